@@ -1,0 +1,200 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Objects up to this size share a block. Sanitized builds set it to 0, so that each object has its own bounds. */
+#ifndef ARENA_SHARED_SIZE
+#define ARENA_SHARED_SIZE 8192
+#endif
+
+enum {
+	BLOCK_SIZE = 64 * 1024
+};
+
+struct arena_block {
+	struct arena_block *newer, *older;
+	alignas(max_align_t) char data[];
+};
+
+struct arena_cleanup {
+	struct arena_cleanup *older;
+	void (*release)(void *);
+	void *resource;
+};
+
+bool arena_run(struct arena *arena, void (*work)(void *), void *data)
+{
+	jmp_buf escape;
+	jmp_buf *outer = arena->escape;
+
+	if (setjmp(escape)) {
+		arena->escape = outer;
+		return false;
+	}
+	arena->escape = &escape;
+	work(data);
+	arena->escape = outer;
+	return true;
+}
+
+void arena_exhausted(struct arena *arena)
+{
+	if (!arena->escape)
+		abort();
+	longjmp(*arena->escape, 1);
+}
+
+void arena_free(struct arena *arena)
+{
+	for (struct arena_cleanup *cleanup = arena->cleanups, *older; cleanup; cleanup = older) {
+		older = cleanup->older;
+		cleanup->release(cleanup->resource);
+		free(cleanup);
+	}
+	for (struct arena_block *block = arena->blocks, *older; block; block = older) {
+		older = block->older;
+		free(block);
+	}
+	*arena = (struct arena){.escape = arena->escape};
+}
+
+static size_t total_size(struct arena *arena, size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX - sizeof(struct arena_block))
+		arena_exhausted(arena);
+	return total;
+}
+
+static struct arena_block *block_of(void *buffer)
+{
+	return (struct arena_block *)((char *)buffer - offsetof(struct arena_block, data));
+}
+
+/* Makes the block's neighbours point at it. */
+static void *link_block(struct arena *arena, struct arena_block *block)
+{
+	*(block->newer ? &block->newer->older : &arena->blocks) = block;
+	if (block->older)
+		block->older->newer = block;
+	return block->data;
+}
+
+static void *adopt_block(struct arena *arena, struct arena_block *block)
+{
+	if (!block)
+		arena_exhausted(arena);
+	block->newer = NULL;
+	block->older = arena->blocks;
+	return link_block(arena, block);
+}
+
+void *arena_resize(struct arena *arena, void *buffer, size_t count, size_t size)
+{
+	size_t total = sizeof(struct arena_block) + total_size(arena, count, size);
+
+	if (!buffer)
+		return adopt_block(arena, malloc(total));
+	struct arena_block *block = realloc(block_of(buffer), total);
+	if (!block)
+		arena_exhausted(arena);
+	return link_block(arena, block);
+}
+
+void arena_release(struct arena *arena, void *buffer)
+{
+	if (!buffer)
+		return;
+	struct arena_block *block = block_of(buffer);
+	*(block->newer ? &block->newer->older : &arena->blocks) = block->older;
+	if (block->older)
+		block->older->newer = block->newer;
+	free(block);
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t total = total_size(arena, count, size);
+
+	if (total == 0 || total > ARENA_SHARED_SIZE)
+		return adopt_block(arena, calloc(1, sizeof(struct arena_block) + total));
+	total = (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (total > arena->left) {
+		arena->next = arena_resize(arena, NULL, 1, BLOCK_SIZE);
+		arena->left = BLOCK_SIZE;
+	}
+	char *object = arena->next;
+	arena->next += total;
+	arena->left -= total;
+	return memset(object, 0, total);
+}
+
+void *arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	void *copy = arena_alloc(arena, 1, size);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_string(struct arena *arena, const char *text, size_t limit)
+{
+	size_t length = strnlen(text, limit);
+
+	return memcpy(arena_alloc(arena, 1, length + 1), text, length);
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+	char brief[256];
+	va_list again;
+
+	va_copy(again, arguments);
+	int length = vsnprintf(brief, sizeof brief, format, again);
+	va_end(again);
+	if (length < 0)
+		arena_exhausted(arena);
+	size_t size = (size_t)length + 1;
+	if (size <= sizeof brief)
+		return arena_copy(arena, brief, size);
+	char *text = arena_alloc(arena, 1, size);
+	vsnprintf(text, size, format, arguments);
+	return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = arena_vprintf(arena, format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
+{
+	struct arena_cleanup *cleanup = malloc(sizeof *cleanup);
+
+	if (!cleanup) {
+		release(resource);
+		arena_exhausted(arena);
+	}
+	*cleanup = (struct arena_cleanup){arena->cleanups, release, resource};
+	arena->cleanups = cleanup;
+}
+
+static void close_descriptor(void *fd)
+{
+	close((int)(intptr_t)fd);
+}
+
+void arena_defer_close(struct arena *arena, int fd)
+{
+	arena_defer(arena, close_descriptor, (void *)(intptr_t)fd);
+}

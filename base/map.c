@@ -1,0 +1,31 @@
+#include "base/map.h"
+
+#include <string.h>
+#include <zlib.h>
+
+static void grow(struct arena *arena, struct map *map)
+{
+	struct map larger = {.count = map->count, .room = map->room ? map->room * 2 : 32};
+
+	larger.entries = arena_resize(arena, NULL, larger.room, sizeof *larger.entries);
+	memset(larger.entries, 0, larger.room * sizeof *larger.entries);
+	for (size_t i = 0; i < map->room; i++)
+		if (map->entries[i].value)
+			*map_probe(&larger, map->entries[i].key) = map->entries[i];
+	arena_release(arena, map->entries);
+	*map = larger;
+}
+
+void map_put(struct arena *arena, struct map *map, uint64_t key, void *value)
+{
+	if (map->count >= map->room / 2)
+		grow(arena, map);
+	struct map_entry *entry = map_probe(map, key);
+	map->count += !entry->value;
+	*entry = (struct map_entry){key, value};
+}
+
+uint64_t map_key(const void *data, size_t size)
+{
+	return (uint64_t)size << 32 | crc32_z(0, data, size);
+}

@@ -1,0 +1,58 @@
+/* Buffered output to a descriptor. The first failure sticks, so that only writer_flush() needs a check. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct writer {
+	int fd;
+	int failure;      /* the errno of the first write that failed */
+	uint64_t flushed; /* how many bytes went before the buffer's */
+	size_t used;
+	char buffer[64 * 1024];
+};
+
+void writer_start(struct writer *writer, int fd);
+
+/* Returns false, with `failure` set, if any write has failed. */
+bool writer_flush(struct writer *writer);
+
+/* writer_bytes() where the buffer has no room. */
+void writer_spill(struct writer *writer, const void *data, size_t size);
+
+static inline void writer_bytes(struct writer *writer, const void *data, size_t size)
+{
+	if (size > sizeof writer->buffer - writer->used) {
+		writer_spill(writer, data, size);
+		return;
+	}
+	memcpy(writer->buffer + writer->used, data, size);
+	writer->used += size;
+}
+
+static inline void writer_text(struct writer *writer, const char *text)
+{
+	writer_bytes(writer, text, strlen(text));
+}
+
+static inline void writer_char(struct writer *writer, char character)
+{
+	writer_bytes(writer, &character, 1);
+}
+
+/* How many bytes have been written so far. */
+static inline uint64_t writer_position(const struct writer *writer)
+{
+	return writer->flushed + writer->used;
+}
+
+void writer_spaces(struct writer *writer, size_t count);
+void writer_decimal(struct writer *writer, uint64_t value);
+
+/* "0x" and at least `digits` digits, up to 16. */
+void writer_hex(struct writer *writer, uint64_t value, unsigned digits);
+
+/* For short text of our own: the result is cut at 511 bytes. */
+void writer_printf(struct writer *writer, const char *format, ...) __attribute__((format(printf, 2, 3)));
