@@ -1,0 +1,32 @@
+/* Where files are looked for, and the one place that opens them. */
+#pragma once
+
+#include "base/vec.h"
+
+/* Whose path it is. */
+enum files_origin {
+	FILES_TARGET, /* the crashed machine's: from the core or from one of its binaries. A sysroot confines it */
+	FILES_HOST,   /* ours: given by the user, or built from a folder that the user gave */
+};
+
+struct files {
+	const char *executable; /* the operand, or NULL */
+	const char *sysroot;    /* or NULL */
+	VEC(const char *) lib_paths;
+	VEC(const char *) debug_dirs;
+	bool debuginfod;
+
+	/* If set, opens every file in place of files_open_regular(), with the same results. */
+	int (*open)(void *context, enum files_origin origin, const char *path);
+	void *context;
+};
+
+/* A descriptor for reading, or -1 with errno set. */
+int files_open(const struct files *files, enum files_origin origin, const char *path);
+
+/* Opens a regular file without blocking: a FIFO or device gives EINVAL, and is not opened.
+ * With a root, the path and its symbolic links resolve inside that folder, and /proc and /sys are refused. */
+int files_open_regular(const char *root, const char *path);
+
+/* The part of a path behind its last slash. */
+const char *files_base_name(const char *path);

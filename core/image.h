@@ -1,0 +1,59 @@
+/* One ELF file that is not a core: a program, a library, a debug file, or an object in the process's memory.
+ * Addresses here are the file's own, before relocation. */
+#pragma once
+
+#include "base/error.h"
+#include "core/elf.h"
+
+#include <libelf.h>
+
+struct section {
+	const char *name;
+	uint32_t type, link, info;
+	uint64_t flags, address, size, entry_size;
+	struct bytes stored; /* as in the file, perhaps compressed; none for SHT_NOBITS or a section that is cut off */
+	struct bytes inflated; /* see image_contents() */
+};
+
+struct image {
+	struct arena *arena;
+	const char *path; /* where it was found */
+	Elf *elf;
+	struct bytes file;
+	struct elf_header header;
+	struct segments segments;
+	struct {
+		struct section *at; /* by section index */
+		size_t count;
+	} sections;
+	struct bytes build_id; /* or none */
+	uint64_t dynamic_bias; /* what the dynamic linker added to the addresses in a copy of a loaded image */
+};
+
+/* Maps the file and closes the descriptor. NULL if it is no ELF file. */
+struct image *image_from_file(struct arena *arena, int fd, const char *path);
+
+/* The bytes must be writable and live as long as the arena. NULL if they are no ELF file. */
+struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const char *path);
+
+/* The first section with the name that has contents in this file, or NULL. */
+struct section *image_section(const struct image *image, const char *name);
+
+/* A section's contents, inflated on first use. None for NULL, and for a section that cannot be inflated. */
+struct bytes image_contents(const struct image *image, struct section *section);
+
+/* The PT_LOAD that holds the address, or NULL. */
+const struct segment *image_segment_at(const struct image *image, uint64_t address);
+
+/* The file's bytes from the address to the end of its segment. */
+struct bytes image_at(const struct image *image, uint64_t address);
+
+/* The file's bytes of a segment. */
+struct bytes image_segment_bytes(const struct image *image, const struct segment *segment);
+
+/* The value of an entry of the dynamic section, or 0; and the bytes at the address that it holds. */
+uint64_t image_dynamic(const struct image *image, uint64_t tag);
+struct bytes image_dynamic_table(const struct image *image, uint64_t tag);
+
+/* The data of the first note with this owner and type, or none. */
+struct bytes image_note(const struct image *image, const char *owner, uint32_t type);

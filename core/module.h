@@ -1,0 +1,51 @@
+/* A program or library in the process, and its files. Nothing is opened before it is asked for. */
+#pragma once
+
+#include "core/elf.h"
+
+struct core;
+
+enum module_status {
+	MODULE_UNTRIED,
+	MODULE_FOUND,
+	MODULE_UNVERIFIED, /* the core holds nothing to check the file by */
+	MODULE_MISSING,
+	MODULE_MISMATCH, /* a file of another build is there, and is not used */
+	MODULE_MEMORY,   /* read from the core */
+};
+
+struct module {
+	uint64_t start, end; /* another module may lie in a gap between them */
+	uint64_t bias; /* an address in the process less the same in the file; final once module_image() has run */
+	bool bias_known;
+	const char *name; /* the base name of the path, or "[vdso]" */
+	const char *path; /* as the core names it, less " (deleted)"; NULL if there never was a file */
+
+	/* From the image's first page in the core. Without that page there are no segments. */
+	struct elf_header header;
+	struct segments segments;
+	struct bytes build_id;
+
+	enum module_status status;
+	const char *trouble; /* for a status that deserves a warning: the warning */
+	struct image *image;
+	bool debug_tried;
+	struct image *debug_image;
+
+	/* What higher layers have worked out, each private to its layer. */
+	struct module_cfi *cfi;
+	struct module_symbols *symbols;
+	struct module_dwarf *dwarf;
+};
+
+/* The module that is mapped at the address, or NULL. */
+struct module *module_at(const struct core *core, uint64_t address);
+
+/* The module's binary, or NULL. The first call looks for it and sets `status`. */
+struct image *module_image(struct core *core, struct module *module);
+
+/* The module's separate debug file, or NULL. */
+struct image *module_debug_image(struct core *core, struct module *module);
+
+/* False if the module's program headers show that the address is not code. */
+bool module_may_have_code(struct core *core, struct module *module, uint64_t address);

@@ -1,0 +1,13 @@
+/* Which modules the process had, and where. */
+#pragma once
+
+#include "core/core.h"
+
+/* Fills core->modules and core->executable, and gives each mapping its module. */
+void module_map_build(struct core *core);
+
+/* Adds a module whose image begins at `start`, and reads its headers and build ID if the core has them. */
+struct module *module_map_add(struct core *core, const char *path, uint64_t start);
+
+/* The bias of an image with these segments whose first byte is mapped at `start`. False without a PT_LOAD. */
+bool module_map_bias(struct segments segments, uint64_t start, uint64_t *bias);

@@ -1,0 +1,21 @@
+/* Where the bytes of a core come from. Whatever the input was, the rest of the program sees a plain ELF file. */
+#pragma once
+
+#include "base/error.h"
+#include "base/reader.h"
+
+struct source {
+	/* Reads up to `size` bytes and returns how many there were. Fewer than asked, before `size` below is reached,
+	 * means that the next byte was not kept. */
+	size_t (*read)(struct source *source, uint64_t offset, void *buffer, size_t size);
+	uint64_t size;
+};
+
+/* A source on a seekable descriptor, which must stay open. */
+struct source *source_of_file(struct arena *arena, int fd, uint64_t size);
+
+/* A source on bytes that outlive it. */
+struct source *source_of_bytes(struct arena *arena, struct bytes bytes);
+
+/* A copy in the arena of as much of the range as the source has. */
+struct bytes source_load(struct arena *arena, struct source *source, uint64_t offset, uint64_t size);
