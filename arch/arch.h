@@ -1,0 +1,56 @@
+/* The descriptor of an architecture.
+ *
+ * To add one: make a folder, define a constant `struct arch` there, and add it to the table in arch.c.
+ * docs/porting.md goes through the fields. */
+#pragma once
+
+#include "cfi/method.h"
+#include "cfi/row.h"
+
+/* The code that a signal handler returns to, known by its bytes, and the frame that the kernel left for it.
+ * Offsets count from the stack pointer of the trampoline's frame. */
+struct trampoline {
+	const char *code; /* NULL ends the list */
+	uint8_t size;
+	uint8_t starts[3]; /* where its later instructions begin, if a thread that stopped there has the same sp */
+
+	uint16_t context_at; /* the registers, or with `indirect` a pointer to them */
+	bool indirect;
+	const struct register_run *runs; /* from the context's start */
+
+	uint16_t siginfo_at; /* room for a siginfo_t, if `has_siginfo`. Some kernels fill it only under SA_SIGINFO */
+	bool has_siginfo;
+};
+
+/* For an architecture whose frames no row can describe. It replaces the whole chain of methods. */
+struct stepper {
+	/* Returns the state of a walk that stands at the thread's innermost frame, and corrects `registers`. */
+	void *(*begin)(struct core *core, const struct thread *thread, struct registers *registers);
+	/* Steps the state and `registers` to the caller by one of `methods`, and says by which. */
+	struct step (*step)(void *state, unsigned methods, struct registers *registers, enum method *method);
+	uint8_t bsp; /* the number in `registers` that holds the frame's backing store pointer */
+};
+
+struct arch {
+	struct machine machine;
+	const struct trampoline *trampolines;
+
+	/* Optional: the row of the frame-pointer convention for a frame, or NULL if it cannot apply. */
+	const struct row *(*frame_pointer)(struct core *core, const struct registers *registers);
+
+	/* Optional: the row from tables of the architecture's own, or NULL. They are tried after CFI. */
+	const struct row *(*table_row)(struct core *core, struct module *module, uint64_t address, bool interrupted);
+	enum method table_method;
+
+	const struct decoder *decoder; /* optional: for code analysis */
+	const struct stepper *stepper; /* optional */
+};
+
+/* For core_options.find_machine. */
+const struct machine *arch_find_machine(const struct elf_header *header);
+
+/* The whole descriptor of a core's machine, or NULL. */
+static inline const struct arch *arch_of(const struct core *core)
+{
+	return (const struct arch *)core->machine;
+}

@@ -1,0 +1,117 @@
+#include "arch/arch.h"
+#include "core/image.h"
+
+/* DWARF numbers. */
+enum {
+	RAX,
+	RDX,
+	RCX,
+	RBX,
+	RSI,
+	RDI,
+	RBP,
+	RSP,
+	R8,
+	R9,
+	R10,
+	R11,
+	R12,
+	R13,
+	R14,
+	R15,
+	RIP,
+	XMM0
+};
+
+/* struct user_regs_struct */
+static const struct register_run status_runs[] = {
+	{R12, 4, 8, 3 * 8, -8}, {RBP, 1, 8, 4 * 8, 0},
+	{RBX, 1, 8, 5 * 8, 0},  {R8, 4, 8, 9 * 8, -8},
+	{RAX, 1, 8, 10 * 8, 0}, {RDX, 2, 8, 12 * 8, -8},
+	{RSI, 2, 8, 13 * 8, 0}, {REGISTER_PC, 1, 8, 16 * 8, 0},
+	{RSP, 1, 8, 19 * 8, 0}, {0},
+};
+
+/* The low halves of the SSE registers in the FXSAVE area. */
+static const struct register_run float_runs[] = {{XMM0, 16, 8, 160, 16}, {0}};
+
+static const struct register_note notes[] = {{NT_PRSTATUS, status_runs, false}, {NT_FPREGSET, float_runs, true}, {0}};
+
+static const struct register_name register_names[] = {
+	{"rax", 10, 1, 0},     {"rbx", 5, 1, 0},      {"rcx", 11, 1, 0},
+	{"rdx", 12, 1, 0},     {"rsi", 13, 1, 0},     {"rdi", 14, 1, 0},
+	{"rbp", 4, 1, 0},      {"rsp", 19, 1, 0},     {"r8", 9, 1, 0},
+	{"r9", 8, 1, 0},       {"r10", 7, 1, 0},      {"r11", 6, 1, 0},
+	{"r12", 3, 1, 0},      {"r13", 2, 1, 0},      {"r14", 1, 1, 0},
+	{"r15", 0, 1, 0},      {"rip", 16, 1, 0},     {"eflags", 18, 1, 0},
+	{"fs_base", 21, 1, 0}, {"gs_base", 22, 1, 0}, {0},
+};
+
+/* struct sigcontext */
+static const struct register_run context_runs[] = {
+	{R8, 8, 8, 0, 0},       {RSI, 2, 8, 9 * 8, -8},         {RBP, 1, 8, 10 * 8, 0},
+	{RBX, 1, 8, 11 * 8, 0}, {RAX, 2, 8, 13 * 8, -8},        {RCX, 1, 8, 14 * 8, 0},
+	{RSP, 1, 8, 15 * 8, 0}, {REGISTER_PC, 1, 8, 16 * 8, 0}, {0},
+};
+
+/* sp points at the ucontext, and the siginfo follows that. */
+#define SIGNAL_FRAME .context_at = 40, .runs = context_runs, .siginfo_at = 304, .has_siginfo = true
+
+static const struct trampoline trampolines[] = {
+	{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9, {7}, SIGNAL_FRAME}, /* mov $15, %rax; syscall */
+	{"\xb8\x0f\x00\x00\x00\x0f\x05", 7, {5}, SIGNAL_FRAME},         /* mov $15, %eax; syscall */
+	{0},
+};
+
+static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+{
+	static const struct rule rules[] = {
+		{.kind = RULE_AT_CFA, .column = RBP, .offset = -16},
+		{.kind = RULE_AT_CFA, .column = RIP, .offset = -8},
+	};
+	static const struct row row = {
+		.cfa = {.kind = RULE_REGISTER, .base = RBP, .offset = 16},
+		.return_column = RIP,
+		.count = COUNT_OF(rules),
+		.rules = rules,
+	};
+
+	(void)core;
+	return registers->value[RBP] % 8 == 0 ? &row : NULL;
+}
+
+/* A stub is `jmp *slot(%rip)`, perhaps behind endbr64 and a bnd prefix. */
+static uint64_t plt_slot(const struct image *image, const struct section *plt, uint64_t address)
+{
+	uint64_t size = plt->entry_size == 8 ? 8 : 16;
+	uint64_t offset = (address - plt->address) / size * size;
+	struct reader stub = reader_of(bytes_slice(plt->stored, offset, size), image->header.encoding);
+
+	if (reader_u32(&stub) != 0xfa1e0ff3)
+		reader_seek(&stub, 0);
+	uint8_t opcode = reader_u8(&stub);
+	if (opcode == 0xf2)
+		opcode = reader_u8(&stub);
+	if (opcode != 0xff || reader_u8(&stub) != 0x25)
+		return 0;
+	uint64_t distance = (uint64_t)reader_int(&stub, 4);
+	return stub.failed ? 0 : plt->address + offset + stub.offset + distance;
+}
+
+const struct arch arch_x86_64 = {
+	.machine =
+		{
+			.name = "x86_64",
+			.elf_machine = EM_X86_64,
+			.encoding = {.word = 8},
+			.register_size = 8,
+			.notes = notes,
+			.register_names = register_names,
+			.sp = RSP,
+			.return_column = RIP,
+			.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},
+			.plt_slot = plt_slot,
+		},
+	.trampolines = trampolines,
+	.frame_pointer = frame_pointer,
+};

@@ -1,0 +1,64 @@
+#include "cmd/options.h"
+#include "cmd/program.h"
+
+#include <argp.h>
+#include <signal.h>
+#include <unistd.h>
+
+const char *argp_program_version = "corewalk " PROGRAM_VERSION;
+
+struct run {
+	int argc;
+	char **argv;
+	struct arena arena;
+	struct options options;
+	struct warnings warnings;
+	int status;
+	struct writer out;
+};
+
+static struct report *read_report(struct run *run, struct error *error)
+{
+	const struct options *options = &run->options;
+	struct core_options core_options = {
+		.find_machine = arch_find_machine, .files = options->files, .record_pages = options->slim};
+	struct source *source = input_open(&run->arena, options->core, &options->input, &run->warnings, error);
+	struct core *core = source ? core_open(&run->arena, source, &core_options, &run->warnings, error) : NULL;
+
+	return core ? triage_report(core, &options->triage, error) : NULL;
+}
+
+static void work(void *data)
+{
+	struct run *run = data;
+	struct error error;
+	int status = EXIT_SUCCESS;
+
+	options_parse(&run->arena, run->argc, run->argv, &run->options);
+	const struct report *report = read_report(run, &error);
+	if (!report) {
+		program_complain(run->options.core, error.text);
+		return;
+	}
+	vec_each (thread, &report->threads)
+		if (!thread->complete)
+			status = EXIT_INCOMPLETE;
+	writer_start(&run->out, STDOUT_FILENO);
+	run->options.format->write(&run->arena, report, &run->options.output, &run->out);
+	run->status = program_finish(&run->out, status);
+}
+
+int main(int argc, char **argv)
+{
+	static struct run run;
+
+	run.argc = argc;
+	run.argv = argv;
+	run.warnings.arena = &run.arena;
+	run.status = EXIT_NO_REPORT;
+	signal(SIGPIPE, SIG_IGN);
+	if (!arena_run(&run.arena, work, &run))
+		program_complain(run.options.core ? run.options.core : "the command line", "out of memory");
+	arena_free(&run.arena);
+	return run.status;
+}

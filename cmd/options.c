@@ -1,0 +1,296 @@
+#include "cmd/options.h"
+
+#include "cmd/program.h"
+
+#include <argp.h>
+#include <ctype.h>
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+	KEY_SYSROOT = 256,
+	KEY_LIB_PATH,
+	KEY_DEBUG_DIR,
+	KEY_DEBUGINFOD,
+	KEY_PERF_MAP,
+	KEY_SPOOL,
+	KEY_NO_CACHE,
+	KEY_SKIP,
+	KEY_NO_FOLD,
+	KEY_NAMES_ONLY,
+	KEY_UNWIND,
+	KEY_ARGS,
+	KEY_LOCALS,
+	KEY_REGISTERS,
+	KEY_SOURCE,
+	KEY_MODULES,
+	KEY_JSON,
+	KEY_FORMAT,
+	KEY_COLOR,
+	KEY_SLIM,
+};
+
+static const struct argp_option table[] = {
+	{NULL, 0, NULL, 0, "Input:", 1},
+	{"core", 'c', "FILE", 0, "The core; - is standard input", 0},
+	{"exe", 'e', "FILE", 0, "The executable, in place of the one that the core names", 0},
+	{"sysroot", KEY_SYSROOT, "DIR", 0, "Look for the paths that the core names under DIR, and never on this host",
+	 0},
+	{"lib-path", KEY_LIB_PATH, "DIR", 0, "Look for binaries in DIR too (repeatable)", 0},
+	{"debug-dir", KEY_DEBUG_DIR, "DIR", 0, "Look for debug files in DIR too (repeatable)", 0},
+	{"debuginfod", KEY_DEBUGINFOD, NULL, 0, "Ask the servers in DEBUGINFOD_URLS for missing files", 0},
+	{"perf-map", KEY_PERF_MAP, "FILE", 0, "Names for generated code", 0},
+	{"spool", KEY_SPOOL, NULL, 0, "Keep all of a piped or compressed core in a temporary file", 0},
+	{"no-cache", KEY_NO_CACHE, NULL, 0, "Neither read nor write the cache", 0},
+
+	{NULL, 0, NULL, 0, "Stacks:", 2},
+	{"thread", 't', "TID", 0, "Only this thread, or 'crashed' (repeatable)", 0},
+	{"max-frames", 'n', "N", 0, "At most N frames for each thread; 0 is no limit", 0},
+	{"skip", KEY_SKIP, "N", 0, "Leave out each thread's first N frames", 0},
+	{"no-fold", KEY_NO_FOLD, NULL, 0, "Print every round of a cycle and every thread of a group", 0},
+	{"names-only", KEY_NAMES_ONLY, NULL, 0, "Symbol tables alone: no files, lines or inlined frames", 0},
+	{"unwind", KEY_UNWIND, "METHOD,...", 0,
+	 "Use only these of: signal, cfi, exidx, ia64, jit, go, code-analysis, frame-pointer, bad-call, tail-call, "
+	 "scan",
+	 0},
+
+	{NULL, 0, NULL, 0, "More detail:", 3},
+	{"args", KEY_ARGS, NULL, 0, "The arguments of each frame", 0},
+	{"locals", KEY_LOCALS, NULL, 0, "The local variables of each frame", 0},
+	{"registers", KEY_REGISTERS, NULL, 0, "The registers of each thread", 0},
+	{"source", KEY_SOURCE, NULL, 0, "The source lines around the blamed frame", 0},
+	{"modules", KEY_MODULES, NULL, 0, "Each module, and what was found for it", 0},
+
+	{NULL, 0, NULL, 0, "Output:", 4},
+	{"format", KEY_FORMAT, "FORMAT", 0, "text (the default), json, gdb, sentry or abrt", 0},
+	{"json", KEY_JSON, NULL, 0, "The same as --format=json", 0},
+	{"color", KEY_COLOR, "WHEN", 0, "auto (the default), always or never", 0},
+	{"slim", KEY_SLIM, "OUT", 0, "Also write a small copy of the core that gives the same report", 0},
+	{0},
+};
+
+struct parser {
+	struct arena *arena;
+	struct options *options;
+	const char *operands[2];
+	bool no_cache;
+};
+
+static size_t parse_count(struct argp_state *state, const char *option, const char *text)
+{
+	char *end;
+
+	errno = 0;
+	unsigned long value = strtoul(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || value > INT32_MAX)
+		argp_error(state, "%s needs a number, not '%s'", option, text);
+	return value;
+}
+
+static unsigned parse_methods(struct argp_state *state, const char *text)
+{
+	unsigned methods = 0;
+
+	do {
+		size_t length = strcspn(text, ",");
+		enum method method = method_named(text, length);
+		if (method == METHOD_COUNT)
+			argp_error(state, "there is no unwind method '%.*s'", (int)length, text);
+		methods |= 1u << method;
+		text += length;
+	} while (*text++);
+	return methods;
+}
+
+static bool parse_color(struct argp_state *state, const char *when)
+{
+	const char *refused = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (strcmp(when, "auto") == 0)
+		return isatty(STDOUT_FILENO) && !(refused && *refused) && !(terminal && strcmp(terminal, "dumb") == 0);
+	if (strcmp(when, "always") != 0 && strcmp(when, "never") != 0)
+		argp_error(state, "--color needs auto, always or never, not '%s'", when);
+	return *when == 'a';
+}
+
+/* Above 0 if a file's first bytes show a core, below 0 if a program. A pipe is not looked into. */
+static int likeness_to_core(const char *path)
+{
+	uint8_t start[ELF_HEADER_MAX_SIZE];
+	struct elf_header header;
+
+	if (strcmp(path, "-") == 0)
+		return 1;
+	int fd = files_open_regular(NULL, path);
+	if (fd < 0)
+		return 0;
+	ssize_t size = pread(fd, start, sizeof start, 0);
+	close(fd);
+	if (size > 0 && elf_parse_header((struct bytes){start, (size_t)size}, &header))
+		return header.type == ET_CORE ? 1 : -1;
+	return size >= 2 && memcmp(start, "#!", 2) == 0 ? -1 : 0;
+}
+
+static void assign_operands(struct argp_state *state, struct parser *parser)
+{
+	struct options *options = parser->options;
+	const char **operands = parser->operands;
+	bool swapped = operands[1] && likeness_to_core(operands[0]) < likeness_to_core(operands[1]);
+
+	for (unsigned i = 0; i < 2 && operands[i]; i++) {
+		const char **slot = options->core ? &options->files.executable : &options->core;
+		if (*slot)
+			argp_error(state, "too many operands");
+		*slot = operands[i ^ swapped];
+	}
+	if (!options->core)
+		argp_error(state, "no core is named");
+}
+
+static const char *cache_folder(struct arena *arena)
+{
+	const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+
+	if (caches && *caches == '/')
+		return arena_printf(arena, "%s/corewalk", caches);
+	return home && *home == '/' ? arena_printf(arena, "%s/.cache/corewalk", home) : NULL;
+}
+
+static void finish(struct argp_state *state, struct parser *parser)
+{
+	struct options *options = parser->options;
+
+	assign_operands(state, parser);
+	options->input.progress = isatty(STDERR_FILENO);
+	options->triage.core_path = options->core;
+	options->triage.modules = options->output.modules || options->format->needs_modules;
+	options->triage.fold &= options->format->can_fold;
+	options->triage.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
+}
+
+/* The switch that an option without an argument turns on, or NULL. */
+static bool *switch_for(struct parser *parser, int key)
+{
+	struct options *options = parser->options;
+
+	switch (key) {
+	case KEY_DEBUGINFOD:
+		return &options->files.debuginfod;
+	case KEY_SPOOL:
+		return &options->input.spool;
+	case KEY_NO_CACHE:
+		return &parser->no_cache;
+	case KEY_NAMES_ONLY:
+		return &options->triage.symbolize.names_only;
+	case KEY_ARGS:
+		return &options->triage.args;
+	case KEY_LOCALS:
+		return &options->triage.locals;
+	case KEY_REGISTERS:
+		return &options->triage.registers;
+	case KEY_SOURCE:
+		return &options->triage.source;
+	case KEY_MODULES:
+		return &options->output.modules;
+	default:
+		return NULL;
+	}
+}
+
+/* The same for an option that names one file or folder. */
+static const char **path_for(struct options *options, int key)
+{
+	switch (key) {
+	case 'c':
+		return &options->core;
+	case 'e':
+		return &options->files.executable;
+	case KEY_SYSROOT:
+		return &options->files.sysroot;
+	case KEY_PERF_MAP:
+		return &options->triage.walk.perf_map;
+	case KEY_SLIM:
+		return &options->slim;
+	default:
+		return NULL;
+	}
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct parser *parser = state->input;
+	struct options *options = parser->options;
+	struct triage_options *triage = &options->triage;
+	bool *flag = switch_for(parser, key);
+	const char **path = path_for(options, key);
+
+	switch (key) {
+	case KEY_LIB_PATH:
+		vec_push(parser->arena, &options->files.lib_paths, argument);
+		return 0;
+	case KEY_DEBUG_DIR:
+		vec_push(parser->arena, &options->files.debug_dirs, argument);
+		return 0;
+	case 't':
+		if (strcmp(argument, "crashed") == 0)
+			triage->crashed_thread = true;
+		else
+			vec_push(parser->arena, &triage->tids, (int32_t)parse_count(state, "--thread", argument));
+		return 0;
+	case 'n':
+		triage->max_frames = parse_count(state, "--max-frames", argument);
+		return 0;
+	case KEY_SKIP:
+		triage->skip = parse_count(state, "--skip", argument);
+		return 0;
+	case KEY_NO_FOLD:
+		triage->fold = false;
+		return 0;
+	case KEY_UNWIND:
+		triage->walk.methods = parse_methods(state, argument);
+		return 0;
+	case KEY_JSON:
+	case KEY_FORMAT:
+		options->format = key == KEY_JSON ? &format_json : format_named(argument);
+		if (!options->format)
+			argp_error(state, "there is no format '%s'", argument);
+		return 0;
+	case KEY_COLOR:
+	case ARGP_KEY_INIT:
+		options->output.color = parse_color(state, argument ? argument : "auto");
+		return 0;
+	case ARGP_KEY_ARG:
+		if (state->arg_num >= COUNT_OF(parser->operands))
+			argp_error(state, "too many operands");
+		else
+			parser->operands[state->arg_num] = argument;
+		return 0;
+	case ARGP_KEY_END:
+		finish(state, parser);
+		return 0;
+	default:
+		if (flag)
+			*flag = true;
+		if (path)
+			*path = argument;
+		return flag || path ? 0 : ARGP_ERR_UNKNOWN;
+	}
+}
+
+void options_parse(struct arena *arena, int argc, char **argv, struct options *options)
+{
+	static const struct argp argp = {
+		.options = table,
+		.parser = parse_option,
+		.args_doc = "CORE [EXECUTABLE]",
+		.doc = "Print why a process died and every thread's stack, from its core dump.\v"
+		       "The exit status is 0 if every stack is complete, 1 if some stack is not, 2 if there is no "
+		       "report, "
+		       "and 64 after wrong usage.",
+	};
+	struct parser parser = {.arena = arena, .options = options};
+
+	*options = (struct options){.triage = {.walk.methods = METHODS_ALL, .fold = true}, .format = &format_text};
+	if (argp_parse(&argp, argc, argv, 0, NULL, &parser) != 0)
+		arena_exhausted(arena);
+}

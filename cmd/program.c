@@ -1,0 +1,27 @@
+#include "cmd/program.h"
+
+#include "report/escape.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+void program_complain(const char *subject, const char *cause)
+{
+	struct writer out;
+
+	writer_start(&out, STDERR_FILENO);
+	writer_printf(&out, "%s: ", program_invocation_short_name);
+	escape_text(&out, subject);
+	writer_text(&out, ": ");
+	escape_text(&out, cause);
+	writer_char(&out, '\n');
+	writer_flush(&out);
+}
+
+int program_finish(struct writer *out, int status)
+{
+	if (writer_flush(out) || out->failure == EPIPE)
+		return status;
+	program_complain("standard output", strerror(out->failure));
+	return EXIT_NO_REPORT;
+}

@@ -1,0 +1,17 @@
+/* What the programs share. */
+#pragma once
+
+#include "base/writer.h"
+
+#define PROGRAM_VERSION "0.1.0"
+
+enum {
+	EXIT_INCOMPLETE = 1, /* there is a report, but something is missing from it */
+	EXIT_NO_REPORT = 2,
+};
+
+/* Prints "PROGRAM: SUBJECT: CAUSE" as one line on standard error, with control characters escaped. */
+void program_complain(const char *subject, const char *cause);
+
+/* Flushes standard output. Returns `status`, or EXIT_NO_REPORT after a complaint. A closed pipe is no error. */
+int program_finish(struct writer *out, int status);

@@ -1,0 +1,11 @@
+#include "report/format.h"
+
+const struct format *format_named(const char *name)
+{
+	static const struct format *const formats[] = {&format_text, &format_json};
+
+	for (size_t i = 0; i < COUNT_OF(formats); i++)
+		if (strcmp(formats[i]->name, name) == 0)
+			return formats[i];
+	return NULL;
+}

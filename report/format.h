@@ -1,0 +1,22 @@
+/* The output formats. */
+#pragma once
+
+#include "report/report.h"
+
+struct format_options {
+	bool color;
+	bool modules; /* list them in text */
+};
+
+struct format {
+	const char *name;
+	bool needs_modules; /* it lists every module, so all must be looked for */
+	bool can_fold;      /* it can show a folded cycle */
+	void (*write)(struct arena *arena, const struct report *report, const struct format_options *options,
+		      struct writer *out);
+};
+
+extern const struct format format_text, format_json;
+
+/* NULL if there is none of that name. */
+const struct format *format_named(const char *name);

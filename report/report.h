@@ -1,0 +1,157 @@
+/* A report as plain data: all that any output format prints. What is not known is NULL, unless a field says otherwise.
+ * Strings may hold any bytes; each format escapes them. report/corewalk.schema.json describes the JSON form. */
+#pragma once
+
+#include "base/vec.h"
+#include "base/writer.h"
+
+/* A number that may be unknown. */
+struct report_number {
+	bool known;
+	uint64_t value;
+};
+
+static inline struct report_number report_known(uint64_t value)
+{
+	return (struct report_number){true, value};
+}
+
+struct report_module {
+	const char *name, *path;
+	uint64_t start, end;
+	uint64_t bias; /* an address in the process less the same in the file */
+	const char *build_id;
+	const char *status;
+	const char *file; /* where the binary was found */
+	const char *debug_file, *package;
+};
+
+/* One level of source at one address. All frames that stand there share it. */
+struct report_site {
+	uint64_t pc;
+	const struct report_module *module;
+	const char *function, *symbol, *file;
+	uint32_t line, column; /* 0 if not known */
+	bool inlined;
+	uint32_t id; /* below report.site_count, so that a format can keep what it made of each site */
+};
+
+struct report_variable {
+	const char *name, *type, *value;
+};
+
+struct report_variables {
+	struct report_variable *at;
+	size_t count, room;
+};
+
+/* What few frames have. */
+struct report_extra {
+	struct report_number bsp;
+	size_t repeat_length, repeat_count; /* on the first frame of a folded cycle; otherwise 0 */
+	bool has_args, has_locals;
+	struct report_variables args, locals;
+};
+
+struct report_frame {
+	const struct report_site *site;
+	uint64_t sp; /* 0 if not known */
+	const char *method;
+	struct report_extra *extra; /* or NULL */
+	uint32_t walked;            /* the index of the machine's frame in the walk; inlined frames have their host's */
+	bool guessed;               /* the method infers what no table states */
+	bool virtual;               /* it has no place on the machine's stack: a tail call, or an interpreter's frame */
+	bool after_gap;             /* frames may be missing before this one */
+	bool trampoline;            /* a signal handler returns here */
+};
+
+struct report_register {
+	const char *name;
+	uint64_t value;
+};
+
+struct report_thread {
+	int32_t tid;
+	const char *name;
+	bool crashed, complete;
+	const char *end;
+	size_t skipped; /* the index of the first frame */
+	VEC(struct report_frame) frames;
+	VEC(struct report_register) registers;
+
+	/* Threads with the same stack form a list, whose first member stands for all in text. */
+	struct report_thread *next_alike;
+	bool follows_alike;
+};
+
+/* The lines around the blamed one. */
+struct report_source {
+	const char *file; /* where it was read */
+	uint32_t line, first_line;
+	VEC(const char *) lines;
+};
+
+struct report_crash {
+	struct report_number tid;
+	int signal_number; /* 0 in a snapshot */
+	const char *signal, *code;
+	struct report_number address;
+	const char *kind, *summary, *function, *message, *exception_type;
+	struct report_number sender_pid, sender_uid;
+	const char *original_signal;
+	const char *instruction, *access;
+	const char *signature;
+	unsigned signature_version;
+	const struct report_frame *blamed; /* a copy, which no cut or fold moves */
+	const struct report_source *source;
+};
+
+struct report_deadlock {
+	VEC(int32_t) tids; /* ascending */
+};
+
+struct report {
+	struct {
+		const char *path, *arch;
+		unsigned word_size;
+		bool big_endian, truncated;
+	} core;
+	struct {
+		struct report_number pid, uid;
+		const char *name, *command_line, *executable, *cgroup;
+	} process;
+	struct report_crash crash;
+	VEC(struct report_thread) threads; /* the crashed one first */
+	VEC(struct report_deadlock) deadlocks;
+	VEC(const struct report_module *) modules; /* empty unless asked for */
+	VEC(const char *) warnings;
+	uint32_t site_count;
+};
+
+/* The frame's extra, made if need be. */
+static inline struct report_extra *report_extra_of(struct arena *arena, struct report_frame *frame)
+{
+	if (!frame->extra)
+		frame->extra = arena_new(arena, struct report_extra);
+	return frame->extra;
+}
+
+/* Counts frames as if no cycle were folded. Start with {.next = thread->skipped}. */
+struct report_counter {
+	size_t next;
+	size_t left_in_cycle, hidden;
+};
+
+/* Returns the index of the thread's next frame. */
+static inline size_t report_count(struct report_counter *counter, const struct report_frame *frame)
+{
+	size_t index = counter->next++;
+
+	if (frame->extra && frame->extra->repeat_count) {
+		counter->left_in_cycle = frame->extra->repeat_length;
+		counter->hidden = frame->extra->repeat_length * (frame->extra->repeat_count - 1);
+	}
+	if (counter->left_in_cycle && --counter->left_in_cycle == 0)
+		counter->next += counter->hidden;
+	return index;
+}

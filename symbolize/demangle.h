@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/arena.h"
+
+/* Whether the name is that of C++, Rust or D. */
+bool demangle_is_mangled(const char *symbol);
+
+/* The name of the function that a symbol stands for, with its namespaces, and without its parameters, its version
+ * and a compiler's suffix such as ".cold". A symbol that does not demangle within LIMIT_NAME_LENGTH stays as it is. */
+const char *demangle_function(struct arena *arena, const char *symbol);

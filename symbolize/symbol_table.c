@@ -1,0 +1,48 @@
+#include "symbolize/symbol_table.h"
+
+/* The dynamic section gives no size for its symbols, but either hash table implies one. */
+static uint64_t count_dynamic_symbols(const struct image *image)
+{
+	struct encoding encoding = image->header.encoding;
+	struct reader hash = reader_of(image_dynamic_table(image, DT_GNU_HASH), encoding);
+
+	if (!hash.bytes.size) {
+		hash = reader_at(image_dynamic_table(image, DT_HASH), 4, encoding);
+		return reader_u32(&hash);
+	}
+	uint32_t buckets = reader_u32(&hash), first_hashed = reader_u32(&hash);
+	uint64_t filter_words = reader_u32(&hash), last = 0;
+	reader_skip(&hash, 4 + filter_words * encoding.word);
+	for (uint32_t i = 0; i < buckets && !hash.failed; i++)
+		last = max_u64(last, reader_u32(&hash));
+	if (last < first_hashed)
+		return first_hashed;
+	/* The last chain ends at an odd hash. */
+	reader_skip(&hash, (last - first_hashed) * 4);
+	while (!(reader_u32(&hash) & 1) && !hash.failed)
+		last++;
+	return hash.failed ? 0 : last + 1;
+}
+
+struct symbol_table symbol_table_of(const struct image *image, uint32_t type)
+{
+	struct symbol_table table = {.image = image};
+
+	if (!image)
+		return table;
+	size_t entry_size = image->header.encoding.word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+	vec_each (section, &image->sections) {
+		if (section->type == type && section->link < image->sections.count) {
+			table.entries = image_contents(image, section);
+			table.names = image_contents(image, &image->sections.at[section->link]);
+			break;
+		}
+	}
+	if (!table.entries.size && type == SHT_DYNSYM) {
+		table.entries = bytes_slice(image_dynamic_table(image, DT_SYMTAB), 0,
+					    count_dynamic_symbols(image) * entry_size);
+		table.names = bytes_slice(image_dynamic_table(image, DT_STRTAB), 0, image_dynamic(image, DT_STRSZ));
+	}
+	table.count = table.entries.size / entry_size;
+	return table;
+}

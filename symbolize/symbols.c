@@ -1,0 +1,203 @@
+#include "symbolize/symbols.h"
+
+#include "symbolize/symbol_table.h"
+
+/* A function's inner labels can stand between its start and an address in it. */
+enum {
+	MAX_INNER_SYMBOLS = 32
+};
+
+struct module_symbols {
+	struct symbol_table tables[2];
+	const struct section
+		*descriptors; /* .opd: function symbols there name a descriptor, which points at the code */
+	bool is_sorted;
+	VEC(struct code_symbol) sorted;
+};
+
+static struct module_symbols *open_symbols(struct core *core, struct module *module)
+{
+	if (module->symbols)
+		return module->symbols;
+	struct module_symbols *symbols = arena_new(core->arena, struct module_symbols);
+	const struct image *image = module_image(core, module);
+
+	symbols->tables[0] = symbol_table_of(image, SHT_SYMTAB);
+	if (!symbols->tables[0].count)
+		symbols->tables[0] = symbol_table_of(module_debug_image(core, module), SHT_SYMTAB);
+	/* MiniDebugInfo leaves out what the dynamic table has. */
+	symbols->tables[1] = symbol_table_of(image, SHT_DYNSYM);
+	symbols->descriptors = image ? image_section(image, ".opd") : NULL;
+	return module->symbols = symbols;
+}
+
+static bool is_function(uint8_t type)
+{
+	return type == STT_FUNC || type == STT_GNU_IFUNC;
+}
+
+/* Reads an entry without its name. False unless it can be a symbol of code. */
+static inline bool read_code_symbol(const struct core *core, const struct module *module, const struct symbol *symbol,
+				    struct code_symbol *code)
+{
+	const struct section *descriptors = module->symbols->descriptors;
+	uint64_t start = symbol->start,
+		 mode_bit = is_function(symbol->type) && core->machine ? core->machine->mode_bit : 0;
+
+	if (symbol->section == SHN_UNDEF || symbol->section == SHN_ABS ||
+	    (!is_function(symbol->type) && symbol->type != STT_NOTYPE))
+		return false;
+	if (descriptors && start - descriptors->address < descriptors->size) {
+		struct reader descriptor = reader_at(descriptors->stored, start - descriptors->address, core->encoding);
+		start = reader_word(&descriptor);
+	}
+	*code = (struct code_symbol){
+		.start = module->bias + (start & ~mode_bit),
+		.size = symbol->size,
+		.type = symbol->type,
+		.binding = symbol->binding,
+		.alternate_mode = start & mode_bit,
+	};
+	return true;
+}
+
+/* Mapping symbols such as $x and an assembler's local labels are never names. */
+static bool is_name(const char *name)
+{
+	return *name && *name != '$' && strncmp(name, ".L", 2) != 0;
+}
+
+static bool covers(const struct code_symbol *symbol, uint64_t address)
+{
+	return address - symbol->start < max_u64(symbol->size, 1);
+}
+
+/* Orders aliases, the best first: a function with a size, exported, by the name that programmers know. */
+static int compare_aliases(const struct code_symbol *a, const struct code_symbol *b)
+{
+	int order = (b->size > 0) - (a->size > 0);
+
+	if (!order)
+		order = is_function(b->type) - is_function(a->type);
+	if (!order)
+		order = (a->binding == STB_LOCAL) - (b->binding == STB_LOCAL);
+	if (!order)
+		order = compare_u64(strspn(a->name, "_"), strspn(b->name, "_"));
+	if (!order)
+		order = (a->binding == STB_WEAK) - (b->binding == STB_WEAK);
+	if (!order)
+		order = compare_u64(strlen(a->name), strlen(b->name));
+	return order ? order : strcmp(a->name, b->name);
+}
+
+/* Of two symbols that cover an address: the inner one, unless it is a mere label. */
+static bool is_better(const struct code_symbol *candidate, const struct code_symbol *best)
+{
+	if (!best || !best->name)
+		return true;
+	if (candidate->start != best->start && (candidate->size > 0) == (best->size > 0))
+		return candidate->start > best->start;
+	return compare_aliases(candidate, best) < 0;
+}
+
+static void cover_from_table(struct core *core, struct module *module, const struct symbol_table *table,
+			     const uint64_t *addresses, size_t count, struct code_symbol *found)
+{
+	for (size_t index = 0; index < table->count; index++) {
+		struct symbol symbol = symbol_table_entry(table, index);
+		struct code_symbol code;
+		if (!read_code_symbol(core, module, &symbol, &code) || code.start > addresses[count - 1])
+			continue;
+		size_t i = code.start ? count_up_to(addresses, count, sizeof *addresses, code.start - 1) : 0;
+		for (; i < count && covers(&code, addresses[i]); i++) {
+			code.name = symbol_table_name(table, &symbol);
+			if (is_name(code.name) && is_better(&code, &found[i]))
+				found[i] = code;
+		}
+	}
+}
+
+void symbols_cover(struct core *core, struct module *module, const uint64_t *addresses, size_t count,
+		   struct code_symbol *found)
+{
+	struct module_symbols *symbols = open_symbols(core, module);
+
+	memset(found, 0, count * sizeof *found);
+	for (size_t i = 0; i < COUNT_OF(symbols->tables) && count; i++)
+		cover_from_table(core, module, &symbols->tables[i], addresses, count, found);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	int order = compare_keys(left, right);
+
+	return order ? order : compare_aliases(left, right);
+}
+
+static void sort_symbols(struct core *core, struct module *module, struct module_symbols *symbols)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
+		const struct symbol_table *table = &symbols->tables[i];
+		for (size_t index = 0; index < table->count; index++) {
+			struct symbol symbol = symbol_table_entry(table, index);
+			struct code_symbol code;
+			if (!read_code_symbol(core, module, &symbol, &code))
+				continue;
+			code.name = symbol_table_name(table, &symbol);
+			if (is_name(code.name))
+				vec_push(core->arena, &symbols->sorted, code);
+		}
+	}
+	vec_sort(&symbols->sorted, compare_symbols);
+	vec_each (symbol, &symbols->sorted)
+		if (!kept || symbol->start != symbols->sorted.at[kept - 1].start)
+			symbols->sorted.at[kept++] = *symbol;
+	symbols->sorted.count = kept;
+	symbols->is_sorted = true;
+}
+
+const struct code_symbol *symbols_sorted(struct core *core, struct module *module, size_t *count)
+{
+	struct module_symbols *symbols = open_symbols(core, module);
+
+	if (!symbols->is_sorted)
+		sort_symbols(core, module, symbols);
+	*count = symbols->sorted.count;
+	return symbols->sorted.at;
+}
+
+const struct code_symbol *symbols_at(struct core *core, struct module *module, uint64_t address)
+{
+	size_t count;
+	const struct code_symbol *sorted = symbols_sorted(core, module, &count), *best = NULL;
+	size_t below = count_up_to(sorted, count, sizeof *sorted, address);
+
+	for (size_t back = 1; back <= below && back <= MAX_INNER_SYMBOLS; back++)
+		if (covers(&sorted[below - back], address) && is_better(&sorted[below - back], best))
+			best = &sorted[below - back];
+	return best;
+}
+
+uint64_t symbols_address(struct core *core, struct module *module, const char *name)
+{
+	struct module_symbols *symbols = open_symbols(core, module);
+	size_t length = strlen(name);
+
+	/* The dynamic table is the smaller, and usually in memory already. */
+	for (size_t i = COUNT_OF(symbols->tables); i-- > 0;) {
+		const struct symbol_table *table = &symbols->tables[i];
+		for (size_t index = 0; index < table->count; index++) {
+			struct symbol symbol = symbol_table_entry(table, index);
+			struct bytes text = bytes_slice(table->names, symbol.name_offset, length + 1);
+			struct code_symbol code;
+			if (symbol.section == SHN_UNDEF || text.size <= length ||
+			    (text.data[length] && text.data[length] != '@') || memcmp(text.data, name, length) != 0)
+				continue;
+			return read_code_symbol(core, module, &symbol, &code) ? code.start
+									      : module->bias + symbol.start;
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,24 @@
+/* A module's symbols, from its binary and its debug file. Addresses are those of the process. */
+#pragma once
+
+#include "core/core.h"
+
+struct code_symbol {
+	uint64_t start, size; /* an assembler's label may have size 0, and then covers its own address alone */
+	const char *name;     /* NULL for no symbol */
+	uint8_t type, binding;
+	bool alternate_mode; /* Thumb */
+};
+
+/* The best symbol for each of the sorted addresses, in one pass over the tables. */
+void symbols_cover(struct core *core, struct module *module, const uint64_t *addresses, size_t count,
+		   struct code_symbol *found);
+
+/* All symbols of code by address, the best of each set of aliases. The first call sorts them. */
+const struct code_symbol *symbols_sorted(struct core *core, struct module *module, size_t *count);
+
+/* The sorted symbol that covers the address, or NULL. */
+const struct code_symbol *symbols_at(struct core *core, struct module *module, uint64_t address);
+
+/* The address of a function or variable that the module defines, or 0. Takes a pass over the tables. */
+uint64_t symbols_address(struct core *core, struct module *module, const char *name);

@@ -1,0 +1,10 @@
+/* Why the process died. */
+#pragma once
+
+#include "triage/builder.h"
+
+/* Whether the core was taken from a process that lived on. */
+bool cause_is_snapshot(const struct core *core);
+
+/* Fills in the report's crash from the first subject, whose frames must still be whole. */
+void cause_find(struct builder *builder);

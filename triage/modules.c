@@ -1,0 +1,51 @@
+#include "triage/modules.h"
+
+#include "core/image.h"
+
+static const struct report_module *entry_for(struct builder *builder, struct module *module)
+{
+	static const char *const statuses[] = {
+		[MODULE_FOUND] = "found",       [MODULE_UNVERIFIED] = "unverified", [MODULE_MISSING] = "missing",
+		[MODULE_MISMATCH] = "mismatch", [MODULE_MEMORY] = "memory",
+	};
+	struct report_module *entry = map_get(&builder->modules, (uintptr_t)module);
+
+	if (entry)
+		return entry;
+	const struct image *image = module_image(builder->core, module);
+	const struct image *debug = builder->options->modules ? module_debug_image(builder->core, module) : NULL;
+	entry = arena_new(builder->arena, struct report_module);
+	*entry = (struct report_module){
+		.name = module->name,
+		.path = module->path,
+		.start = module->start,
+		.end = module->end,
+		.bias = module->bias,
+		.build_id = module->build_id.size ? elf_build_id_text(builder->arena, module->build_id) : NULL,
+		.status = statuses[module->status],
+		.file = image && module->status != MODULE_MEMORY ? image->path : NULL,
+		.debug_file = debug ? debug->path : NULL,
+	};
+	map_put(builder->arena, &builder->modules, (uintptr_t)module, entry);
+	return entry;
+}
+
+const struct report_module *modules_use(struct builder *builder, struct module *module)
+{
+	const struct report_module *entry = entry_for(builder, module);
+
+	if (module->trouble)
+		warnings_add(builder->core->warnings, "%s", module->trouble);
+	module->trouble = NULL;
+	return entry;
+}
+
+void modules_finish(struct builder *builder)
+{
+	if (builder->core->executable)
+		modules_use(builder, builder->core->executable);
+	if (!builder->options->modules)
+		return;
+	vec_each (module, &builder->core->modules)
+		vec_push(builder->arena, &builder->report->modules, entry_for(builder, *module));
+}

@@ -1,0 +1,8 @@
+/* Frames that have no caller, although no table says so. */
+#pragma once
+
+#include "arch/arch.h"
+
+/* Whether the frame is that of a process's or thread's entry point. Asked only of a frame whose tables are missing, or
+ * lead to no code: a zero on the stack proves nothing by itself. */
+bool outermost_frame(struct core *core, const struct registers *registers);

@@ -1,0 +1,21 @@
+#include "unwind/recipe.h"
+
+#include "unwind/signal.h"
+#include "unwind/tables.h"
+
+const struct recipe *recipe_for(struct walker *walker, const struct registers *registers)
+{
+	struct map *recipes = &walker->recipes[registers->interrupted];
+	struct recipe *recipe = map_get(recipes, registers->pc);
+
+	if (recipe)
+		return recipe;
+	uint64_t address = registers_lookup_address(registers);
+	recipe = arena_new(walker->core->arena, struct recipe);
+	recipe->trampoline = signal_trampoline_at(walker->core, registers);
+	recipe->is_code = recipe->trampoline || memory_is_code(walker->core, address);
+	if (recipe->is_code && !recipe->trampoline)
+		recipe->tables = tables_find(walker, address, registers->interrupted);
+	map_put(walker->core->arena, recipes, registers->pc, recipe);
+	return recipe;
+}

@@ -1,0 +1,48 @@
+#include "unwind/signal.h"
+
+enum {
+	MAX_TRAMPOLINE_SIZE = 32,
+	MAX_CONTEXT_SIZE = 1024
+};
+
+static bool begins_at(struct core *core, const struct trampoline *trampoline, uint64_t address)
+{
+	uint8_t code[MAX_TRAMPOLINE_SIZE];
+
+	return memory_read_some(core, address, code, trampoline->size) == trampoline->size &&
+	       memcmp(code, trampoline->code, trampoline->size) == 0;
+}
+
+const struct trampoline *signal_trampoline_at(struct core *core, const struct registers *registers)
+{
+	for (const struct trampoline *trampoline = arch_of(core)->trampolines; trampoline && trampoline->code;
+	     trampoline++) {
+		if (begins_at(core, trampoline, registers->pc))
+			return trampoline;
+		for (size_t i = 0; registers->interrupted && i < COUNT_OF(trampoline->starts) && trampoline->starts[i];
+		     i++)
+			if (begins_at(core, trampoline, registers->pc - trampoline->starts[i]))
+				return trampoline;
+	}
+	return NULL;
+}
+
+struct step signal_step(struct core *core, const struct trampoline *trampoline, struct registers *registers)
+{
+	uint8_t buffer[MAX_CONTEXT_SIZE];
+	size_t size = (size_t)min_u64(machine_runs_size(trampoline->runs), sizeof buffer);
+	uint64_t context;
+
+	if (!registers_get(registers, core->machine->sp, &context))
+		return step_failed("the signal frame cannot be found, as the stack pointer is lost");
+	context += trampoline->context_at;
+	if (trampoline->indirect && !memory_word(core, context, &context))
+		return step_failed(memory_explain(core, "the signal frame", context));
+	size_t got = memory_read_some(core, context, buffer, size);
+	if (got < size)
+		return step_failed(memory_explain(core, "the signal frame", context + got));
+
+	registers->known = (struct register_set){0};
+	machine_load_registers(core, trampoline->runs, (struct bytes){buffer, size}, registers);
+	return (struct step){.result = STEP_DONE, .from_memory = true};
+}

@@ -1,0 +1,123 @@
+#include "unwind/walk.h"
+
+#include "base/limits.h"
+#include "unwind/chain.h"
+
+/* Only so many frames in a row can have their return addresses in registers. */
+enum {
+	MAX_STEPS_WITHOUT_MEMORY = 8
+};
+
+/* A walk and what tells whether it gets anywhere. */
+struct walk {
+	struct walker *walker;
+	struct stack stack;
+	struct cursor cursor;
+	void *stepper_state;
+	unsigned steps_without_memory;
+	size_t landmark; /* Brent's method: a frame that comes again if the walk goes in a circle */
+};
+
+struct walker *walker_open(struct core *core, const struct walk_options *options)
+{
+	struct walker *walker = arena_new(core->arena, struct walker);
+
+	*walker = (struct walker){.core = core, .arch = arch_of(core), .options = *options};
+	return walker;
+}
+
+static struct frame frame_at_cursor(const struct walk *walk)
+{
+	const struct walker *walker = walk->walker;
+	const struct cursor *cursor = &walk->cursor;
+	const struct registers *registers = &cursor->registers;
+	struct frame frame = {
+		.pc = registers->pc,
+		.method = (uint8_t)cursor->method,
+		/* No call precedes a trampoline. */
+		.exact_pc = registers->interrupted || (cursor->recipe && cursor->recipe->trampoline),
+	};
+
+	registers_get(registers, walker->arch->machine.sp, &frame.sp);
+	if (registers->interrupted || walker->options.keep_registers || walker->arch->stepper) {
+		frame.state = arena_new(walker->core->arena, struct frame_state);
+		frame.state->registers = *registers;
+	}
+	return frame;
+}
+
+static bool is_same_frame(const struct stepper *stepper, const struct frame *a, const struct frame *b)
+{
+	return a->pc == b->pc && a->sp == b->sp &&
+	       (stepper ? a->state->registers.value[stepper->bsp] == b->state->registers.value[stepper->bsp]
+			: a->sp != 0);
+}
+
+/* A step by tables may change stacks, so sp need not rise. Returns why the frame cannot be believed, or NULL. */
+static const char *check_progress(struct walk *walk, const struct frame *frame, const struct step *step)
+{
+	const struct stepper *stepper = walk->walker->arch->stepper;
+	const struct stack *stack = &walk->stack;
+
+	walk->steps_without_memory = step->from_memory ? 0 : walk->steps_without_memory + 1;
+	if (walk->steps_without_memory > MAX_STEPS_WITHOUT_MEMORY ||
+	    is_same_frame(stepper, frame, vec_last(&stack->frames)) ||
+	    is_same_frame(stepper, frame, &stack->frames.at[walk->landmark]))
+		return "the walk goes in a circle";
+	if (stack->frames.count > 2 * walk->landmark)
+		walk->landmark = stack->frames.count;
+	if (++walk->walker->frame_count >= LIMIT_FRAMES)
+		return arena_printf(walk->walker->core->arena, "the core has more frames than the limit of %d",
+				    LIMIT_FRAMES);
+	return NULL;
+}
+
+/* Adds the caller of the last frame, or ends the stack. */
+static void extend(struct walk *walk)
+{
+	struct walker *walker = walk->walker;
+	const struct stepper *stepper = walker->arch->stepper;
+	struct cursor *cursor = &walk->cursor;
+	const struct trampoline *trampoline = stepper ? NULL : cursor->recipe->trampoline;
+	struct frame *callee = vec_last(&walk->stack.frames);
+	struct step step = stepper ? stepper->step(walk->stepper_state, walker->options.methods, &cursor->registers,
+						   &cursor->method)
+				   : chain_step(walker, cursor);
+
+	if (step.result != STEP_DONE) {
+		walk->stack.complete = step.result == STEP_OUTERMOST;
+		walk->stack.end = walk->stack.complete ? "outermost frame" : step.reason;
+		return;
+	}
+	if (callee->state)
+		callee->state->cfa = step.cfa;
+	struct frame frame = frame_at_cursor(walk);
+	if (cursor->method == METHOD_SIGNAL && frame.state) {
+		callee->exact_pc = true;
+		frame.state->trampoline = trampoline;
+		frame.state->trampoline_sp = callee->sp;
+	}
+	walk->stack.end = check_progress(walk, &frame, &step);
+	if (!walk->stack.end)
+		vec_push(walker->core->arena, &walk->stack.frames, frame);
+}
+
+struct stack walk_thread(struct walker *walker, const struct thread *thread)
+{
+	struct core *core = walker->core;
+	struct walk walk = {.walker = walker};
+
+	if (!walker->arch)
+		return (struct stack){
+			.end = arena_printf(core->arena, "machine number %u is not supported", core->header.machine)};
+	if (!notes_registers(core, thread, walker->options.keep_registers, &walk.cursor.registers))
+		return (struct stack){.end = "the thread's registers are cut short"};
+	if (walker->arch->stepper)
+		walk.stepper_state = walker->arch->stepper->begin(core, thread, &walk.cursor.registers);
+	else
+		cursor_start(walker, &walk.cursor);
+	vec_push(core->arena, &walk.stack.frames, frame_at_cursor(&walk));
+	while (!walk.stack.end)
+		extend(&walk);
+	return walk.stack;
+}
