@@ -1,0 +1,32 @@
+# make check [TESTS='test/bats/NAME.bats build/test/unit/NAME']
+# make check-sanitized: the same under ASan and UBSan, in a build of its own.
+#
+# Each file in test/unit is a program of unit tests, and each in test/tools a program that bats tests run.
+# Both link whatever they use of test/support.
+
+TEST_PACKAGES += bats bats-assert bats-support jq python3 python3-jsonschema gdb g++ clang lld binutils libc6-dbg
+
+SUPPORT = $(BUILD)/libsupport.a
+UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*.c))
+TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/tools/*.c))
+TESTS ?= $(wildcard test/bats/*.bats) $(UNITS)
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_SHARED_SIZE=0
+
+.PHONY: check check-sanitized
+
+$(SUPPORT): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/support/*.c))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(UNITS) $(TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) $^ $(LIBS) -o $@
+
+# A sanitizer's own exit status would be 1, which is one of ours.
+check: $(PROGRAMS) $(TOOLS) $(filter $(UNITS),$(TESTS))
+	@scripts/check-layers
+	@BUILD=$(BUILD) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+		test/run $(TESTS)
+
+check-sanitized:
+	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
