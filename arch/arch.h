@@ -13,6 +13,7 @@ struct trampoline {
 	const char *code; /* NULL ends the list */
 	uint8_t size;
 	uint8_t starts[3]; /* where its later instructions begin, if a thread that stopped there has the same sp */
+	uint8_t behind;    /* so many of the bytes have run already, and moved sp */
 
 	uint16_t context_at; /* the registers, or with `indirect` a pointer to them */
 	bool indirect;
@@ -20,6 +21,14 @@ struct trampoline {
 
 	uint16_t siginfo_at; /* room for a siginfo_t, if `has_siginfo`. Some kernels fill it only under SA_SIGINFO */
 	bool has_siginfo;
+
+	/* Optional, for a frame that may lack a siginfo: the fault that the context records. `context` is its address,
+	 * after any indirection. False if it records none. Unless `signal->detailed`, only the number is known.
+	 *
+	 * On x86, arm and aarch64 the kernel copies the thread's last fault into every frame, so under an asynchronous
+	 * signal the record is stale. One that the registers or the memory map contradict is dropped, but a true
+	 * answer is still no proof: believe it only of a handler that went on to end the process. */
+	bool (*fault)(struct core *core, uint64_t context, struct signal_info *signal);
 };
 
 /* For an architecture whose frames no row can describe. It replaces the whole chain of methods. */

@@ -31,6 +31,19 @@ struct register_name {
 	uint8_t count, first;
 };
 
+enum long_double_format {
+	LONG_DOUBLE_IEEE, /* binary128, or a plain double */
+	LONG_DOUBLE_X87,
+	LONG_DOUBLE_PAIR, /* the sum of two doubles */
+};
+
+/* How a floating-point register holds a float. */
+enum single_format {
+	SINGLE_LOW,
+	SINGLE_HIGH,
+	SINGLE_WIDENED, /* as a double */
+};
+
 struct machine {
 	const char *name;
 	uint16_t elf_machine;
@@ -45,6 +58,10 @@ struct machine {
 	uint8_t return_column;         /* that register, or the column that CFI uses for the pc */
 	int16_t cfa_to_sp;             /* the caller's sp less the CFA, where no rule gives sp */
 	struct register_set preserved; /* what a callee keeps for its caller, where no rule says otherwise */
+
+	struct register_set float_registers;
+	enum long_double_format long_double;
+	enum single_format single;
 
 	uint8_t mode_bit;        /* the bit of a code address that selects the alternate instruction set */
 	uint8_t mode_status_bit; /* the bit of REGISTER_STATUS that does the same for an interrupted frame */

@@ -17,7 +17,7 @@ const struct trampoline *signal_trampoline_at(struct core *core, const struct re
 {
 	for (const struct trampoline *trampoline = arch_of(core)->trampolines; trampoline && trampoline->code;
 	     trampoline++) {
-		if (begins_at(core, trampoline, registers->pc))
+		if (begins_at(core, trampoline, registers->pc - trampoline->behind))
 			return trampoline;
 		for (size_t i = 0; registers->interrupted && i < COUNT_OF(trampoline->starts) && trampoline->starts[i];
 		     i++)
@@ -27,16 +27,21 @@ const struct trampoline *signal_trampoline_at(struct core *core, const struct re
 	return NULL;
 }
 
+bool signal_context(struct core *core, const struct trampoline *trampoline, uint64_t sp, uint64_t *context)
+{
+	*context = sp + trampoline->context_at;
+	return !trampoline->indirect || memory_word(core, *context, context);
+}
+
 struct step signal_step(struct core *core, const struct trampoline *trampoline, struct registers *registers)
 {
 	uint8_t buffer[MAX_CONTEXT_SIZE];
 	size_t size = (size_t)min_u64(machine_runs_size(trampoline->runs), sizeof buffer);
-	uint64_t context;
+	uint64_t sp, context;
 
-	if (!registers_get(registers, core->machine->sp, &context))
+	if (!registers_get(registers, core->machine->sp, &sp))
 		return step_failed("the signal frame cannot be found, as the stack pointer is lost");
-	context += trampoline->context_at;
-	if (trampoline->indirect && !memory_word(core, context, &context))
+	if (!signal_context(core, trampoline, sp, &context))
 		return step_failed(memory_explain(core, "the signal frame", context));
 	size_t got = memory_read_some(core, context, buffer, size);
 	if (got < size)

@@ -1,5 +1,5 @@
-#include "arch/arch.h"
-#include "core/image.h"
+/* x86_64, and x32: the same instructions and registers with 32-bit addresses. */
+#include "arch/x86/x86.h"
 
 /* DWARF numbers. */
 enum {
@@ -54,12 +54,39 @@ static const struct register_run context_runs[] = {
 	{RSP, 1, 8, 15 * 8, 0}, {REGISTER_PC, 1, 8, 16 * 8, 0}, {0},
 };
 
+enum {
+	CONTEXT_RIP = 16 * 8,
+	CONTEXT_ERR = 19 * 8,
+	CONTEXT_TRAPNO = 20 * 8,
+	CONTEXT_CR2 = 22 * 8,
+};
+
+static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+{
+	struct x86_trap trap;
+
+	if (!memory_uint(core, context + CONTEXT_RIP, 8, &trap.pc) ||
+	    !memory_uint(core, context + CONTEXT_ERR, 8, &trap.error) ||
+	    !memory_uint(core, context + CONTEXT_TRAPNO, 8, &trap.number) ||
+	    !memory_uint(core, context + CONTEXT_CR2, 8, &trap.address))
+		return false;
+	return x86_fault(core, &trap, signal);
+}
+
 /* sp points at the ucontext, and the siginfo follows that. */
-#define SIGNAL_FRAME .context_at = 40, .runs = context_runs, .siginfo_at = 304, .has_siginfo = true
+#define SIGNAL_FRAME(context)                                                                              \
+	.context_at = (context), .runs = context_runs, .siginfo_at = (context) + 264, .has_siginfo = true, \
+	.fault = fault
 
 static const struct trampoline trampolines[] = {
-	{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9, {7}, SIGNAL_FRAME}, /* mov $15, %rax; syscall */
-	{"\xb8\x0f\x00\x00\x00\x0f\x05", 7, {5}, SIGNAL_FRAME},         /* mov $15, %eax; syscall */
+	{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9, {7}, SIGNAL_FRAME(40)}, /* mov $15, %rax; syscall */
+	{"\xb8\x0f\x00\x00\x00\x0f\x05", 7, {5}, SIGNAL_FRAME(40)},         /* mov $15, %eax; syscall */
+	{0},
+};
+
+static const struct trampoline x32_trampolines[] = {
+	{"\x48\xc7\xc0\x01\x02\x00\x40\x0f\x05", 9, {7}, SIGNAL_FRAME(24)}, /* mov $0x40000201, %rax; syscall */
+	{"\xb8\x01\x02\x00\x40\x0f\x05", 7, {5}, SIGNAL_FRAME(24)},         /* mov $0x40000201, %eax; syscall */
 	{0},
 };
 
@@ -80,38 +107,23 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 	return registers->value[RBP] % 8 == 0 ? &row : NULL;
 }
 
-/* A stub is `jmp *slot(%rip)`, perhaps behind endbr64 and a bnd prefix. */
-static uint64_t plt_slot(const struct image *image, const struct section *plt, uint64_t address)
-{
-	uint64_t size = plt->entry_size == 8 ? 8 : 16;
-	uint64_t offset = (address - plt->address) / size * size;
-	struct reader stub = reader_of(bytes_slice(plt->stored, offset, size), image->header.encoding);
-
-	if (reader_u32(&stub) != 0xfa1e0ff3)
-		reader_seek(&stub, 0);
-	uint8_t opcode = reader_u8(&stub);
-	if (opcode == 0xf2)
-		opcode = reader_u8(&stub);
-	if (opcode != 0xff || reader_u8(&stub) != 0x25)
-		return 0;
-	uint64_t distance = (uint64_t)reader_int(&stub, 4);
-	return stub.failed ? 0 : plt->address + offset + stub.offset + distance;
-}
+#define MACHINE(machine_name, word_size)                                                                               \
+	{                                                                                                              \
+		.name = (machine_name), .elf_machine = EM_X86_64, .encoding = {.word = (word_size)},                   \
+		.register_size = 8, .notes = notes, .register_names = register_names, .sp = RSP, .return_column = RIP, \
+		.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},                      \
+		.float_registers = {{REGISTER_BITS(XMM0, XMM0 + 15)}}, .long_double = LONG_DOUBLE_X87,                 \
+		.plt_slot = x86_plt_slot,                                                                              \
+	}
 
 const struct arch arch_x86_64 = {
-	.machine =
-		{
-			.name = "x86_64",
-			.elf_machine = EM_X86_64,
-			.encoding = {.word = 8},
-			.register_size = 8,
-			.notes = notes,
-			.register_names = register_names,
-			.sp = RSP,
-			.return_column = RIP,
-			.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},
-			.plt_slot = plt_slot,
-		},
+	.machine = MACHINE("x86_64", 8),
 	.trampolines = trampolines,
+	.frame_pointer = frame_pointer,
+};
+
+const struct arch arch_x32 = {
+	.machine = MACHINE("x32", 4),
+	.trampolines = x32_trampolines,
 	.frame_pointer = frame_pointer,
 };

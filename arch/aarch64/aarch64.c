@@ -1,0 +1,191 @@
+#include "arch/arch.h"
+#include "arch/fault.h"
+#include "core/image.h"
+
+/* DWARF numbers. */
+enum {
+	X0 = 0,
+	X19 = 19,
+	FP = 29,
+	LR = 30,
+	SP = 31,
+	V0 = 64,
+	V8 = 72,
+	V15 = 79
+};
+
+/* struct user_pt_regs */
+static const struct register_run status_runs[] = {{X0, 32, 8, 0, 0}, {REGISTER_PC, 1, 8, 32 * 8, 0}, {0}};
+
+/* The low halves of the vector registers. */
+static const struct register_run float_runs[] = {{V0, 32, 8, 0, 16}, {0}};
+
+static const struct register_note notes[] = {{NT_PRSTATUS, status_runs, false}, {NT_FPREGSET, float_runs, true}, {0}};
+
+static const struct register_name register_names[] = {
+	{"x", 0, 31, 0}, {"sp", 31, 1, 0}, {"pc", 32, 1, 0}, {"pstate", 33, 1, 0}, {0},
+};
+
+/* The note holds the masks for data and for code. Without it, as from an emulator, the bits are those that no mapping
+ * of the process needs, above the 48 of the usual address space. */
+static uint64_t signature_bits(struct core *core)
+{
+	uint8_t buffer[16];
+	struct bytes masks = notes_of_thread(core, core->notes.threads.at, NT_ARM_PAC_MASK, buffer, sizeof buffer);
+	struct reader reader = reader_at(masks, 8, core->encoding);
+	uint64_t mask = reader_u64(&reader);
+
+	if (!reader.failed)
+		return mask;
+	mask = UINT64_MAX << 48;
+	vec_each (segment, &core->segments)
+		if (segment->type == PT_LOAD && segment->address & mask)
+			return UINT64_MAX << 52;
+	return mask;
+}
+
+/* struct sigcontext. Records with a magic number and a size follow the registers. */
+enum {
+	CONTEXT_PC = 33 * 8,
+	CONTEXT_RECORDS = 288,
+	CONTEXT_END = CONTEXT_RECORDS + 4096,
+	RECORD_HEADER_SIZE = 8,
+	ESR_MAGIC = 0x45535201,
+};
+
+static const struct register_run context_runs[] = {{X0, 32, 8, 8, 0}, {REGISTER_PC, 1, 8, CONTEXT_PC, 0}, {0}};
+
+/* The exception syndrome register. */
+enum {
+	CLASS_SHIFT = 26,
+	CLASS_INSTRUCTION_ABORT = 0x20,
+	CLASS_PC_ALIGNMENT = 0x22,
+	CLASS_DATA_ABORT = 0x24,
+	SYNDROME_WRITE = 0x40,
+	STATUS_MASK = 0x3f,
+	STATUS_ALIGNMENT = 0x21,
+};
+
+static uint64_t read_syndrome(struct core *core, uint64_t context)
+{
+	uint64_t magic, size, syndrome;
+
+	for (uint64_t at = CONTEXT_RECORDS; at < CONTEXT_END; at += size) {
+		if (!memory_uint(core, context + at, 4, &magic) || !memory_uint(core, context + at + 4, 4, &size) ||
+		    size < RECORD_HEADER_SIZE)
+			break;
+		if (magic == ESR_MAGIC && memory_word(core, context + at + RECORD_HEADER_SIZE, &syndrome))
+			return syndrome;
+	}
+	return 0;
+}
+
+static bool accesses_memory(uint64_t instruction)
+{
+	return (instruction & 0x0a000000) == 0x08000000 || /* loads and stores */
+	       (instruction & 0x9e000000) == 0x84000000 || /* those of SVE */
+	       (instruction & 0xfff80000) == 0xd5080000;   /* cache operations */
+}
+
+static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+{
+	uint64_t syndrome = read_syndrome(core, context), address, pc, instruction = 0;
+
+	if (!memory_word(core, context, &address) || !memory_word(core, context + CONTEXT_PC, &pc))
+		return false;
+	bool has_code = memory_uint(core, pc, 4, &instruction);
+	switch ((uint32_t)syndrome >> CLASS_SHIFT) {
+	case CLASS_INSTRUCTION_ABORT:
+		return address == pc && fault_of_access(core, address, PF_X, signal);
+	case CLASS_PC_ALIGNMENT:
+		return pc % 4 && fault_is(signal, FAULT_SIGBUS, FAULT_BUS_ADRALN, pc);
+	case CLASS_DATA_ABORT:
+		if (has_code && !accesses_memory(instruction))
+			return false;
+		if ((syndrome & STATUS_MASK) == STATUS_ALIGNMENT)
+			return fault_is(signal, FAULT_SIGBUS, FAULT_BUS_ADRALN, address);
+		return fault_of_access(core, address, syndrome & SYNDROME_WRITE ? PF_W : PF_R, signal);
+	default:
+		/* These leave no syndrome, but a thread can hardly stand at one for another reason. */
+		if ((instruction & 0xffe0001f) == 0xd4200000) /* brk */
+			return fault_is(signal, FAULT_SIGTRAP, FAULT_TRAP_BRKPT, pc);
+		return has_code && instruction >> 16 == 0 &&
+		       fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, pc); /* udf */
+	}
+}
+
+static const struct trampoline trampolines[] = {
+	/* mov x8, #139; svc #0. sp points at the siginfo, and the ucontext follows that. */
+	{"\x68\x11\x80\xd2\x01\x00\x00\xd4",
+	 8,
+	 {4},
+	 .context_at = 304,
+	 .runs = context_runs,
+	 .has_siginfo = true,
+	 .fault = fault},
+	{0},
+};
+
+/* The record of x29 and x30 may lie anywhere in its frame. */
+static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+{
+	static const struct rule rules[] = {
+		{.kind = RULE_AT_CFA, .column = FP, .offset = -16},
+		{.kind = RULE_AT_CFA, .column = LR, .offset = -8},
+	};
+	static const struct row row = {
+		.cfa = {.kind = RULE_REGISTER, .base = FP, .offset = 16},
+		.return_column = LR,
+		.loose_sp = true,
+		.count = COUNT_OF(rules),
+		.rules = rules,
+	};
+
+	(void)core;
+	return registers->value[FP] % 8 == 0 ? &row : NULL;
+}
+
+/* A stub is `adrp x16, page; ldr x17, [x16, offset]; add; br`, with up to two more instructions for BTI and PAC. */
+static uint64_t plt_slot(const struct image *image, const struct section *plt, uint64_t address)
+{
+	enum {
+		MAX_STUB_SIZE = 24
+	};
+	const uint32_t bti = 0xd503245f;
+	uint64_t offset = (address - plt->address) / 4 * 4;
+
+	for (uint64_t back = 0; back < MAX_STUB_SIZE && back <= offset; back += 4) {
+		struct reader stub = reader_at(plt->stored, offset - back, image->header.encoding);
+		uint32_t adrp = reader_u32(&stub);
+		if (adrp == bti)
+			adrp = reader_u32(&stub);
+		uint64_t page = (plt->address + stub.offset - 4) >> 12;
+		uint32_t load = reader_u32(&stub);
+		if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
+			continue;
+		page += (uint64_t)sign_extend((adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3), 21);
+		return (page << 12) + (uint64_t)(load >> 10 & 0xfff) * 8;
+	}
+	return 0;
+}
+
+const struct arch arch_aarch64 = {
+	.machine =
+		{
+			.name = "aarch64",
+			.elf_machine = EM_AARCH64,
+			.encoding = {.word = 8},
+			.register_size = 8,
+			.notes = notes,
+			.register_names = register_names,
+			.sp = SP,
+			.has_link_register = true,
+			.return_column = LR,
+			.preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(V8, V15)}},
+			.float_registers = {{0, REGISTER_BITS(V0, V0 + 31)}},
+			.foreign_code_bits = signature_bits,
+			.plt_slot = plt_slot,
+		},
+	.trampolines = trampolines,
+	.frame_pointer = frame_pointer,
+};

@@ -1,0 +1,173 @@
+#include "arch/arch.h"
+#include "arch/fault.h"
+#include "core/image.h"
+
+/* DWARF numbers. */
+enum {
+	R0 = 0,
+	R4 = 4,
+	R7 = 7,
+	R11 = 11,
+	SP = 13,
+	LR = 14,
+	PC = 15,
+	S0 = 64,
+	S16 = 80,
+	S31 = 95
+};
+
+enum {
+	CPSR_THUMB = 0x20
+};
+
+/* struct pt_regs */
+static const struct register_run status_runs[] = {
+	{R0, 15, 4, 0, 0},
+	{REGISTER_PC, 1, 4, PC * 4, 0},
+	{REGISTER_STATUS, 1, 4, 16 * 4, 0},
+	{0},
+};
+
+static const struct register_run float_runs[] = {{S0, 32, 4, 0, 0}, {0}};
+
+static const struct register_note notes[] = {{NT_PRSTATUS, status_runs, false}, {NT_ARM_VFP, float_runs, true}, {0}};
+
+static const struct register_name register_names[] = {
+	{"r", 0, 13, 0}, {"sp", SP, 1, 0}, {"lr", LR, 1, 0}, {"pc", PC, 1, 0}, {"cpsr", 16, 1, 0}, {0},
+};
+
+/* struct sigcontext, which begins with trap_no */
+enum {
+	CONTEXT_ERROR = 4,
+	CONTEXT_R0 = 12,
+	CONTEXT_PC = 72,
+	CONTEXT_CPSR = 76,
+	CONTEXT_ADDRESS = 80,
+
+	TRAP_UNDEFINED = 6,
+	TRAP_PAGE_FAULT = 14,
+	ERROR_WRITE = 1 << 11,
+};
+
+static const struct register_run context_runs[] = {
+	{R0, 15, 4, CONTEXT_R0, 0},
+	{REGISTER_PC, 1, 4, CONTEXT_PC, 0},
+	{REGISTER_STATUS, 1, 4, CONTEXT_CPSR, 0},
+	{0},
+};
+
+static bool is_system_call(struct core *core, uint64_t address, size_t size)
+{
+	uint64_t code;
+
+	return memory_uint(core, address, size, &code) && code == (size == 2 ? 0xdf00 : 0xef000000);
+}
+
+static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+{
+	uint64_t trap, error, pc, cpsr, address;
+
+	if (!memory_word(core, context, &trap) || !memory_word(core, context + CONTEXT_ERROR, &error) ||
+	    !memory_word(core, context + CONTEXT_PC, &pc) || !memory_word(core, context + CONTEXT_CPSR, &cpsr) ||
+	    !memory_word(core, context + CONTEXT_ADDRESS, &address))
+		return false;
+	size_t size = cpsr & CPSR_THUMB ? 2 : 4;
+	if (is_system_call(core, pc, size) || is_system_call(core, pc - size, size))
+		return false;
+	if (trap == TRAP_UNDEFINED)
+		return fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, pc);
+	/* An arm64 kernel gives no trap number, and no error but the write bit. */
+	if (trap != TRAP_PAGE_FAULT && (trap || !(error || address || !pc)))
+		return false;
+	return fault_of_access(core, address, address == pc ? PF_X : error & ERROR_WRITE ? PF_W : PF_R, signal);
+}
+
+/* sp points at the ucontext, or at a siginfo before it. */
+#define PLAIN_FRAME .context_at = 20, .runs = context_runs, .fault = fault
+#define RT_FRAME .context_at = 148, .runs = context_runs, .has_siginfo = true
+
+/* `mov r7, #119` or `#173`, and svc. Its operand differs between C libraries and kernels, so only Thumb's, which
+ * comes before the opcode, is compared. */
+static const struct trampoline trampolines[] = {
+	{"\x4f\xf0\x77\x07\x00\xdf", 6, {4}, PLAIN_FRAME},
+	{"\x4f\xf0\xad\x07\x00\xdf", 6, {4}, RT_FRAME},
+	{"\x77\x27\x00\xdf", 4, {2}, PLAIN_FRAME},
+	{"\xad\x27\x00\xdf", 4, {2}, RT_FRAME},
+	{"\x77\x27\x77\xdf", 4, {2}, PLAIN_FRAME},
+	{"\xad\x27\xad\xdf", 4, {2}, RT_FRAME},
+	{"\x77\x70\xa0\xe3", 4, {4}, PLAIN_FRAME},
+	{"\xad\x70\xa0\xe3", 4, {4}, RT_FRAME},
+	{0},
+};
+
+static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+{
+	static const struct rule rules[] = {
+		{.kind = RULE_AT_CFA, .column = R11, .offset = -8},
+		{.kind = RULE_AT_CFA, .column = LR, .offset = -4},
+	};
+	static const struct row row = {
+		.cfa = {.kind = RULE_REGISTER, .base = R11, .offset = 4},
+		.return_column = LR,
+		.count = COUNT_OF(rules),
+		.rules = rules,
+	};
+
+	(void)core;
+	return !registers->alternate_mode && registers->value[R11] % 4 == 0 ? &row : NULL;
+}
+
+/* The operand of a data-processing instruction: a byte, rotated right. */
+static uint32_t immediate(uint32_t instruction)
+{
+	unsigned rotation = (instruction >> 8 & 15) * 2;
+
+	return (instruction & 0xff) >> rotation | (instruction & 0xff) << (32 - rotation) % 32;
+}
+
+/* A stub is `add ip, pc, #a`, once or twice `add ip, ip, #b`, and `ldr pc, [ip, #c]!`. */
+static uint64_t plt_slot(const struct image *image, const struct section *plt, uint64_t address)
+{
+	enum {
+		MAX_STUB_SIZE = 16,
+		PC_AHEAD = 8
+	};
+	const uint32_t thumb_entry = 0x4778; /* bx pc */
+	uint64_t offset = (address - plt->address) / 4 * 4;
+
+	for (uint64_t back = 0; back < MAX_STUB_SIZE && back <= offset; back += 4) {
+		struct reader stub = reader_at(plt->stored, offset - back, image->header.encoding);
+		uint32_t code = reader_u32(&stub);
+		if ((code & 0xffff) == thumb_entry)
+			code = reader_u32(&stub);
+		if (code >> 12 != 0xe28fc)
+			continue;
+		uint32_t slot = (uint32_t)(plt->address + stub.offset - 4 + PC_AHEAD) + immediate(code);
+		for (code = reader_u32(&stub); code >> 12 == 0xe28cc; code = reader_u32(&stub))
+			slot += immediate(code);
+		return code >> 12 == 0xe5bcf ? slot + (code & 0xfff) : 0;
+	}
+	return 0;
+}
+
+const struct arch arch_arm = {
+	.machine =
+		{
+			.name = "arm",
+			.elf_machine = EM_ARM,
+			.encoding = {.word = 4},
+			.register_size = 4,
+			.notes = notes,
+			.register_names = register_names,
+			.sp = SP,
+			.has_link_register = true,
+			.return_column = LR,
+			.preserved = {{REGISTER_BITS(R4, R11), REGISTER_BITS(S16, S31)}},
+			.float_registers = {{0, REGISTER_BITS(S0, S31)}},
+			.mode_bit = 1,
+			.mode_status_bit = CPSR_THUMB,
+			.plt_slot = plt_slot,
+		},
+	.trampolines = trampolines,
+	.frame_pointer = frame_pointer,
+};
