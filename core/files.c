@@ -108,3 +108,8 @@ const char *files_base_name(const char *path)
 
 	return slash ? slash + 1 : path;
 }
+
+const char *files_reason(int number)
+{
+	return number == EINVAL ? "not a regular file" : strerror(number);
+}

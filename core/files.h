@@ -30,3 +30,6 @@ int files_open_regular(const char *root, const char *path);
 
 /* The part of a path behind its last slash. */
 const char *files_base_name(const char *path);
+
+/* Why opening failed, from the errno that it left. */
+const char *files_reason(int number);

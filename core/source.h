@@ -4,11 +4,17 @@
 #include "base/error.h"
 #include "base/reader.h"
 
+struct byte_range {
+	uint64_t start, end;
+};
+
 struct source {
 	/* Reads up to `size` bytes and returns how many there were. Fewer than asked, before `size` below is reached,
 	 * means that the next byte was not kept. */
 	size_t (*read)(struct source *source, uint64_t offset, void *buffer, size_t size);
 	uint64_t size;
+	VEC(struct byte_range) lost; /* what a stream let go, in order; every other byte below `size` can be read */
+	const char *executable;      /* its path as the crash handler that wrapped the core recorded it, or NULL */
 };
 
 /* A source on a seekable descriptor, which must stay open. */

@@ -1,0 +1,132 @@
+#include "core/input/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+	BUFFER_SIZE = 4 << 20 /* most cores need no file */
+};
+
+static uint64_t written(const struct spool *spool)
+{
+	return spool->file ? spool->file->size : 0;
+}
+
+static size_t read_stored(struct spool *spool, uint64_t at, uint8_t *buffer, size_t size)
+{
+	if (at < written(spool))
+		return spool->file->read(spool->file, at, buffer, (size_t)min_u64(size, written(spool) - at));
+	memcpy(buffer, spool->buffer + (at - written(spool)), size);
+	return size;
+}
+
+/* Where the kept bytes from the offset on end. */
+static uint64_t kept_until(const struct source *source, uint64_t offset)
+{
+	size_t below = vec_count_up_to(&source->lost, offset);
+
+	if (below && offset < source->lost.at[below - 1].end)
+		return offset;
+	return below < source->lost.count ? source->lost.at[below].start : source->size;
+}
+
+/* Reads from one extent, or from the zeros before the next. */
+static size_t read_piece(struct spool *spool, uint64_t offset, uint8_t *buffer, size_t size)
+{
+	size_t below = vec_count_up_to(&spool->extents, offset);
+	const struct extent *extent = below ? &spool->extents.at[below - 1] : NULL;
+
+	if (extent && offset < extent->end)
+		return read_stored(spool, extent->stored_at + (offset - extent->start), buffer,
+				   (size_t)min_u64(size, extent->end - offset));
+	if (below < spool->extents.count)
+		size = (size_t)min_u64(size, spool->extents.at[below].start - offset);
+	memset(buffer, 0, size);
+	return size;
+}
+
+static size_t read_spool(struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+	struct spool *spool = (struct spool *)source;
+	size_t done = 0, got = 1;
+
+	if (!size || offset >= source->size)
+		return 0;
+	size = (size_t)min_u64(size, kept_until(source, offset) - offset);
+	if (!size && spool->warnings)
+		warnings_add(spool->warnings,
+			     "some memory that the report asked for was not kept from the stream, so a "
+			     "detail may be missing; --spool keeps all of it");
+	for (; done < size && got; done += got)
+		got = read_piece(spool, offset + done, (uint8_t *)buffer + done, size - done);
+	return done;
+}
+
+struct spool *spool_new(struct arena *arena, const char *folder)
+{
+	struct spool *spool = arena_new(arena, struct spool);
+
+	*spool = (struct spool){.source.read = read_spool, .arena = arena, .folder = folder, .fd = -1};
+	spool->buffer = arena_resize(arena, NULL, 1, BUFFER_SIZE);
+	return spool;
+}
+
+static bool create_file(struct spool *spool)
+{
+	char *path = arena_printf(spool->arena, "%s/corewalk-XXXXXX", spool->folder);
+
+	spool->fd = mkostemp(path, O_CLOEXEC);
+	if (spool->fd < 0)
+		return false;
+	unlink(path);
+	arena_defer_close(spool->arena, spool->fd);
+	spool->file = source_of_file(spool->arena, spool->fd, 0);
+	return true;
+}
+
+static bool flush(struct spool *spool)
+{
+	if (!spool->file && !create_file(spool))
+		return false;
+	for (size_t done = 0; done < spool->buffered;) {
+		ssize_t size = write(spool->fd, spool->buffer + done, spool->buffered - done);
+		if (size < 0 && errno != EINTR)
+			return false;
+		done += size > 0 ? (size_t)size : 0;
+	}
+	spool->file->size += spool->buffered;
+	spool->buffered = 0;
+	return true;
+}
+
+void spool_add(struct spool *spool, struct bytes block)
+{
+	if (!spool->failure && block.size > BUFFER_SIZE - spool->buffered && !flush(spool))
+		spool->failure = errno;
+	if (spool->failure) {
+		spool_let_go(spool, block.size);
+		return;
+	}
+	uint64_t start = spool->source.size;
+	if (!spool->extents.count || vec_last(&spool->extents)->end != start)
+		vec_push(spool->arena, &spool->extents,
+			 (struct extent){start, start, written(spool) + spool->buffered});
+	memcpy(spool->buffer + spool->buffered, block.data, block.size);
+	spool->buffered += block.size;
+	vec_last(&spool->extents)->end = spool->source.size += block.size;
+}
+
+void spool_add_zeros(struct spool *spool, size_t size)
+{
+	spool->source.size += size;
+}
+
+void spool_let_go(struct spool *spool, size_t size)
+{
+	struct source *source = &spool->source;
+
+	if (!source->lost.count || vec_last(&source->lost)->end != source->size)
+		vec_push(spool->arena, &source->lost, (struct byte_range){.start = source->size});
+	vec_last(&source->lost)->end = source->size += size;
+}

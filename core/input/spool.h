@@ -1,0 +1,31 @@
+/* What is kept of a stream, as a source that grows. Zeros take no room. The rest is packed into a buffer, which
+ * overflows into an unlinked file. */
+#pragma once
+
+#include "core/source.h"
+
+/* Bytes of the core that lie together in the spool too. */
+struct extent {
+	uint64_t start, end;
+	uint64_t stored_at;
+};
+
+struct spool {
+	struct source source;
+	struct arena *arena;
+	struct warnings *warnings; /* if set, is told when a byte that was let go is asked for */
+	const char *folder;
+	VEC(struct extent) extents;
+	int fd;              /* or -1 */
+	struct source *file; /* the first bytes that were stored, or NULL */
+	uint8_t *buffer;     /* those behind them */
+	size_t buffered;
+	int failure; /* the errno with which the file failed; nothing is stored after that */
+};
+
+struct spool *spool_new(struct arena *arena, const char *folder);
+
+/* Each appends to the source. */
+void spool_add(struct spool *spool, struct bytes block);
+void spool_add_zeros(struct spool *spool, size_t size);
+void spool_let_go(struct spool *spool, size_t size);

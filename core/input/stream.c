@@ -1,0 +1,215 @@
+#include "core/input/stream.h"
+
+#include "core/input/apport.h"
+#include "core/input/decompress.h"
+#include "core/input/plan.h"
+#include "core/input/spool.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+/* Decompressed. corewalk(1) states it. */
+#define LIMIT_STREAM_SIZE ((uint64_t)1 << 40)
+
+enum {
+	MAX_WRAPPERS = 4, /* a compressed Apport report has three */
+	BLOCK_SIZE = MEMORY_PAGE_SIZE,
+	MAX_TRAILER_SIZE = 16 << 20, /* section headers and their names, behind the last segment */
+	PROGRESS_DELAY_MS = 1000,
+	PROGRESS_INTERVAL_MS = 200,
+};
+
+struct stream {
+	struct arena *arena;
+	const struct input_options *options;
+	struct flow *flow;
+	struct spool *spool;
+	struct plan *plan; /* NULL while everything is kept */
+	uint64_t promised; /* the core's size by its headers, or 0 */
+	uint64_t progress_due;
+	bool progress_shown;
+	uint8_t chunk[FLOW_CHUNK_SIZE];
+};
+
+static uint64_t milliseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static void show_progress(struct stream *stream)
+{
+	if (!stream->options->progress || milliseconds() < stream->progress_due)
+		return;
+	stream->progress_due = milliseconds() + PROGRESS_INTERVAL_MS;
+	stream->progress_shown = true;
+	fprintf(stderr, "\rreading the core: %" PRIu64 " MiB", stream->spool->source.size >> 20);
+	if (stream->promised)
+		fprintf(stderr, " of %" PRIu64, stream->promised >> 20);
+}
+
+static void take_block(struct stream *stream, struct bytes block)
+{
+	uint64_t offset = stream->spool->source.size;
+	bool zeros = !*block.data && memcmp(block.data, block.data + 1, block.size - 1) == 0;
+
+	if (stream->plan &&
+	    !plan_keeps(stream->plan, (struct byte_range){offset, offset + block.size}, zeros ? 0 : block.size))
+		spool_let_go(stream->spool, block.size);
+	else if (zeros)
+		spool_add_zeros(stream->spool, block.size);
+	else
+		spool_add(stream->spool, block);
+}
+
+/* Reads whole blocks until the offset is reached or the flow ends. Without a plan, a failed spool ends it too. */
+static void read_until(struct stream *stream, uint64_t end)
+{
+	const struct source *source = &stream->spool->source;
+
+	end = min_u64(end, LIMIT_STREAM_SIZE);
+	while (source->size < end && (stream->plan || !stream->spool->failure)) {
+		uint64_t wanted = (end - source->size + BLOCK_SIZE - 1) / BLOCK_SIZE * BLOCK_SIZE;
+		struct bytes chunk = {stream->chunk, flow_read(stream->flow, stream->chunk,
+							       (size_t)min_u64(wanted, sizeof stream->chunk))};
+		if (!chunk.size)
+			return;
+		if (stream->options->tap)
+			stream->options->tap(stream->options->tap_context, chunk);
+		for (size_t at = 0; at < chunk.size; at += BLOCK_SIZE)
+			take_block(stream, bytes_slice(chunk, at, BLOCK_SIZE));
+		show_progress(stream);
+	}
+}
+
+/* Every writer of cores lists the notes first, wherever it puts them. */
+static void read_through_notes(struct stream *stream, const struct elf_header *header)
+{
+	size_t entry_size = elf_segment_size(header->encoding);
+
+	read_until(stream, header->segments_at + header->segment_count * entry_size);
+	struct bytes entry = source_load(stream->arena, &stream->spool->source, header->segments_at, entry_size);
+	const struct segment *notes =
+		elf_find_segment(elf_parse_segments(stream->arena, entry, header->encoding), PT_NOTE);
+	if (notes)
+		read_until(stream, notes->offset + notes->file_size);
+}
+
+static int open_nothing(void *context, enum files_origin origin, const char *path)
+{
+	(void)context;
+	(void)origin;
+	(void)path;
+	errno = ENOENT;
+	return -1;
+}
+
+static const struct machine *no_machine(const struct elf_header *header)
+{
+	(void)header;
+	return NULL;
+}
+
+/* Opens what has come so far as if it were a truncated core. */
+static struct core *open_front(struct stream *stream)
+{
+	const struct input_options *options = stream->options;
+	struct core_options core_options = {.find_machine = options->find_machine ? options->find_machine : no_machine,
+					    .files.open = open_nothing};
+	struct warnings *unheard = arena_new(stream->arena, struct warnings);
+	struct error error;
+
+	unheard->arena = stream->arena;
+	return core_open(stream->arena, &stream->spool->source, &core_options, unheard, &error);
+}
+
+static void read_core(struct stream *stream, const struct elf_header *header)
+{
+	const struct input_options *options = stream->options;
+	uint64_t end = LIMIT_STREAM_SIZE;
+
+	read_through_notes(stream, header);
+	struct core *front = stream->spool->failure || stream->flow->ended ? NULL : open_front(stream);
+	if (front) {
+		stream->promised = front->source->size + front->missing_size;
+		end = min_u64(max_u64(stream->promised, header->sections_at), end) + MAX_TRAILER_SIZE;
+		if (!options->spool)
+			stream->plan = plan_make(front, options->budget ? options->budget : INPUT_DEFAULT_BUDGET);
+	}
+	read_until(stream, end);
+	if (stream->progress_shown)
+		fputs("\r\033[K", stderr);
+}
+
+/* Leaves stream->flow at the core itself, and returns its first bytes. */
+static struct bytes unwrap(struct stream *stream)
+{
+	for (unsigned depth = 0;; depth++) {
+		struct bytes start = flow_peek(stream->flow);
+		if (depth == MAX_WRAPPERS)
+			return start;
+		struct flow *inside = decompress_open(stream->arena, stream->flow, start);
+		if (!inside)
+			inside = apport_open(stream->arena, stream->flow, start, &stream->spool->source.executable);
+		if (!inside)
+			return start;
+		stream->flow = inside;
+	}
+}
+
+/* A stream that ends early is a truncated core, if anything of it can be used. */
+static bool check_end(struct stream *stream, struct warnings *warnings, struct error *error)
+{
+	struct spool *spool = stream->spool;
+	const char *fault = flow_fault(stream->flow);
+
+	if (spool->failure) {
+		fault = arena_printf(stream->arena,
+				     "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
+				     spool->folder, strerror(spool->failure));
+		if (!stream->plan)
+			return error_set(error, "%s", fault);
+	} else if (spool->source.size >= LIMIT_STREAM_SIZE) {
+		fault = "the stream is longer than the limit of 1 TiB";
+	}
+	if (!fault)
+		return true;
+	if (!stream->promised && !open_front(stream))
+		return error_set(error, "%s", fault);
+	warnings_add(warnings, "%s", fault);
+	return true;
+}
+
+static const char *spool_folder(const struct input_options *options)
+{
+	const char *folder = options->spool_folder ? options->spool_folder : getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
+struct source *stream_read(struct arena *arena, struct flow *flow, const struct input_options *options,
+			   struct warnings *warnings, struct error *error)
+{
+	struct stream *stream = arena_new(arena, struct stream);
+	struct elf_header header;
+
+	stream->arena = arena;
+	stream->options = options;
+	stream->flow = flow;
+	stream->spool = spool_new(arena, spool_folder(options));
+	stream->progress_due = milliseconds() + PROGRESS_DELAY_MS;
+
+	/* Of anything else, the first block is enough for core_open() to say what it is. */
+	if (elf_parse_header(unwrap(stream), &header) && header.type == ET_CORE)
+		read_core(stream, &header);
+	else
+		read_until(stream, BLOCK_SIZE);
+	if (!check_end(stream, warnings, error))
+		return NULL;
+	stream->spool->warnings = warnings;
+	return &stream->spool->source;
+}
