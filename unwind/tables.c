@@ -28,3 +28,10 @@ struct table_row tables_find(struct walker *walker, uint64_t address, bool inter
 	}
 	return found;
 }
+
+const struct row *tables_row(struct walker *walker, const struct table_row *tables, const struct registers *registers)
+{
+	(void)walker;
+	(void)registers;
+	return tables->row;
+}
