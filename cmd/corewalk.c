@@ -1,5 +1,6 @@
 #include "cmd/options.h"
 #include "cmd/program.h"
+#include "cmd/slim_file.h"
 
 #include <argp.h>
 #include <signal.h>
@@ -17,15 +18,14 @@ struct run {
 	struct writer out;
 };
 
-static struct report *read_report(struct run *run, struct error *error)
+static struct core *open_core(struct run *run, struct error *error)
 {
 	const struct options *options = &run->options;
 	struct core_options core_options = {
 		.find_machine = arch_find_machine, .files = options->files, .record_pages = options->slim};
 	struct source *source = input_open(&run->arena, options->core, &options->input, &run->warnings, error);
-	struct core *core = source ? core_open(&run->arena, source, &core_options, &run->warnings, error) : NULL;
 
-	return core ? triage_report(core, &options->triage, error) : NULL;
+	return source ? core_open(&run->arena, source, &core_options, &run->warnings, error) : NULL;
 }
 
 static void work(void *data)
@@ -35,9 +35,14 @@ static void work(void *data)
 	int status = EXIT_SUCCESS;
 
 	options_parse(&run->arena, run->argc, run->argv, &run->options);
-	const struct report *report = read_report(run, &error);
+	struct core *core = open_core(run, &error);
+	const struct report *report = core ? triage_report(core, &run->options.triage, &error) : NULL;
 	if (!report) {
 		program_complain(run->options.core, error.text);
+		return;
+	}
+	if (run->options.slim && !slim_file_write(core, report, &run->options, &error)) {
+		program_complain(run->options.slim, error.text);
 		return;
 	}
 	vec_each (thread, &report->threads)
@@ -57,6 +62,7 @@ int main(int argc, char **argv)
 	run.warnings.arena = &run.arena;
 	run.status = EXIT_NO_REPORT;
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	if (!arena_run(&run.arena, work, &run))
 		program_complain(run.options.core ? run.options.core : "the command line", "out of memory");
 	arena_free(&run.arena);
