@@ -162,6 +162,7 @@ static void finish(struct argp_state *state, struct parser *parser)
 
 	assign_operands(state, parser);
 	options->input.progress = isatty(STDERR_FILENO);
+	options->input.find_machine = arch_find_machine;
 	options->triage.core_path = options->core;
 	options->triage.modules = options->output.modules || options->format->needs_modules;
 	options->triage.fold &= options->format->can_fold;
