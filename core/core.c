@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "core/module_map.h"
+#include "core/slim.h"
 
 #include <inttypes.h>
 
@@ -62,6 +63,7 @@ static bool read_segments(struct core *core, struct error *error)
 		if ((segment->type == PT_LOAD || segment->type == PT_NOTE) && segment->file_size)
 			promised = max_u64(promised, segment->offset + segment->file_size);
 	core->missing_size = promised - min_u64(promised, core->source->size);
+	slim_restore(core);
 	return true;
 }
 
