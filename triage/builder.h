@@ -9,6 +9,7 @@ struct subject {
 	struct stack stack;
 	struct report_thread report; /* its frames are whole until the report is trimmed */
 	bool wanted;                 /* the first thread is walked even if not, for the cause */
+	bool deadlocked;
 };
 
 struct builder {

@@ -6,5 +6,5 @@
 /* Whether the core was taken from a process that lived on. */
 bool cause_is_snapshot(const struct core *core);
 
-/* Fills in the report's crash from the first subject, whose frames must still be whole. */
+/* Fills in the report's crash and deadlocks. The subjects' frames must still be whole. */
 void cause_find(struct builder *builder);

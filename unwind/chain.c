@@ -1,5 +1,6 @@
 #include "unwind/chain.h"
 
+#include "unwind/bad_call.h"
 #include "unwind/outermost.h"
 #include "unwind/signal.h"
 
@@ -53,6 +54,10 @@ struct step chain_step(struct walker *walker, struct cursor *cursor)
 			cursor->method = METHOD_SIGNAL;
 		}
 		return step;
+	}
+	if (!recipe->is_code) {
+		struct step step = try_row(walker, cursor, bad_call_row(core), METHOD_BAD_CALL);
+		return step.result == STEP_DONE ? step : step_failed("the pc is not in code");
 	}
 	struct step step = try_row(walker, cursor, recipe->tables.row, recipe->tables.method);
 	if (step.result == STEP_DONE || step.result == STEP_OUTERMOST)

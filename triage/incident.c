@@ -1,0 +1,110 @@
+#include "triage/incident.h"
+
+#include "triage/signals.h"
+#include "unwind/signal.h"
+
+enum {
+	SIGINFO_HEAD_SIZE = 32,
+	LAST_SIGNAL = 64,
+	MAX_SIGNAL_FRAME_SIZE = 16 << 10, /* with the largest vector registers */
+};
+
+/* Without SA_SIGINFO the room may hold anything, so it counts only if it makes sense. */
+static bool read_siginfo(struct core *core, const struct trampoline *trampoline, uint64_t sp,
+			 struct signal_info *signal)
+{
+	uint8_t buffer[SIGINFO_HEAD_SIZE];
+
+	if (!trampoline->has_siginfo ||
+	    memory_read(core, sp + trampoline->siginfo_at, buffer, sizeof buffer) != MEMORY_PRESENT)
+		return false;
+	return notes_parse_signal((struct bytes){buffer, sizeof buffer}, core->encoding, signal) &&
+	       signal->number > 0 && signal->number <= LAST_SIGNAL && decode_uint(buffer + 4, 4, false) == 0 &&
+	       signals_code_name(signal);
+}
+
+/* The fault, if it was one, for which the kernel made the signal frame at `sp`. */
+static bool read_fault(struct core *core, const struct trampoline *trampoline, uint64_t sp, struct signal_info *signal)
+{
+	return read_siginfo(core, trampoline, sp, signal) && signals_is_fault(signal);
+}
+
+/* A handler that raises the signal which it blocks dies only once it has returned to the faulting instruction. Its
+ * signal frame then still lies below the stack pointer. */
+static bool find_returned_fault(struct core *core, const struct registers *registers, struct signal_info *signal)
+{
+	unsigned sp = core->machine->sp;
+
+	for (const struct trampoline *trampoline = arch_of(core)->trampolines; trampoline && trampoline->code;
+	     trampoline++) {
+		for (uint64_t below = 0; below < MAX_SIGNAL_FRAME_SIZE; below += 4) {
+			uint64_t at = (registers->value[sp] & ~(uint64_t)3) - below;
+			struct registers saved = {0};
+			struct signal_info found;
+			if (!memory_mapping(core, at) || !read_fault(core, trampoline, at, &found) ||
+			    found.number != signal->number)
+				continue;
+			registers_set(&saved, sp, at);
+			if (signal_step(core, trampoline, &saved).result == STEP_DONE && saved.pc == registers->pc &&
+			    saved.value[sp] == registers->value[sp]) {
+				*signal = found;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static void move_to(struct incident *incident, size_t index)
+{
+	const struct report_frame *frame = incident_frame(incident, index);
+	const struct frame_state *state = frame ? incident->subject->stack.frames.at[frame->walked].state : NULL;
+
+	incident->frame = index;
+	incident->registers = state ? &state->registers : NULL;
+	incident->machinery = machinery_from(&incident->subject->report, index);
+}
+
+/* Goes outward through the signal frames, to the first fault or abort that a handler caught. */
+static void look_behind_handlers(struct core *core, struct incident *incident)
+{
+	const struct report_thread *thread = &incident->subject->report;
+
+	for (size_t i = 1; i < thread->frames.count; i++) {
+		if (!thread->frames.at[i - 1].trampoline || thread->frames.at[i - 1].site->inlined)
+			continue;
+		const struct frame_state *state = incident->subject->stack.frames.at[thread->frames.at[i].walked].state;
+		struct signal_info fault;
+		if (state && state->trampoline && read_fault(core, state->trampoline, state->trampoline_sp, &fault)) {
+			incident->signal = fault;
+			incident->caught = true;
+			move_to(incident, i);
+		} else if (machinery_from(thread, i).roles & (MACHINERY_ABORT | MACHINERY_PANIC)) {
+			incident->signal.number = SIGNAL_ABRT;
+			incident->caught = false;
+			move_to(incident, i);
+		}
+	}
+}
+
+struct incident incident_find(struct builder *builder)
+{
+	struct core *core = builder->core;
+	struct incident incident = {.signal = core->notes.signal, .subject = builder->subjects.at};
+
+	move_to(&incident, 0);
+	if (incident.signal.detailed)
+		incident.by_itself =
+			signals_was_sent(&incident.signal) && incident.signal.sender_pid == core->notes.pid;
+	else
+		incident.by_itself = incident.machinery.roles & (MACHINERY_RAISE | MACHINERY_ABORT);
+	if (!incident.by_itself)
+		return incident;
+
+	look_behind_handlers(core, &incident);
+	if (!incident.caught && incident.registers && signals_can_be_fault(incident.signal.number) &&
+	    !(incident.machinery.roles & MACHINERY_RAISE))
+		incident.caught = find_returned_fault(core, incident.registers, &incident.signal);
+	incident.by_itself = !incident.caught;
+	return incident;
+}

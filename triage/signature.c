@@ -1,0 +1,145 @@
+#include "triage/signature.h"
+
+#include "triage/machinery.h"
+#include "triage/recursion.h"
+
+#include <inttypes.h>
+#include <lzma.h>
+
+enum {
+	SIGNATURE_VERSION = 1,
+	SIGNATURE_FRAMES = 5
+};
+
+struct lines {
+	struct arena *arena;
+	VEC(const char *) of;
+};
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* glibc picks among variants such as __strlen_avx2 and __strlen_evex by the CPU, and most of its memcpy are memmove. */
+static const char *without_variant(struct arena *arena, const char *function)
+{
+	static const char *const families[] = {"__str", "__stp",  "__mem",    "__wcs",
+					       "__wcp", "__wmem", "__rawmem", "__bzero"};
+	static const char *const suffixes[] = {"_sse2", "_sse41", "_sse4_1", "_avx", "_avx2", "_fma", "_fma4"};
+	const char *suffix = strrchr(function, '_');
+
+	for (size_t i = 0; i < COUNT_OF(families); i++)
+		if (has_prefix(function, families[i]))
+			function = arena_string(arena, function + 2, strcspn(function + 2, "_"));
+	for (size_t i = 0; i < COUNT_OF(suffixes) && has_prefix(function, "__"); i++)
+		if (strcmp(suffix, suffixes[i]) == 0)
+			return arena_string(arena, function + 2,
+					    suffix > function + 2 ? (size_t)(suffix - function - 2) : 0);
+	return strcmp(function, "memmove") == 0 ? "memcpy" : function;
+}
+
+static void add_once(struct lines *lines, const char *line)
+{
+	vec_each (earlier, &lines->of)
+		if (strcmp(*earlier, line) == 0)
+			return;
+	vec_push(lines->arena, &lines->of, line);
+}
+
+/* Of a run of frames in the C runtime only the function that the program called counts, and only by its name: the
+ * rest depends on the library's version, on its debug information and on the CPU. */
+static const char *line_for_frame(struct arena *arena, const struct report_frame *frame,
+				  const struct report_frame *caller)
+{
+	const struct report_site *site = frame->site;
+
+	if (frame->virtual || frame->trampoline || !site->module)
+		return NULL;
+	if (!machinery_in_runtime(site))
+		return without_variant(arena, recursion_name_of(arena, site));
+	if (!caller || machinery_in_runtime(caller->site) || !site->symbol || has_prefix(site->symbol, "__libc_start"))
+		return NULL;
+	return machinery_plain_name(without_variant(arena, site->function));
+}
+
+static void add_frames(struct lines *lines, const struct report_thread *thread, size_t first)
+{
+	const struct report_site *previous = NULL;
+
+	for (size_t i = first; i < thread->frames.count && lines->of.count < SIGNATURE_FRAMES; i++) {
+		const struct report_frame *frame = &thread->frames.at[i];
+		if (frame->after_gap && lines->of.count)
+			break;
+		const struct report_frame *caller = i + 1 < thread->frames.count ? frame + 1 : NULL;
+		const char *line = frame->site == previous ? NULL : line_for_frame(lines->arena, frame, caller);
+		previous = frame->site;
+		if (line)
+			add_once(lines, line);
+		if (line && strcmp(line, "main") == 0)
+			break;
+	}
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* The functions that called the library in each thread of a deadlock. */
+static void add_deadlock(struct lines *lines, const struct builder *builder)
+{
+	vec_each (subject, &builder->subjects) {
+		size_t caller = subject->deadlocked ? machinery_from(&subject->report, 0).end : SIZE_MAX;
+		if (caller < subject->report.frames.count && lines->of.count < SIGNATURE_FRAMES * SIGNATURE_FRAMES)
+			add_once(lines, recursion_name_of(lines->arena, subject->report.frames.at[caller].site));
+	}
+	vec_sort(&lines->of, compare_lines);
+}
+
+/* The message of a failed assertion is "PROGRAM: FILE:LINE: FUNCTION: Assertion `EXPRESSION' failed." */
+static const char *assertion_of(const char *message)
+{
+	for (const char *colon = message; (colon = strchr(colon, ':')); colon++) {
+		size_t digits = strspn(colon + 1, "0123456789");
+		if (digits && has_prefix(colon + 1 + digits, ": ")) {
+			const char *expression = strchr(colon, '`');
+			return expression ? expression : colon + 1 + digits;
+		}
+	}
+	return message;
+}
+
+static void hash_line(uint64_t *hash, const char *line)
+{
+	*hash = lzma_crc64((const uint8_t *)"\n", 1, lzma_crc64((const uint8_t *)line, strlen(line), *hash));
+}
+
+void signature_set(struct builder *builder, size_t first)
+{
+	struct report_crash *crash = &builder->report->crash;
+	const struct report_thread *thread = &builder->subjects.at->report;
+	struct lines lines = {.arena = builder->arena};
+	uint64_t hash = 0;
+
+	/* Where the stack ran out is chance, and so is the thread that takes a signal from outside. */
+	if (strcmp(crash->kind, "stack-overflow") == 0) {
+		struct recursion recursion = recursion_find(builder, thread);
+		vec_each (name, &recursion.names)
+			vec_push(builder->arena, &lines.of, *name);
+	} else if (strcmp(crash->kind, "snapshot") == 0 || strcmp(crash->kind, "killed") == 0) {
+		add_deadlock(&lines, builder);
+	}
+	if (!lines.of.count)
+		add_frames(&lines, thread, first);
+
+	hash_line(&hash, crash->kind);
+	vec_each (line, &lines.of)
+		hash_line(&hash, *line);
+	if (crash->exception_type)
+		hash_line(&hash, crash->exception_type);
+	if (crash->message && strcmp(crash->kind, "assertion") == 0)
+		hash_line(&hash, assertion_of(crash->message));
+	crash->signature = arena_printf(builder->arena, "%016" PRIx64, hash);
+	crash->signature_version = SIGNATURE_VERSION;
+}

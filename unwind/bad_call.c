@@ -1,0 +1,29 @@
+#include "unwind/bad_call.h"
+
+const struct row *bad_call_row(struct core *core)
+{
+	const struct machine *machine = core->machine;
+	int pushed = machine->has_link_register ? 0 : machine->register_size;
+	struct row_draft draft = {
+		.row = {
+			.cfa = {.kind = RULE_REGISTER, .base = machine->sp, .offset = pushed - machine->cfa_to_sp},
+			.return_column = machine->return_column,
+		}};
+
+	if (pushed)
+		draft.columns[machine->return_column] = (struct rule){.kind = RULE_AT_CFA, .offset = -pushed};
+	return row_finish(core->arena, &draft);
+}
+
+bool bad_call_was_return(struct core *core, const struct registers *registers)
+{
+	const struct machine *machine = core->machine;
+	uint64_t value;
+
+	if (machine->has_link_register)
+		return registers_get(registers, machine->return_column, &value) &&
+		       (value & core->code_mask) == registers->pc;
+	return registers_get(registers, machine->sp, &value) &&
+	       memory_uint(core, value - machine->register_size, machine->register_size, &value) &&
+	       value == registers->pc;
+}
