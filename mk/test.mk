@@ -4,7 +4,7 @@
 # Each file in test/unit is a program of unit tests, and each in test/tools a program that bats tests run.
 # Both link whatever they use of test/support.
 
-TEST_PACKAGES += bats bats-assert bats-support jq python3 python3-jsonschema gdb g++ clang lld binutils libc6-dbg
+TEST_PACKAGES += bats bats-assert bats-support jq python3 python3-jsonschema gdb g++ clang lld binutils libc6-dbg man-db xz-utils
 
 SUPPORT = $(BUILD)/libsupport.a
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*.c))

@@ -1,0 +1,253 @@
+/* deaths FUNCTION [HANDLER]: dies in that function. A handler may catch the first signal and end the process its way.
+ * A line "address 0x..." on standard output gives the address of the fault. */
+#include "common.h"
+
+#include <assert.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+/* MOVED shifts every line, as an edit further up would. */
+#ifdef MOVED
+#line 1000
+#endif
+
+enum {
+	PAGE = 4096
+};
+
+static volatile int zero;
+static char *volatile pointer;
+
+static void point_at(char *address)
+{
+	dprintf(STDOUT_FILENO, "address %p\n", address);
+	pointer = address;
+}
+
+static NOINLINE void null_read(void)
+{
+	KEEP(null_pointer[6]);
+}
+
+static NOINLINE void null_string(void)
+{
+	KEEP(strlen(pointer));
+}
+
+static NOINLINE void unmapped(void)
+{
+	char *pages = mmap(NULL, (size_t)3 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	point_at(pages + PAGE + 8);
+	munmap(pages + PAGE, PAGE);
+	*pointer = 1;
+}
+
+static NOINLINE void poisoned(void)
+{
+	point_at((char *)0xa5a5a5a5a5a5a5a5);
+	KEEP(*pointer);
+}
+
+static NOINLINE void constant(void)
+{
+	point_at("fixed");
+	*pointer = 'F';
+}
+
+static NOINLINE void short_file(void)
+{
+	int fd = open("ledger.dat", O_RDWR | O_CREAT | O_TRUNC, 0600);
+
+	point_at((char *)mmap(NULL, (size_t)2 * PAGE, PROT_READ, MAP_SHARED, fd, PAGE) + 100);
+	KEEP(*pointer);
+}
+
+static NOINLINE void null_call(void)
+{
+	((void (*)(void))pointer)();
+	KEEP(0);
+}
+
+static NOINLINE void heap_call(void)
+{
+	point_at(calloc(1, 32));
+	((void (*)(void))pointer)();
+	KEEP(0);
+}
+
+static NOINLINE void poisoned_call(void)
+{
+	point_at((char *)0xa5a5a5a5a5a5a5a5);
+	((void (*)(void))pointer)();
+	KEEP(0);
+}
+
+static NOINLINE void divide(void)
+{
+	KEEP(getpid() / zero);
+}
+
+static NOINLINE void illegal(void)
+{
+	__builtin_trap();
+}
+
+static NOINLINE void check(int limit, int count)
+{
+	assert(limit > 0);
+	assert(count < limit);
+}
+
+static NOINLINE void bad_limit(void)
+{
+	check(zero, 1);
+	KEEP(0);
+}
+
+/* The same callers as above, so that only the expression tells the two apart. */
+static NOINLINE void either_check(void)
+{
+	check(getenv("SECOND") ? 1 : 0, 1);
+	KEEP(0);
+}
+
+static NOINLINE void double_free(void)
+{
+	pointer = malloc(24);
+	free(pointer);
+	free(pointer);
+	KEEP(0);
+}
+
+static NOINLINE void long_name(void)
+{
+	char name[4];
+
+	pointer = "longer than four";
+	strcpy(name, pointer);
+	KEEP(name);
+}
+
+static NOINLINE void canary(void)
+{
+	char name[24];
+
+	pointer = name;
+	for (int i = 0; i < 28 + zero; i++)
+		pointer[i] = 'x';
+}
+
+static NOINLINE void give_up(void)
+{
+	abort();
+}
+
+static NOINLINE void killed(void)
+{
+	pid_t victim = getpid(), sender = fork();
+
+	if (sender == 0) {
+		dprintf(STDOUT_FILENO, "sender %d\n", getpid());
+		_exit(kill(victim, SIGSEGV));
+	}
+	for (;;)
+		pause();
+}
+
+static NOINLINE void descend(void)
+{
+	char frame[256];
+
+	KEEP(frame);
+	if (!zero)
+		descend();
+	KEEP(frame);
+}
+
+static NOINLINE void tock(void);
+
+static NOINLINE void tick(void)
+{
+	char frame[200];
+
+	KEEP(frame);
+	if (!zero)
+		tock();
+	KEEP(frame);
+}
+
+static NOINLINE void tock(void)
+{
+	char frame[90];
+
+	KEEP(frame);
+	tick();
+	KEEP(frame);
+}
+
+static void *run_descend(void *unused)
+{
+	descend();
+	return unused;
+}
+
+static NOINLINE void thread_overflow(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, run_descend, NULL);
+	pthread_join(thread, NULL);
+}
+
+static void abort_with_info(int number, siginfo_t *info, void *context)
+{
+	KEEP(number + (long)info + (long)context);
+	abort();
+}
+
+static void raise_again(int number)
+{
+	signal(number, SIG_DFL);
+	raise(number);
+	KEEP(number);
+}
+
+static void install(const char *handler)
+{
+	struct sigaction action = {.sa_handler = raise_again};
+
+	if (strcmp(handler, "abort") == 0)
+		action = (struct sigaction){.sa_sigaction = abort_with_info, .sa_flags = SA_SIGINFO | SA_RESETHAND};
+	else if (strcmp(handler, "raise") == 0) /* otherwise the signal waits until the handler has returned */
+		action.sa_flags = SA_NODEFER;
+	sigaction(SIGSEGV, &action, NULL);
+	sigaction(SIGABRT, &action, NULL);
+}
+
+#define WAY(function)               \
+	{                           \
+#function, function \
+	}
+
+static const struct {
+	const char *name;
+	void (*die)(void);
+} ways[] = {
+	WAY(null_read),    WAY(null_string), WAY(unmapped),        WAY(poisoned), WAY(constant), WAY(short_file),
+	WAY(null_call),    WAY(heap_call),   WAY(poisoned_call),   WAY(divide),   WAY(illegal),  WAY(bad_limit),
+	WAY(either_check), WAY(double_free), WAY(long_name),       WAY(canary),   WAY(give_up),  WAY(killed),
+	WAY(descend),      WAY(tick),        WAY(thread_overflow),
+};
+
+int main(int argc, char **argv)
+{
+	if (argc > 2)
+		install(argv[2]);
+	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+		if (strcmp(ways[i].name, argv[1]) == 0)
+			ways[i].die();
+	return 0;
+}
