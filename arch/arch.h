@@ -51,6 +51,9 @@ struct arch {
 	const struct row *(*table_row)(struct core *core, struct module *module, uint64_t address, bool interrupted);
 	enum method table_method;
 
+	/* Optional: whether the ABI marks the frame as the outermost in a way of its own. */
+	bool (*is_outermost)(struct core *core, const struct registers *registers);
+
 	const struct decoder *decoder; /* optional: for code analysis */
 	const struct stepper *stepper; /* optional */
 };

@@ -9,8 +9,9 @@ enum {
 
 static bool is_entry_name(const char *name, bool interrupted)
 {
-	static const char *const entries[] = {"_start", "_start_c", "_dl_start_user", "thread_start",
-					      "__start_context"};
+	static const char *const entries[] = {"_start",         "_start_c",         "_dl_start_user",
+					      "thread_start",   "__thread_start",   "__start_context",
+					      "__startcontext", "__makecontext_ret"};
 	/* The parent runs these too, but only the child calls anything from them. */
 	static const char *const clones[] = {"clone", "__clone", "clone3", "__clone3"};
 
@@ -25,11 +26,14 @@ static bool is_entry_name(const char *name, bool interrupted)
 
 bool outermost_frame(struct core *core, const struct registers *registers)
 {
+	const struct arch *arch = arch_of(core);
 	uint64_t address = registers_lookup_address(registers);
 	uint64_t entry = notes_auxv(core, AT_ENTRY) & core->code_mask;
 	struct module *module = module_at(core, address);
 	const struct code_symbol *symbol = module ? symbols_at(core, module, address) : NULL;
 
+	if (arch->is_outermost && arch->is_outermost(core, registers))
+		return true;
 	if (symbol)
 		return symbol->start == entry || is_entry_name(symbol->name, registers->interrupted);
 	return entry && address - entry < MAX_ENTRY_CODE_SIZE;

@@ -1,20 +1,9 @@
+#include "arch/arm/arm.h"
+
 #include "arch/arch.h"
+#include "arch/arm/exidx.h"
 #include "arch/fault.h"
 #include "core/image.h"
-
-/* DWARF numbers. */
-enum {
-	R0 = 0,
-	R4 = 4,
-	R7 = 7,
-	R11 = 11,
-	SP = 13,
-	LR = 14,
-	PC = 15,
-	S0 = 64,
-	S16 = 80,
-	S31 = 95
-};
 
 enum {
 	CPSR_THUMB = 0x20
@@ -170,4 +159,6 @@ const struct arch arch_arm = {
 		},
 	.trampolines = trampolines,
 	.frame_pointer = frame_pointer,
+	.table_row = exidx_module_row,
+	.table_method = METHOD_EXIDX,
 };

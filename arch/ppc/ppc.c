@@ -144,6 +144,36 @@ static const struct row *back_chain(struct core *core, const struct registers *r
 	return &rows[core->encoding.word == 4];
 }
 
+/* Whether the process began with its sp at the address: argc lies there, and then argv. Their strings lie above the
+ * bytes of AT_RANDOM. */
+static bool is_initial_sp(struct core *core, uint64_t address)
+{
+	uint64_t word = core->encoding.word, random = notes_auxv(core, AT_RANDOM), count, first, end;
+
+	return memory_word(core, address, &count) && address < random && count < (random - address) / word &&
+	       memory_word(core, address + word, &first) && first > random &&
+	       memory_mapping(core, first) == memory_mapping(core, address) &&
+	       memory_word(core, address + (count + 1) * word, &end) && end == 0;
+}
+
+/* The entry points of ld.so and the program each make an empty frame and jump, so the first function has 0 for a return
+ * address. Zeros may also have overwritten a frame, but only that one lies just below the arguments. */
+static bool is_outermost(struct core *core, const struct registers *registers)
+{
+	enum {
+		MAX_EMPTY_FRAMES_SIZE = 288
+	};
+	uint64_t sp, frame, chain;
+
+	if (registers->interrupted || !registers_get(registers, R1, &sp) || !memory_word(core, sp, &frame) ||
+	    !memory_word(core, frame, &chain) || chain)
+		return false;
+	for (uint64_t size = 0; size <= MAX_EMPTY_FRAMES_SIZE; size += core->encoding.word)
+		if (is_initial_sp(core, frame + size))
+			return true;
+	return false;
+}
+
 #define MACHINE(machine_name, number, is_big_endian, word_size, register_notes)                                      \
 	{                                                                                                            \
 		.name = (machine_name), .elf_machine = (number),                                                     \
@@ -157,16 +187,19 @@ const struct arch arch_ppc64le = {
 	.machine = MACHINE("ppc64le", EM_PPC64, false, 8, notes_64),
 	.trampolines = trampolines_64le,
 	.frame_pointer = back_chain,
+	.is_outermost = is_outermost,
 };
 
 const struct arch arch_ppc64 = {
 	.machine = MACHINE("ppc64", EM_PPC64, true, 8, notes_64),
 	.trampolines = trampolines_64,
 	.frame_pointer = back_chain,
+	.is_outermost = is_outermost,
 };
 
 const struct arch arch_ppc = {
 	.machine = MACHINE("ppc", EM_PPC, true, 4, notes_32),
 	.trampolines = trampolines_32,
 	.frame_pointer = back_chain,
+	.is_outermost = is_outermost,
 };
