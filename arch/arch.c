@@ -3,6 +3,7 @@
 extern const struct arch arch_aarch64;
 extern const struct arch arch_arm;
 extern const struct arch arch_i386;
+extern const struct arch arch_ia64;
 extern const struct arch arch_ppc;
 extern const struct arch arch_ppc64;
 extern const struct arch arch_ppc64le;
@@ -13,8 +14,8 @@ extern const struct arch arch_x32;
 extern const struct arch arch_x86_64;
 
 static const struct arch *const architectures[] = {
-	&arch_aarch64, &arch_arm,  &arch_i386,  &arch_ppc, &arch_ppc64,  &arch_ppc64le,
-	&arch_riscv64, &arch_s390, &arch_s390x, &arch_x32, &arch_x86_64,
+	&arch_aarch64, &arch_arm,     &arch_i386, &arch_ia64,  &arch_ppc, &arch_ppc64,
+	&arch_ppc64le, &arch_riscv64, &arch_s390, &arch_s390x, &arch_x32, &arch_x86_64,
 };
 
 const struct machine *arch_find_machine(const struct elf_header *header)

@@ -38,6 +38,7 @@ struct stepper {
 	/* Steps the state and `registers` to the caller by one of `methods`, and says by which. */
 	struct step (*step)(void *state, unsigned methods, struct registers *registers, enum method *method);
 	uint8_t bsp; /* the number in `registers` that holds the frame's backing store pointer */
+	const struct trampoline *signal_frame; /* only to say where the siginfo is */
 };
 
 struct arch {
