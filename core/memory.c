@@ -251,7 +251,7 @@ const char *memory_explain(struct core *core, const char *what, uint64_t address
 		[MEMORY_UNMAPPED] = "is not mapped",
 		[MEMORY_NOT_DUMPED] = "was left out of the core (coredump_filter?)",
 		[MEMORY_TRUNCATED] = "is not in the core, which is truncated (ulimit -c?)",
-		[MEMORY_NOT_KEPT] = "was not kept from the stream (try --spool)",
+		[MEMORY_NOT_KEPT] = "was not kept from the stream (try --spool) or in the slim core",
 	};
 	uint8_t word[8];
 
