@@ -2,11 +2,9 @@
 
 #include "base/limits.h"
 
-#include <dwarf.h>
-
 static const char malformed[] = "a DWARF expression is malformed";
 
-void expression_fail(struct expression *expression, const char *reason)
+static void fail(struct expression *expression, const char *reason)
 {
 	if (!expression->failure)
 		expression->failure = reason;
@@ -15,7 +13,7 @@ void expression_fail(struct expression *expression, const char *reason)
 void expression_push(struct expression *expression, uint64_t value)
 {
 	if (expression->depth == EXPRESSION_STACK_SIZE)
-		expression_fail(expression, malformed);
+		fail(expression, malformed);
 	else
 		expression->stack[expression->depth++] = value & word_mask(expression->core->encoding);
 }
@@ -24,7 +22,7 @@ static uint64_t peek(struct expression *expression, unsigned below_top)
 {
 	if (below_top < expression->depth)
 		return expression->stack[expression->depth - 1 - below_top];
-	expression_fail(expression, malformed);
+	fail(expression, malformed);
 	return 0;
 }
 
@@ -49,7 +47,7 @@ static void push_register(struct expression *expression, uint64_t number, int64_
 	/* Where calls push their return address, its column is the pc. The CFI of PLT stubs reads that. */
 	if ((machine->has_link_register || number != machine->return_column) &&
 	    !registers_get(expression->registers, number, &value))
-		expression_fail(expression, "the unwind rules need a register whose value is lost");
+		fail(expression, "the unwind rules need a register whose value is lost");
 	expression_push(expression, value + (uint64_t)offset);
 }
 
@@ -58,20 +56,34 @@ static void dereference(struct expression *expression, size_t size)
 	uint64_t address = expression_pop(expression), value = 0;
 
 	if (size == 0 || size > 8)
-		expression_fail(expression, malformed);
+		fail(expression, malformed);
 	if (!expression->failure && !memory_uint(expression->core, address, size, &value))
-		expression_fail(expression, memory_explain(expression->core, "the memory", address));
+		fail(expression, memory_explain(expression->core, "the memory", address));
 	expression_push(expression, value);
 }
 
-static uint64_t combine(struct expression *expression, uint8_t operation, uint64_t left, uint64_t right)
+bool expression_holds(uint8_t comparison, int order)
 {
-	int64_t a = as_signed(expression, left), b = as_signed(expression, right);
-
-	if (!right && (operation == DW_OP_div || operation == DW_OP_mod)) {
-		expression_fail(expression, "a DWARF expression divides by zero");
-		return 0;
+	switch (comparison) {
+	case DW_OP_eq:
+		return order == 0;
+	case DW_OP_ge:
+		return order >= 0;
+	case DW_OP_gt:
+		return order > 0;
+	case DW_OP_le:
+		return order <= 0;
+	case DW_OP_lt:
+		return order < 0;
+	default:
+		return order != 0;
 	}
+}
+
+static uint64_t combine(uint8_t operation, uint64_t left, uint64_t right, unsigned bits, enum expression_sign sign)
+{
+	int64_t a = sign_extend(left, bits), b = sign_extend(right, bits);
+
 	switch (operation) {
 	case DW_OP_and:
 		return left & right;
@@ -86,28 +98,32 @@ static uint64_t combine(struct expression *expression, uint8_t operation, uint64
 	case DW_OP_mul:
 		return left * right;
 	case DW_OP_div:
+		if (sign == EXPRESSION_UNSIGNED)
+			return left / right;
 		return b == -1 || b == 0 ? -left : (uint64_t)(a / b);
 	case DW_OP_mod:
-		return left % right;
+		if (sign != EXPRESSION_SIGNED)
+			return left % right;
+		return b == -1 || b == 0 ? 0 : (uint64_t)(a % b);
 	case DW_OP_shl:
 		return right < 64 ? left << right : 0;
 	case DW_OP_shr:
 		return right < 64 ? left >> right : 0;
 	case DW_OP_shra:
 		return (uint64_t)(a >> min_u64(right, 63));
-	case DW_OP_eq:
-		return a == b;
-	case DW_OP_ge:
-		return a >= b;
-	case DW_OP_gt:
-		return a > b;
-	case DW_OP_le:
-		return a <= b;
-	case DW_OP_lt:
-		return a < b;
 	default:
-		return a != b;
+		return expression_holds(operation,
+					sign == EXPRESSION_UNSIGNED ? compare_u64(left, right) : (a > b) - (a < b));
 	}
+}
+
+bool expression_combine(uint8_t operation, uint64_t left, uint64_t right, unsigned bits, enum expression_sign sign,
+			uint64_t *result)
+{
+	if (!right && (operation == DW_OP_div || operation == DW_OP_mod))
+		return false;
+	*result = combine(operation, left, right, bits, sign);
+	return true;
 }
 
 /* Each of the three functions below returns false for an operation that is not of its group. */
@@ -169,15 +185,13 @@ static bool run_arithmetic(struct expression *expression, uint8_t operation, str
 	case DW_OP_plus_uconst:
 		value = expression_pop(expression) + reader_uleb(code);
 		break;
-	case DW_OP_and ... DW_OP_mul:
-	case DW_OP_or ... DW_OP_plus:
-	case DW_OP_shl ... DW_OP_xor:
-	case DW_OP_eq ... DW_OP_ne:
-		value = expression_pop(expression);
-		value = combine(expression, operation, expression_pop(expression), value);
-		break;
 	default:
-		return false;
+		if (!expression_is_binary(operation))
+			return false;
+		value = expression_pop(expression);
+		if (!expression_combine(operation, expression_pop(expression), value, code->encoding.word * 8u,
+					EXPRESSION_GENERIC, &value))
+			fail(expression, "a DWARF expression divides by zero");
 	}
 	expression_push(expression, value);
 	return true;
@@ -235,12 +249,11 @@ void expression_run(struct expression *expression, struct bytes bytes)
 	while (reader_left(&code) && !expression->failure) {
 		uint8_t operation = reader_u8(&code);
 		if (++expression->steps > LIMIT_EXPRESSION_STEPS)
-			expression_fail(expression, "a DWARF expression takes more steps than the limit");
+			fail(expression, "a DWARF expression takes more steps than the limit");
 		else if (!run_constant(expression, operation, &code) && !run_arithmetic(expression, operation, &code) &&
-			 !run_other(expression, operation, &code) &&
-			 !(expression->extension && expression->extension(expression, operation, &code)))
-			expression_fail(expression, "a DWARF expression has an operation that is not supported");
+			 !run_other(expression, operation, &code))
+			fail(expression, "a DWARF expression has an operation that is not supported");
 	}
 	if (code.failed)
-		expression_fail(expression, malformed);
+		fail(expression, malformed);
 }

@@ -1,0 +1,64 @@
+#include "symbolize/variables/printer.h"
+
+#include "symbolize/variables/type.h"
+
+#include <dwarf.h>
+#include <stdio.h>
+
+void printer_add(struct printer *printer, const char *format, ...)
+{
+	size_t room = sizeof printer->text - printer->length;
+	va_list arguments;
+
+	if (printer->is_full)
+		return;
+	va_start(arguments, format);
+	size_t length = (size_t)vsnprintf(printer->text + printer->length, room, format, arguments);
+	va_end(arguments);
+	/* Half a number would be a wrong number. */
+	printer->is_full = length >= room;
+	printer->length += printer->is_full ? 0 : length;
+	printer->text[printer->length] = '\0';
+}
+
+bool printer_step(struct printer *printer)
+{
+	printer->is_full |= ++printer->steps > PRINTER_MAX_STEPS;
+	return !printer->is_full;
+}
+
+void printer_lost(struct printer *printer)
+{
+	printer->lost_some = true;
+	printer_add(printer, "<optimized out>");
+}
+
+bool printer_read(struct printer *printer, const struct object *object, uint64_t offset, unsigned size,
+		  uint64_t *number)
+{
+	Dwarf_Die type = object->type;
+	unsigned encoding = type_encoding(&type);
+	enum value_state state = value_read(printer->core, object->value, object->offset + offset, size,
+					    encoding == DW_ATE_float || encoding == DW_ATE_complex_float, number);
+
+	printer->knows_some |= state != VALUE_LOST;
+	if (state == VALUE_LOST)
+		printer_lost(printer);
+	else if (state != VALUE_KNOWN)
+		printer_add(printer, state == VALUE_SYNTHETIC ? "<synthetic pointer>" : "<unreadable>");
+	return state == VALUE_KNOWN;
+}
+
+void printer_character(struct printer *printer, uint8_t character, char quote)
+{
+	static const char letters[] = "abtnvfr";
+
+	if (character == quote || character == '\\')
+		printer_add(printer, "\\%c", character);
+	else if (character >= '\a' && character <= '\r')
+		printer_add(printer, "\\%c", letters[character - '\a']);
+	else if (character < ' ' || character == 0x7f || (character > 0x7f && quote == '\''))
+		printer_add(printer, "\\%03o", character);
+	else
+		printer_add(printer, "%c", character);
+}

@@ -1,0 +1,88 @@
+#include "symbolize/variables/value.h"
+
+void value_in_memory(struct value *value, uint64_t address)
+{
+	value->count = 1;
+	value->pieces[0] = (struct piece){.kind = PIECE_MEMORY, .size = UINT64_MAX, .number = address};
+}
+
+/* Adds `size` bits that lie behind the `done` bits of `number`. */
+static uint64_t append(uint64_t number, unsigned done, uint64_t bits, unsigned size, bool big_endian)
+{
+	if (!done)
+		return bits;
+	return big_endian ? number << size | bits : number | bits << done;
+}
+
+static uint64_t bits_of_bytes(const uint8_t *bytes, unsigned skip, unsigned size, bool big_endian)
+{
+	uint64_t number = 0;
+
+	for (unsigned done = 0; done < size; skip = 0) {
+		unsigned count = (unsigned)min_u64(8 - skip, size - done);
+		uint64_t bits = value_low_bits((uint64_t)*bytes++ >> (big_endian ? 8 - skip - count : skip), count);
+		number = append(number, done, bits, count, big_endian);
+		done += count;
+	}
+	return number;
+}
+
+static enum value_state read_piece(struct core *core, const struct piece *piece, uint64_t offset, unsigned size,
+				   bool is_real, uint64_t *bits)
+{
+	bool big_endian = core->encoding.big_endian;
+	uint64_t first = piece->skip + offset;
+	size_t length = (first % 8 + size + 7) / 8;
+	uint8_t buffer[sizeof(uint64_t) + 1];
+	struct bytes bytes = {buffer, length};
+
+	switch (piece->kind) {
+	case PIECE_SINGLE:
+	case PIECE_NUMBER:
+		if ((piece->kind == PIECE_SINGLE && !is_real) || piece->skip >= piece->width ||
+		    piece->size > piece->width - piece->skip)
+			return VALUE_LOST;
+		*bits = value_low_bits(
+			piece->number >> (big_endian ? piece->skip + piece->size - offset - size : first), size);
+		return VALUE_KNOWN;
+	case PIECE_MEMORY:
+		if (memory_read(core, (piece->number + first / 8) & word_mask(core->encoding), buffer, length) !=
+		    MEMORY_PRESENT)
+			return VALUE_UNREADABLE;
+		break;
+	case PIECE_BYTES:
+		bytes = bytes_slice(piece->bytes, first / 8, length);
+		if (!bytes.data || bytes.size < length)
+			return VALUE_LOST;
+		break;
+	case PIECE_SYNTHETIC:
+		return VALUE_SYNTHETIC;
+	default:
+		return VALUE_LOST;
+	}
+	*bits = bits_of_bytes(bytes.data, first % 8, size, big_endian);
+	return VALUE_KNOWN;
+}
+
+enum value_state value_read(struct core *core, const struct value *value, uint64_t offset, unsigned size, bool is_real,
+			    uint64_t *number)
+{
+	unsigned done = 0;
+
+	*number = 0;
+	for (const struct piece *piece = value->pieces; piece < value->pieces + value->count && done < size; piece++) {
+		if (offset >= piece->size) {
+			offset -= piece->size;
+			continue;
+		}
+		unsigned count = (unsigned)min_u64(piece->size - offset, size - done);
+		uint64_t bits;
+		enum value_state state = read_piece(core, piece, offset, count, is_real, &bits);
+		if (state != VALUE_KNOWN)
+			return state;
+		*number = append(*number, done, bits, count, core->encoding.big_endian);
+		done += count;
+		offset = 0;
+	}
+	return done == size ? VALUE_KNOWN : VALUE_LOST;
+}
