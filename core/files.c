@@ -72,14 +72,22 @@ int files_open_regular(const char *root, const char *path)
 {
 	char resolved[PATH_MAX];
 	struct stat status;
+	bool ordinary = false;
 
-	if (root) {
+	/* Following a path by hand takes a system call for each of its parts. On this host that is needed only for
+	 * a link, such as /dev/stdin, and for a file without blocks, as all of the kernel's are. */
+	if (root && !*root) {
+		if (lstat(path, &status) != 0)
+			return -1;
+		ordinary = S_ISREG(status.st_mode) && status.st_blocks > 0;
+	}
+	if (root && !ordinary) {
 		if (resolve_inside(root, path, resolved) != 0)
 			return -1;
 		path = resolved;
 	}
 	/* Merely opening a device can act on it. */
-	if (stat(path, &status) != 0)
+	if (!ordinary && stat(path, &status) != 0)
 		return -1;
 	if (!S_ISREG(status.st_mode))
 		return fail(S_ISDIR(status.st_mode) ? EISDIR : EINVAL);
@@ -112,4 +120,26 @@ const char *files_base_name(const char *path)
 const char *files_reason(int number)
 {
 	return number == EINVAL ? "not a regular file" : strerror(number);
+}
+
+static bool is_folder(const char *option, const char *path, struct error *error)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return error_set(error, "%s needs a folder: %s", option, strerror(errno));
+	return S_ISDIR(status.st_mode) || error_set(error, "%s needs a folder, and this is a file", option);
+}
+
+const char *files_bad_folder(const struct files *files, struct error *error)
+{
+	if (files->sysroot && !is_folder("--sysroot", files->sysroot, error))
+		return files->sysroot;
+	vec_each (folder, &files->lib_paths)
+		if (!is_folder("--lib-path", *folder, error))
+			return *folder;
+	vec_each (folder, &files->debug_dirs)
+		if (!is_folder("--debug-dir", *folder, error))
+			return *folder;
+	return NULL;
 }

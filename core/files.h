@@ -1,7 +1,7 @@
 /* Where files are looked for, and the one place that opens them. */
 #pragma once
 
-#include "base/vec.h"
+#include "base/error.h"
 
 /* Whose path it is. */
 enum files_origin {
@@ -19,13 +19,19 @@ struct files {
 	/* If set, opens every file in place of files_open_regular(), with the same results. */
 	int (*open)(void *context, enum files_origin origin, const char *path);
 	void *context;
+
+	struct search_state *state; /* NULL at first; private to core/search/ */
 };
+
+/* The first folder among the options that cannot be used, with the reason in `error`; or NULL. */
+const char *files_bad_folder(const struct files *files, struct error *error);
 
 /* A descriptor for reading, or -1 with errno set. */
 int files_open(const struct files *files, enum files_origin origin, const char *path);
 
 /* Opens a regular file without blocking: a FIFO or device gives EINVAL, and is not opened.
- * With a root, the path and its symbolic links resolve inside that folder, and /proc and /sys are refused. */
+ * With a root, the path and its symbolic links resolve inside that folder, and the kernel's files and links in /proc
+ * and /sys are refused. The root "" is this host's. */
 int files_open_regular(const char *root, const char *path);
 
 /* The part of a path behind its last slash. */

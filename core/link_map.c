@@ -7,16 +7,13 @@
 #include <limits.h>
 
 enum {
-	MAX_DYNAMIC_SIZE = 4096
+	MAX_MODULE_MAPPINGS = 16
 };
 
-/* The start of the first mapping at or above the address. */
-static uint64_t mapped_from(const struct core *core, uint64_t address)
-{
-	const struct mapping *mapping = memory_mapping_from(core, address);
-
-	return mapping ? max_u64(mapping->start, address) : address;
-}
+/* The fields that every struct link_map begins with. */
+struct entry {
+	uint64_t bias, name, dynamic, next;
+};
 
 static struct segments segments_of(struct core *core, struct module *module)
 {
@@ -41,63 +38,124 @@ static void claim(struct core *core, struct module *module, uint64_t start, uint
 static void claim_mappings(struct core *core, struct module *module, uint64_t inside)
 {
 	struct segments segments = segments_of(core, module);
+	const struct segment *first = elf_find_segment(segments, PT_LOAD);
 
-	if (!segments.count)
+	if (!first) {
 		claim(core, module, module->start, inside + 1);
+		return;
+	}
+	module->start = module->end = module->bias + first->address - first->offset;
 	vec_each (segment, &segments)
 		if (segment->type == PT_LOAD)
 			claim(core, module, module->bias + segment->address,
 			      module->bias + segment->address + segment->file_size);
 }
 
+static const char *executable_path(struct core *core)
+{
+	const char *path = memory_string(core, notes_auxv(core, AT_EXECFN), PATH_MAX);
+
+	if (core->source->executable)
+		return core->source->executable;
+	if (path && *path)
+		return path;
+	if (core->files.executable)
+		return core->files.executable;
+	return core->notes.name ? core->notes.name : "?";
+}
+
 static void add_executable(struct core *core)
 {
-	const struct mapping *first = memory_mapping(core, notes_auxv(core, AT_PHDR));
-	const char *path = memory_string(core, notes_auxv(core, AT_EXECFN), PATH_MAX);
+	uint64_t headers = notes_auxv(core, AT_PHDR);
+	const struct mapping *first = headers ? memory_mapping(core, headers) : NULL;
 
 	if (!first || first->module)
 		return;
-	if (!path || !*path)
-		path = core->files.executable ? core->files.executable : core->notes.name;
-	core->executable = module_map_add(core, path ? path : "?", first->start);
+	core->executable = module_map_add(core, executable_path(core), first->start);
 	claim_mappings(core, core->executable, notes_auxv(core, AT_ENTRY));
 }
 
-/* The address of the first struct link_map, through DT_DEBUG and r_debug.r_map, or 0. */
-static uint64_t first_entry(struct core *core, struct module *executable)
+static bool begins_image(struct core *core, uint64_t address)
 {
-	const struct segment *segment = elf_find_segment(segments_of(core, executable), PT_DYNAMIC);
-	uint64_t entry;
+	uint8_t magic[SELFMAG];
 
-	if (!segment)
-		return 0;
-	struct bytes dynamic =
-		memory_load(core, executable->bias + segment->address, min_u64(segment->memory_size, MAX_DYNAMIC_SIZE));
-	uint64_t debug = elf_dynamic_value(reader_of(dynamic, core->encoding), DT_DEBUG);
-	return debug && memory_word(core, debug + core->encoding.word, &entry) ? entry : 0;
+	return elf_has_magic((struct bytes){magic, memory_read_dumped(core, address, magic, sizeof magic)});
+}
+
+/* Most libraries are linked at 0, and so start at their bias. Of any other, the start is the nearest ELF header below
+ * the dynamic section, or else the nearest code, since qemu-user leaves out code that begins with a header. */
+static uint64_t start_of(struct core *core, struct entry entry)
+{
+	const struct mapping *at_bias = memory_mapping(core, entry.bias), *inside = memory_mapping(core, entry.dynamic);
+	const struct mapping *code = NULL;
+
+	if (begins_image(core, entry.bias) && !at_bias->module)
+		return entry.bias;
+	size_t count = (size_t)(inside - core->memory.mappings.at) + 1;
+	for (size_t i = 0; i < count && i < MAX_MODULE_MAPPINGS && !(inside - i)->module; i++) {
+		const struct mapping *mapping = inside - i;
+		if (mapping == at_bias)
+			return entry.bias;
+		if (begins_image(core, mapping->start))
+			return mapping->start;
+		if (mapping->flags & PF_X && code)
+			break;
+		if (mapping->flags & PF_X)
+			code = mapping;
+		if (code && !code->dumped && !at_bias)
+			break;
+	}
+	return (code ? code : inside)->start;
+}
+
+static void add_library(struct core *core, struct entry entry)
+{
+	const struct mapping *inside = memory_mapping(core, entry.dynamic);
+	const char *path = inside && !inside->module ? memory_string(core, entry.name, PATH_MAX) : NULL;
+
+	if (!path || !*path)
+		return;
+	struct module *module = module_map_add(core, path, start_of(core, entry));
+	/* Headers that put the image elsewhere are a neighbour's. */
+	if (module->bias_known && module->bias != entry.bias) {
+		module->segments = (struct segments){0};
+		module->build_id = module->package_note = (struct bytes){0};
+	}
+	module->bias = entry.bias;
+	module->bias_known = true;
+	module->dynamic = entry.dynamic;
+	claim_mappings(core, module, entry.dynamic);
+}
+
+static struct entry read_entry(struct core *core, uint64_t address)
+{
+	uint8_t buffer[sizeof(struct entry)];
+	size_t size = memory_read_some(core, address, buffer, (size_t)4 * core->encoding.word);
+	struct reader reader = reader_of((struct bytes){buffer, size}, core->encoding);
+	struct entry entry;
+
+	entry.bias = reader_word(&reader);
+	entry.name = reader_word(&reader);
+	entry.dynamic = reader_word(&reader);
+	entry.next = reader_word(&reader);
+	return entry;
 }
 
 void link_map_add_modules(struct core *core)
 {
 	struct map visited = {0};
+	uint64_t address;
 
 	add_executable(core);
-	uint64_t entry = core->executable ? first_entry(core, core->executable) : 0;
-	while (entry && !map_get(&visited, entry) && visited.count < LIMIT_MODULES) {
-		uint8_t buffer[4 * sizeof(uint64_t)];
-		struct bytes fields = {buffer, memory_read_some(core, entry, buffer, (size_t)4 * core->encoding.word)};
-		struct reader reader = reader_of(fields, core->encoding);
-		uint64_t bias = reader_word(&reader), name = reader_word(&reader), dynamic = reader_word(&reader);
-		map_put(core->arena, &visited, entry, core);
-		entry = reader_word(&reader);
-
-		const struct mapping *inside = memory_mapping(core, dynamic);
-		const char *path = inside && !inside->module ? memory_string(core, name, PATH_MAX) : NULL;
-		if (!path || !*path)
-			continue;
-		struct module *module = module_map_add(core, path, mapped_from(core, bias));
-		module->bias = bias;
-		module->bias_known = true;
-		claim_mappings(core, module, dynamic);
+	if (!core->executable)
+		return;
+	uint64_t debug = module_map_debug_address(core, core->executable, segments_of(core, core->executable));
+	if (!debug || !memory_word(core, debug + core->encoding.word, &address))
+		return;
+	while (address && !map_get(&visited, address) && visited.count < LIMIT_MODULES) {
+		struct entry entry = read_entry(core, address);
+		map_put(core->arena, &visited, address, core);
+		add_library(core, entry);
+		address = entry.next;
 	}
 }

@@ -1,80 +1,206 @@
 #include "core/locate.h"
 
-#include "core/image.h"
 #include "core/module_map.h"
+#include "core/search/identity.h"
+#include "core/search/loaded_image.h"
+#include "core/search/operand.h"
 
-#include <errno.h>
-
-enum {
-	MAX_VDSO_SIZE = 1 << 20
+struct binary_search {
+	struct search search;
+	struct module *module;
+	const char *absence;  /* why the core's own path gave no file */
+	const char *mismatch; /* the warning for the first file of another build */
+	bool needs_proof;     /* an unverified file will not do */
+	struct image *cut;    /* the right build, but only a part of it */
 };
 
-static bool same_segments(struct segments left, struct segments right)
+static bool is_cut_short(const struct image *image)
 {
-	return left.count == right.count && memcmp(left.at, right.at, left.count * sizeof *left.at) == 0;
+	vec_each (segment, &image->segments)
+		if (segment->type == PT_LOAD && image_segment_bytes(image, segment).size < segment->file_size)
+			return true;
+	return image->header.sections_at >= image->file.size;
 }
 
-static enum module_status identify(const struct core *core, const struct module *module, const struct image *image)
+static void adopt(struct core *core, struct module *module, struct image *image, enum module_status status)
 {
-	if (image->header.machine != core->header.machine || image->header.encoding.word != core->encoding.word)
-		return MODULE_MISMATCH;
-	if (module->build_id.size)
-		return bytes_equal(module->build_id, image->build_id) ? MODULE_FOUND : MODULE_MISMATCH;
-	if (!module->segments.count)
-		return MODULE_UNVERIFIED;
-	return module->header.entry == image->header.entry && same_segments(module->segments, image->segments)
-		       ? MODULE_FOUND
-		       : MODULE_MISMATCH;
-}
+	const struct segment *ran = elf_find_segment(module->segments, PT_GNU_EH_FRAME);
+	const struct segment *found = elf_find_segment(image->segments, PT_GNU_EH_FRAME);
 
-static const char *id_text(struct core *core, struct bytes build_id)
-{
-	return build_id.size ? elf_build_id_text(core->arena, build_id) : "none";
-}
-
-static bool try_file(struct core *core, struct module *module, enum files_origin origin, const char *path)
-{
-	int fd = files_open(&core->files, origin, path);
-	const char *reason = fd < 0 ? strerror(errno) : "not an ELF file";
-	struct image *image = fd < 0 ? NULL : image_from_file(core->arena, fd, path);
-
-	if (!image) {
-		if (!module->trouble)
-			module->trouble = arena_printf(core->arena, "%s: %s; its frames have no names", path, reason);
-		return false;
-	}
-	module->status = identify(core, module, image);
-	if (module->status == MODULE_MISMATCH) {
-		module->trouble = arena_printf(
-			core->arena, "%s is not the build that crashed (build ID %s, the core has %s); pass that build",
-			path, id_text(core, image->build_id), id_text(core, module->build_id));
-		return false;
-	}
 	module->image = image;
-	module->trouble = module->status == MODULE_UNVERIFIED
-				  ? arena_printf(core->arena,
-						 "%s is used unverified: the core holds nothing to check it by", path)
-				  : NULL;
+	module->status = status;
 	if (!module->bias_known)
 		module->bias_known = module_map_bias(image->segments, module->start, &module->bias);
+	/* prelink moves a library and leaves its build ID. */
+	if (ran && found && ran->address != found->address) {
+		module->bias += ran->address - found->address;
+		module->segments = image->segments;
+	}
+	if (status == MODULE_UNVERIFIED)
+		module->trouble = arena_printf(
+			core->arena, "%s is used unverified: the core holds nothing to check it by", image->path);
+}
+
+static const char *way_out(const struct core *core, const struct module *module)
+{
+	return module == core->executable
+		       ? "pass that build as the executable, or try --sysroot or --debuginfod"
+		       : "give that build's folder with --lib-path, or try --sysroot or --debuginfod";
+}
+
+static bool accept_binary(struct search *search, struct image *image)
+{
+	struct binary_search *self = (struct binary_search *)search;
+	struct core *core = search->core;
+	struct identity identity = identity_check(core, self->module, image);
+
+	if (identity.status == MODULE_UNVERIFIED && self->needs_proof)
+		identity = (struct identity){MODULE_MISMATCH, "the file that was loaded has been deleted"};
+	if (identity.status == MODULE_MISMATCH) {
+		if (!self->mismatch)
+			self->mismatch = arena_printf(core->arena, "%s is not the build that crashed (%s); %s",
+						      image->path, identity.difference, way_out(core, self->module));
+		return false;
+	}
+	if (search_lacks_code(image))
+		return false;
+	if (is_cut_short(image)) {
+		if (identity.status == MODULE_FOUND)
+			self->cut = image;
+		return false;
+	}
+	adopt(core, self->module, image, identity.status);
 	return true;
+}
+
+static bool has_build_id_of(const struct module *module, const struct image *image)
+{
+	return image && image->build_id.size && bytes_equal(module->build_id, image->build_id);
+}
+
+static bool is_some_modules(const struct core *core, const struct image *image)
+{
+	vec_each (module, &core->modules)
+		if (has_build_id_of(*module, image))
+			return true;
+	return false;
+}
+
+/* The user hears of a wrong operand even if the right file turns up elsewhere. */
+static bool try_operand(struct binary_search *self)
+{
+	struct core *core = self->search.core;
+	const struct operand *operand = operand_of(core);
+
+	if (has_build_id_of(self->module, operand->image))
+		return accept_binary(&self->search, operand->image);
+	if (self->module != core->executable || is_some_modules(core, operand->image))
+		return false;
+	if (operand->failure)
+		warnings_add(core->warnings, "%s cannot be used as the executable: %s", core->files.executable,
+			     operand->failure);
+	if (operand->image && accept_binary(&self->search, operand->image))
+		return true;
+	if (self->mismatch)
+		warnings_add(core->warnings, "%s", self->mismatch);
+	return false;
+}
+
+static bool try_lib_paths(struct binary_search *self)
+{
+	const char *path = self->module->path;
+
+	vec_each (folder, &self->search.core->files.lib_paths)
+		if (search_at(&self->search, FILES_HOST, "%s/%s", *folder, self->module->name) ||
+		    (*path == '/' && !strstr(path, "/../") &&
+		     search_at(&self->search, FILES_HOST, "%s%s", *folder, path)))
+			return true;
+	return false;
+}
+
+static bool try_own_path(struct binary_search *self)
+{
+	static const char merged[] = "/usr/";
+	const struct files *files = &self->search.core->files;
+	const struct module *module = self->module;
+	const char *path = module->path;
+
+	/* On this host, whatever took a deleted file's place is most likely an upgrade. */
+	self->needs_proof = module->deleted && !files->sysroot && !files->open;
+	bool found = search_at(&self->search, FILES_TARGET, "%s", path);
+	self->absence = self->search.failure;
+	self->needs_proof = false;
+	if (found || (module->deleted && search_at(&self->search, FILES_TARGET, "%s (deleted)", path)))
+		return true;
+	if (!files->sysroot || !self->absence || *path != '/')
+		return false;
+	/* A sysroot of unpacked packages lacks the links that join /lib and /usr/lib. */
+	return strncmp(path, merged, strlen(merged)) == 0
+		       ? search_at(&self->search, FILES_TARGET, "%s", path + strlen(merged) - 1)
+		       : search_at(&self->search, FILES_TARGET, "/usr%s", path);
+}
+
+static bool try_near_executable(struct binary_search *self)
+{
+	struct search *search = &self->search;
+	struct core *core = search->core;
+	const struct operand *operand = operand_of(core);
+	const char *recorded = core->source->executable;
+
+	self->needs_proof = self->module->deleted;
+	if (self->module == core->executable)
+		return (recorded && search_at(search, FILES_TARGET, "%s", recorded)) ||
+		       (operand->interpreter && search_at(search, FILES_TARGET, "%s", operand->interpreter));
+	const struct image *executable = core->executable ? module_image(core, core->executable) : NULL;
+	return search_beside(search, operand->image, self->module->name) ||
+	       (executable != operand->image && search_beside(search, executable, self->module->name));
+}
+
+static const char *explain_absence(const struct binary_search *self)
+{
+	struct core *core = self->search.core;
+	const struct module *module = self->module;
+	const char *reason = self->absence ? self->absence : "the file there is cut short, or has no code";
+	const char *id = module->build_id.size ? elf_build_id_text(core->arena, module->build_id) : "unknown";
+
+	return arena_printf(core->arena, "%s%s is missing%s (%s; build ID %s); %s", module->path,
+			    module->deleted ? ", deleted while in use," : "",
+			    core->files.sysroot ? " in the sysroot" : "", reason, id, way_out(core, module));
+}
+
+/* No whole file of the right build is to be had. */
+static void make_do(const struct binary_search *self)
+{
+	struct core *core = self->search.core;
+	struct module *module = self->module;
+
+	if (self->cut) {
+		adopt(core, module, self->cut, MODULE_FOUND);
+		module->trouble = arena_printf(core->arena, "%s is cut short, so names and frames may be missing",
+					       self->cut->path);
+		return;
+	}
+	module->image = loaded_image_rebuild(core, module);
+	module->status = self->mismatch ? MODULE_MISMATCH : module->image ? MODULE_MEMORY : MODULE_MISSING;
+	module->trouble = self->mismatch ? self->mismatch : explain_absence(self);
+	if (module->status == MODULE_MEMORY)
+		module->trouble = arena_printf(
+			core->arena, "%s is read from the core, which has only its exported names", module->path);
 }
 
 void locate_binary(struct core *core, struct module *module)
 {
+	struct binary_search self = {.search = {.core = core, .accept = accept_binary}, .module = module};
+
 	module->status = MODULE_MISSING;
 	if (!module->path) {
-		struct bytes bytes =
-			memory_load(core, module->start, min_u64(module->end - module->start, MAX_VDSO_SIZE));
-		module->image = image_from_bytes(core->arena, bytes, module->name);
+		module->image = loaded_image_of_vdso(core, module);
 		if (module->image)
 			module->status = MODULE_MEMORY;
 		return;
 	}
-	if (module == core->executable && core->files.executable) {
-		if (try_file(core, module, FILES_HOST, core->files.executable))
-			return;
-		warnings_add(core->warnings, "%s", module->trouble);
-	}
-	try_file(core, module, FILES_TARGET, module->path);
+	if (!try_operand(&self) && !try_lib_paths(&self) && !try_own_path(&self) && !try_near_executable(&self) &&
+	    !search_by_build_id(&self.search, module->build_id, SEARCH_BINARY) &&
+	    !search_servers(&self.search, module->build_id, SEARCH_BINARY))
+		make_do(&self);
 }

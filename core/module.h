@@ -20,15 +20,17 @@ struct module {
 	bool bias_known;
 	const char *name; /* the base name of the path, or "[vdso]" */
 	const char *path; /* as the core names it, less " (deleted)"; NULL if there never was a file */
+	bool deleted;     /* the file was unlinked while it was mapped, so one at `path` is another */
+	uint64_t dynamic; /* where the dynamic linker's list has the dynamic section, or 0 */
 
 	/* From the image's first page in the core. Without that page there are no segments. */
 	struct elf_header header;
 	struct segments segments;
-	struct bytes build_id;
+	struct bytes build_id, package_note;
 
 	enum module_status status;
 	const char *trouble; /* for a status that deserves a warning: the warning */
-	struct image *image;
+	struct image *image; /* also beside MODULE_MISMATCH, if the core holds the code */
 	bool debug_tried;
 	struct image *debug_image;
 
@@ -46,6 +48,9 @@ struct image *module_image(struct core *core, struct module *module);
 
 /* The module's separate debug file, or NULL. */
 struct image *module_debug_image(struct core *core, struct module *module);
+
+/* The name and version of the package that .note.package names, or NULL. */
+const char *module_package(struct core *core, struct module *module);
 
 /* False if the module's program headers show that the address is not code. */
 bool module_may_have_code(struct core *core, struct module *module, uint64_t address);

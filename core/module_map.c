@@ -5,7 +5,9 @@
 
 enum {
 	MAX_IMAGE_SEGMENTS = 64,
-	MAX_NOTE_SEGMENT_SIZE = 1024,
+	MAX_NOTE_SEGMENT_SIZE = 4096,
+	MAX_DYNAMIC_SIZE = 4096,
+	MAX_SEGMENT_GAP = 2 << 20, /* the largest page size that linkers align to */
 };
 
 bool module_map_bias(struct segments segments, uint64_t start, uint64_t *bias)
@@ -17,21 +19,25 @@ bool module_map_bias(struct segments segments, uint64_t start, uint64_t *bias)
 	return first;
 }
 
-static void read_build_id(struct core *core, struct module *module)
+static void keep_note(struct core *core, struct bytes *kept, struct bytes found)
+{
+	if (found.size && !kept->size)
+		*kept = (struct bytes){arena_copy(core->arena, found.data, found.size), found.size};
+}
+
+static void read_notes(struct core *core, struct module *module)
 {
 	uint8_t buffer[MAX_NOTE_SEGMENT_SIZE];
 
 	vec_each (segment, &module->segments) {
 		if (segment->type != PT_NOTE)
 			continue;
-		struct bytes notes = {buffer, memory_read_dumped(core, module->bias + segment->address, buffer,
-								 (size_t)min_u64(segment->file_size, sizeof buffer))};
-		struct bytes id =
-			elf_find_note(reader_of(notes, core->encoding), segment->alignment, "GNU", NT_GNU_BUILD_ID);
-		if (id.size) {
-			module->build_id = (struct bytes){arena_copy(core->arena, id.data, id.size), id.size};
-			return;
-		}
+		size_t size = memory_read_dumped(core, module->bias + segment->address, buffer,
+						 (size_t)min_u64(segment->file_size, sizeof buffer));
+		struct reader notes = reader_of((struct bytes){buffer, size}, core->encoding);
+		keep_note(core, &module->build_id, elf_find_note(notes, segment->alignment, "GNU", NT_GNU_BUILD_ID));
+		keep_note(core, &module->package_note,
+			  elf_find_note(notes, segment->alignment, ELF_NOTE_FDO, NT_FDO_PACKAGING_METADATA));
 	}
 }
 
@@ -51,7 +57,7 @@ static void read_headers(struct core *core, struct module *module)
 		return;
 	module->bias_known = true;
 	module->segments = segments;
-	read_build_id(core, module);
+	read_notes(core, module);
 }
 
 struct module *module_map_add(struct core *core, const char *path, uint64_t start)
@@ -61,14 +67,26 @@ struct module *module_map_add(struct core *core, const char *path, uint64_t star
 
 	if (path) {
 		size_t length = strlen(path), suffix = sizeof deleted - 1;
-		bool gone = length > suffix && strcmp(path + length - suffix, deleted) == 0;
-		module->path = gone ? arena_string(core->arena, path, length - suffix) : path;
+		module->deleted = length > suffix && strcmp(path + length - suffix, deleted) == 0;
+		module->path = module->deleted ? arena_string(core->arena, path, length - suffix) : path;
 		module->name = files_base_name(module->path);
 	}
 	module->start = module->end = start;
 	read_headers(core, module);
 	vec_push(core->arena, &core->modules, module);
 	return module;
+}
+
+uint64_t module_map_debug_address(struct core *core, const struct module *module, struct segments segments)
+{
+	const struct segment *segment = elf_find_segment(segments, PT_DYNAMIC);
+	uint8_t buffer[MAX_DYNAMIC_SIZE];
+
+	if (!segment)
+		return 0;
+	size_t size = memory_read_dumped(core, module->bias + segment->address, buffer,
+					 (size_t)min_u64(segment->memory_size, sizeof buffer));
+	return elf_dynamic_value(reader_of((struct bytes){buffer, size}, core->encoding), DT_DEBUG);
 }
 
 /* Whether a later mapping of the module's file is part of the same load. Offset 0 need not begin a new one: lld lets
@@ -78,7 +96,9 @@ static bool continues(const struct module *module, const struct mapping *latest,
 	uint64_t start, end;
 
 	if (!elf_load_span(module->segments, &start, &end))
-		return mapping->file_offset > 0 || (latest->file_offset == 0 && !(latest->flags & PF_W));
+		return mapping->file_offset > 0 ||
+		       (latest->file_offset == 0 && !(latest->flags & PF_W) &&
+			(mapping->flags & PF_W || mapping->start - latest->end <= MAX_SEGMENT_GAP));
 	if (mapping->start - module->bias >= end)
 		return false;
 	if (mapping->file_offset > 0)
@@ -89,52 +109,78 @@ static bool continues(const struct module *module, const struct mapping *latest,
 	return false;
 }
 
-/* Whether the mapping shows that its file was loaded to be run, and not merely read. */
+/* Whether the mapping shows that its file was loaded to be run, and not merely read. Where gcore leaves the flags out,
+ * a second mapping shows it. */
 static bool shows_code(struct core *core, const struct mapping *mapping)
 {
 	const struct module *module = mapping->module;
+	bool is_second = mapping->start > module->start &&
+			 (!mapping->flags_known || !memory_mapping(core, module->start)->flags_known);
 
-	if (mapping->flags_known && !(mapping->flags & PF_X))
+	if (!(mapping->flags & PF_X) && !is_second)
 		return false;
 	if (module->segments.count)
 		return true;
-	/* Dumped first bytes that are no ELF header rule a file out; gcore dumps every ELF header. */
+	/* Dumped first bytes that are no ELF header rule a file out. */
 	uint8_t magic[SELFMAG];
 	struct bytes first = {magic, memory_read_dumped(core, module->start, magic, sizeof magic)};
-	return first.size ? elf_has_magic(first) : mapping->flags_known || mapping->start > module->start;
+	return !first.size || elf_has_magic(first);
+}
+
+/* Some programs move their code to huge pages, which leaves it at its address but in no file. */
+static bool is_moved_code(struct core *core, struct module *module, const struct mapping *mapping)
+{
+	return mapping->flags & PF_X && module && module->segments.count &&
+	       module_may_have_code(core, module, mapping->start);
+}
+
+/* The module that a file's mapping continues or begins, or NULL. */
+static struct module *module_for(struct core *core, struct map *latest_by_path, struct mapping *mapping)
+{
+	uint64_t key = map_key(mapping->path, strlen(mapping->path));
+	const struct mapping *latest = map_get(latest_by_path, key);
+	bool continued =
+		latest && strcmp(latest->path, mapping->path) == 0 && continues(latest->module, latest, mapping);
+
+	if (!continued && mapping->file_offset > 0)
+		return NULL;
+	map_put(core->arena, latest_by_path, key, mapping);
+	return continued ? latest->module : module_map_add(core, mapping->path, mapping->start);
+}
+
+static void drop_data_files(struct core *core, const struct map *with_code)
+{
+	size_t kept = 0;
+
+	vec_each (module, &core->modules)
+		if (map_get(with_code, (*module)->start))
+			core->modules.at[kept++] = *module;
+	core->modules.count = kept;
+	vec_each (mapping, &core->memory.mappings)
+		if (mapping->module && !map_get(with_code, mapping->module->start))
+			mapping->module = NULL;
 }
 
 static void add_mapped_files(struct core *core)
 {
 	struct map latest_by_path = {0}, with_code = {0};
+	struct module *below = NULL;
 
 	vec_each (mapping, &core->memory.mappings) {
-		if (!mapping->path)
+		if (mapping->path)
+			mapping->module = module_for(core, &latest_by_path, mapping);
+		else if (is_moved_code(core, below, mapping))
+			mapping->module = below;
+		below = mapping->module;
+		if (!below)
 			continue;
-		uint64_t key = map_key(mapping->path, strlen(mapping->path));
-		const struct mapping *latest = map_get(&latest_by_path, key);
-		if (latest && strcmp(latest->path, mapping->path) == 0 && continues(latest->module, latest, mapping))
-			mapping->module = latest->module;
-		else if (mapping->file_offset == 0)
-			mapping->module = module_map_add(core, mapping->path, mapping->start);
-		else
-			continue;
-		mapping->module->end = mapping->end;
-		map_put(core->arena, &latest_by_path, key, mapping);
+		below->end = mapping->end;
 		if (with_code.count < LIMIT_MODULES && shows_code(core, mapping))
-			map_put(core->arena, &with_code, mapping->module->start, mapping->module);
+			map_put(core->arena, &with_code, below->start, below);
 	}
 	if (with_code.count == LIMIT_MODULES)
 		warnings_add(core->warnings, "the modules past the limit of %d are left out", LIMIT_MODULES);
-
-	size_t kept = 0;
-	vec_each (module, &core->modules)
-		if (map_get(&with_code, (*module)->start))
-			core->modules.at[kept++] = *module;
-	core->modules.count = kept;
-	vec_each (mapping, &core->memory.mappings)
-		if (mapping->module && !map_get(&with_code, mapping->module->start))
-			mapping->module = NULL;
+	drop_data_files(core, &with_code);
 }
 
 static void add_vdso(struct core *core)
@@ -154,13 +200,25 @@ static int compare_modules(const void *left, const void *right)
 	return compare_u64((*(struct module *const *)left)->start, (*(struct module *const *)right)->start);
 }
 
+static struct module *find_executable(struct core *core)
+{
+	struct module *started = module_at(core, notes_auxv(core, AT_PHDR));
+
+	if (!started)
+		started = module_at(core, notes_auxv(core, AT_ENTRY));
+	/* After `ld.so ./program` the kernel knows of the dynamic linker alone. Only a program has DT_DEBUG. */
+	if (started && !notes_auxv(core, AT_BASE) && !elf_find_segment(started->segments, PT_INTERP))
+		vec_each (module, &core->modules)
+			if (module_map_debug_address(core, *module, (*module)->segments))
+				return *module;
+	return started;
+}
+
 void module_map_build(struct core *core)
 {
 	add_mapped_files(core);
 	add_vdso(core);
-	core->executable = module_at(core, notes_auxv(core, AT_PHDR));
-	if (!core->executable)
-		core->executable = module_at(core, notes_auxv(core, AT_ENTRY));
+	core->executable = find_executable(core);
 	if (!core->notes.files.count)
 		link_map_add_modules(core);
 	vec_sort(&core->modules, compare_modules);

@@ -11,3 +11,6 @@ struct module *module_map_add(struct core *core, const char *path, uint64_t star
 
 /* The bias of an image with these segments whose first byte is mapped at `start`. False without a PT_LOAD. */
 bool module_map_bias(struct segments segments, uint64_t start, uint64_t *bias);
+
+/* The address of the dynamic linker's r_debug, which it leaves in the program's dynamic section; or 0. */
+uint64_t module_map_debug_address(struct core *core, const struct module *module, struct segments segments);

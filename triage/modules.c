@@ -23,8 +23,9 @@ static const struct report_module *entry_for(struct builder *builder, struct mod
 		.bias = module->bias,
 		.build_id = module->build_id.size ? elf_build_id_text(builder->arena, module->build_id) : NULL,
 		.status = statuses[module->status],
-		.file = image && module->status != MODULE_MEMORY ? image->path : NULL,
+		.file = module->status == MODULE_FOUND || module->status == MODULE_UNVERIFIED ? image->path : NULL,
 		.debug_file = debug ? debug->path : NULL,
+		.package = module_package(builder->core, module),
 	};
 	map_put(builder->arena, &builder->modules, (uintptr_t)module, entry);
 	return entry;
@@ -46,6 +47,8 @@ void modules_finish(struct builder *builder)
 		modules_use(builder, builder->core->executable);
 	if (!builder->options->modules)
 		return;
+	/* A line in the list is not worth a download. */
+	builder->core->files.debuginfod = false;
 	vec_each (module, &builder->core->modules)
 		vec_push(builder->arena, &builder->report->modules, entry_for(builder, *module));
 }
