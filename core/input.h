@@ -15,6 +15,7 @@ struct input_options {
 	bool spool;               /* keep all of it */
 	bool progress;            /* standard error is a terminal */
 	const char *spool_folder; /* for one unlinked file, made only past 4 MiB. NULL stands for TMPDIR, or /tmp */
+	int spool_fd;             /* if above 0, an empty file to use in place of that one; it is not closed */
 	uint64_t budget;          /* see core/input/plan.h. 0 stands for INPUT_DEFAULT_BUDGET */
 
 	/* As in core_options. Without it no stack pointer is known, and stacks count against the budget. */

@@ -63,12 +63,16 @@ static size_t read_spool(struct source *source, uint64_t offset, void *buffer, s
 	return done;
 }
 
-struct spool *spool_new(struct arena *arena, const char *folder)
+struct spool *spool_new(struct arena *arena, const char *folder, int fd)
 {
 	struct spool *spool = arena_new(arena, struct spool);
 
 	*spool = (struct spool){.source.read = read_spool, .arena = arena, .folder = folder, .fd = -1};
 	spool->buffer = arena_resize(arena, NULL, 1, BUFFER_SIZE);
+	if (fd > 0) {
+		spool->fd = fd;
+		spool->file = source_of_file(arena, fd, 0);
+	}
 	return spool;
 }
 

@@ -23,7 +23,8 @@ struct spool {
 	int failure; /* the errno with which the file failed; nothing is stored after that */
 };
 
-struct spool *spool_new(struct arena *arena, const char *folder);
+/* The file is `fd` if that is above 0, and else made in the folder. */
+struct spool *spool_new(struct arena *arena, const char *folder, int fd);
 
 /* Each appends to the source. */
 void spool_add(struct spool *spool, struct bytes block);

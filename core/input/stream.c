@@ -86,17 +86,17 @@ static void read_until(struct stream *stream, uint64_t end)
 	}
 }
 
-/* Every writer of cores lists the notes first, wherever it puts them. */
+/* Every writer of cores lists the notes first, wherever it puts them. A slim core has two segments of them. */
 static void read_through_notes(struct stream *stream, const struct elf_header *header)
 {
 	size_t entry_size = elf_segment_size(header->encoding);
 
 	read_until(stream, header->segments_at + header->segment_count * entry_size);
-	struct bytes entry = source_load(stream->arena, &stream->spool->source, header->segments_at, entry_size);
-	const struct segment *notes =
-		elf_find_segment(elf_parse_segments(stream->arena, entry, header->encoding), PT_NOTE);
-	if (notes)
-		read_until(stream, notes->offset + notes->file_size);
+	struct bytes entries = source_load(stream->arena, &stream->spool->source, header->segments_at, 2 * entry_size);
+	struct segments first = elf_parse_segments(stream->arena, entries, header->encoding);
+	vec_each (notes, &first)
+		if (notes->type == PT_NOTE)
+			read_until(stream, notes->offset + notes->file_size);
 }
 
 static int open_nothing(void *context, enum files_origin origin, const char *path)
@@ -134,7 +134,8 @@ static void read_core(struct stream *stream, const struct elf_header *header)
 
 	read_through_notes(stream, header);
 	struct core *front = stream->spool->failure || stream->flow->ended ? NULL : open_front(stream);
-	if (front) {
+	/* A slim core opens as another source, and needs every byte. */
+	if (front && front->source == &stream->spool->source) {
 		stream->promised = front->source->size + front->missing_size;
 		end = min_u64(max_u64(stream->promised, header->sections_at), end) + MAX_TRAILER_SIZE;
 		if (!options->spool)
@@ -200,7 +201,7 @@ struct source *stream_read(struct arena *arena, struct flow *flow, const struct 
 	stream->arena = arena;
 	stream->options = options;
 	stream->flow = flow;
-	stream->spool = spool_new(arena, spool_folder(options));
+	stream->spool = spool_new(arena, spool_folder(options), options->spool_fd);
 	stream->progress_due = milliseconds() + PROGRESS_DELAY_MS;
 
 	/* Of anything else, the first block is enough for core_open() to say what it is. */
