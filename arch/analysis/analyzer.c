@@ -1,0 +1,47 @@
+#include "arch/analysis/analyzer.h"
+
+static void free_scratch(void *scratch)
+{
+	arena_free(scratch);
+}
+
+void analyzer_init(struct analyzer *analyzer, struct core *core)
+{
+	const struct machine *machine = core->machine;
+
+	*analyzer = (struct analyzer){
+		.core = core,
+		.machine = machine,
+		.decoder = arch_of(core)->decoder,
+		.link = (unsigned)min_u64(machine->return_column, DECODER_LINK),
+	};
+	analyzer->preserved =
+		(uint32_t)machine->preserved.bits[0] & ~register_bit(machine->sp) & ~register_bit(analyzer->link);
+	arena_defer(core->arena, free_scratch, &analyzer->scratch);
+}
+
+void analyzer_begin(struct analyzer *analyzer, uint64_t budget)
+{
+	arena_free(&analyzer->scratch);
+	analyzer->scratch.escape = analyzer->core->arena->escape;
+	analyzer->budget = budget;
+}
+
+bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction)
+{
+	uint8_t bytes[MAX_INSTRUCTION_SIZE];
+
+	if (address % analyzer_alignment(analyzer, alternate_mode) || !analyzer_spend(analyzer))
+		return false;
+	struct encoded code = {
+		.bytes = {bytes, memory_read_some(analyzer->core, address, bytes, sizeof bytes)},
+		.address = address,
+		.alternate_mode = alternate_mode,
+		.machine = analyzer->machine,
+	};
+	memset(instruction, 0, offsetof(struct instruction, effects));
+	if (!analyzer->decoder->decode(&code, instruction))
+		return false;
+	instruction->target &= word_mask(analyzer->core->encoding);
+	return true;
+}

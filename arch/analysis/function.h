@@ -1,0 +1,29 @@
+/* The analysis of a whole function from its entry, into intervals of addresses with one row each. */
+#pragma once
+
+#include "arch/analysis/analyzer.h"
+
+struct bounds {
+	uint64_t entry;
+	struct span parts[2]; /* the one with the entry, and the cold one if there is one */
+	bool alternate_mode;
+	bool stubs; /* it is a table of stubs, each of which is an entry */
+};
+
+struct interval {
+	struct span span;
+	const struct row *by_sp, *by_frame; /* the same row with the CFA from sp and from another register, or NULL */
+	bool prefer_frame;
+};
+
+struct function {
+	struct bounds bounds;
+	bool proven;                    /* the code itself shows that `entry` is a function's entry */
+	VEC(struct interval) intervals; /* by address; none if the code contradicts itself */
+};
+
+/* Analyses the function the first time, and keeps the result. */
+const struct function *function_analyze(struct analyzer *analyzer, const struct bounds *bounds);
+
+/* The interval that holds the address, or NULL if no way was found to it. */
+const struct interval *function_interval(const struct function *function, uint64_t address);

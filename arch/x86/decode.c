@@ -1,0 +1,344 @@
+/* x86 instructions, through Zydis. No other file uses that library. */
+#include "arch/decoder.h"
+
+#include <Zydis/Zydis.h>
+
+/* The order of the registers in an instruction's encoding. */
+enum {
+	ID_SP = 4,
+	ID_BP = 5,
+	ID_COUNT = 16
+};
+
+struct decoded {
+	const struct encoded *code;
+	bool wide; /* 64-bit mode */
+	unsigned word, sp, bp;
+	ZydisDecodedInstruction head;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+static unsigned number_of_id(const struct decoded *decoded, unsigned id)
+{
+	static const uint8_t wide_numbers[ID_COUNT] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+
+	return decoded->wide ? wide_numbers[id % ID_COUNT] : id;
+}
+
+static bool read_instruction(const struct encoded *code, struct decoded *decoded)
+{
+	bool wide = code->machine->register_size == 8;
+	ZydisDecoder decoder;
+
+	decoded->code = code;
+	decoded->wide = wide;
+	decoded->word = code->machine->register_size;
+	decoded->sp = number_of_id(decoded, ID_SP);
+	decoded->bp = number_of_id(decoded, ID_BP);
+	ZydisDecoderInit(&decoder, wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+			 wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes.data, code->bytes.size, &decoded->head,
+						   decoded->operands));
+}
+
+/* The general register that `reg` is, or is a part of. */
+static unsigned enclosing(const struct decoded *decoded, ZydisRegister reg)
+{
+	if (reg >= ZYDIS_REGISTER_RAX && reg <= ZYDIS_REGISTER_R15)
+		return number_of_id(decoded, reg - ZYDIS_REGISTER_RAX);
+	if (reg >= ZYDIS_REGISTER_EAX && reg <= ZYDIS_REGISTER_R15D)
+		return number_of_id(decoded, reg - ZYDIS_REGISTER_EAX);
+	if (reg >= ZYDIS_REGISTER_AX && reg <= ZYDIS_REGISTER_R15W)
+		return number_of_id(decoded, reg - ZYDIS_REGISTER_AX);
+	if (reg >= ZYDIS_REGISTER_AH && reg <= ZYDIS_REGISTER_R15B)
+		return number_of_id(decoded, reg - ZYDIS_REGISTER_AH);
+	if (reg >= ZYDIS_REGISTER_AL && reg <= ZYDIS_REGISTER_BL)
+		return number_of_id(decoded, reg - ZYDIS_REGISTER_AL);
+	return reg == ZYDIS_REGISTER_NONE ? DECODER_ZERO : DECODER_OTHER;
+}
+
+/* The register of an operand that is wide enough for an address. */
+static unsigned whole_register(const struct decoded *decoded, const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			       operand->size >= 8 * decoded->code->machine->encoding.word
+		       ? enclosing(decoded, operand->reg.value)
+		       : DECODER_OTHER;
+}
+
+static bool has_segment_base(const ZydisDecodedOperand *operand)
+{
+	return operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS;
+}
+
+/* The base of a memory operand that has no more than a base and a displacement. */
+static unsigned plain_base(const struct decoded *decoded, const ZydisDecodedOperand *operand)
+{
+	return operand->mem.index || has_segment_base(operand) ? DECODER_OTHER : enclosing(decoded, operand->mem.base);
+}
+
+static uint64_t from_next(const struct decoded *decoded, int64_t distance)
+{
+	const struct encoded *code = decoded->code;
+
+	return (code->address + decoded->head.length + (uint64_t)distance) & word_mask(code->machine->encoding);
+}
+
+static void push(const struct decoded *decoded, unsigned number, struct instruction *instruction)
+{
+	int size = decoded->head.operand_width / 8;
+
+	emit_transfer(instruction, false, register_bit(number), decoded->sp, -size);
+	emit_set(instruction, decoded->sp, decoded->sp, -size);
+}
+
+static void pop(const struct decoded *decoded, unsigned number, struct instruction *instruction)
+{
+	emit_transfer(instruction, true, register_bit(number), decoded->sp, 0);
+	if (number != decoded->sp)
+		emit_set(instruction, decoded->sp, decoded->sp, decoded->head.operand_width / 8);
+}
+
+static void branch(const struct decoded *decoded, enum flow flow, bool conditional, struct instruction *instruction)
+{
+	const ZydisDecodedOperand *operand = &decoded->operands[0];
+
+	if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+		/* A call of the next instruction only fetches the pc. */
+		if (flow == FLOW_CALL && !operand->imm.value.s && !decoded->wide)
+			push(decoded, DECODER_OTHER, instruction);
+		else
+			emit_branch(instruction, flow, from_next(decoded, operand->imm.value.s), conditional);
+		return;
+	}
+	emit_indirect(instruction, flow, whole_register(decoded, operand));
+	if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
+		return;
+	if (operand->mem.base == ZYDIS_REGISTER_RIP)
+		instruction->slot = from_next(decoded, operand->mem.disp.value);
+	else if (plain_base(decoded, operand) == DECODER_ZERO)
+		instruction->slot = (uint32_t)operand->mem.disp.value;
+}
+
+static bool decode_flow(const struct decoded *decoded, struct instruction *instruction)
+{
+	switch (decoded->head.meta.category) {
+	case ZYDIS_CATEGORY_CALL:
+		branch(decoded, FLOW_CALL, false, instruction);
+		return true;
+	case ZYDIS_CATEGORY_COND_BR:
+	case ZYDIS_CATEGORY_UNCOND_BR:
+		if (decoded->head.mnemonic == ZYDIS_MNEMONIC_XABORT || decoded->head.mnemonic == ZYDIS_MNEMONIC_XEND)
+			return true;
+		branch(decoded, FLOW_JUMP, decoded->head.meta.category == ZYDIS_CATEGORY_COND_BR, instruction);
+		return true;
+	case ZYDIS_CATEGORY_RET:
+		pop(decoded, DECODER_SCRATCH, instruction);
+		emit_indirect(instruction, FLOW_RETURN, DECODER_SCRATCH);
+		if (decoded->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+			instruction->pops = (uint16_t)decoded->operands[0].imm.value.u;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool decode_move(const struct decoded *decoded, struct instruction *instruction)
+{
+	const ZydisDecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
+	bool load = from->type == ZYDIS_OPERAND_TYPE_MEMORY;
+	const ZydisDecodedOperand *memory = load ? from : to;
+	unsigned number = whole_register(decoded, load || to->type != ZYDIS_OPERAND_TYPE_MEMORY ? to : from);
+
+	if (memory->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+		if (memory->size != 8 * decoded->word)
+			return false;
+		emit_transfer(instruction, load, register_bit(number), plain_base(decoded, memory),
+			      memory->mem.disp.value);
+	} else if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && to->size >= 32) {
+		emit_set(instruction, enclosing(decoded, to->reg.value), DECODER_ZERO, from->imm.value.s);
+	} else if (number != DECODER_OTHER) {
+		emit_set(instruction, number, whole_register(decoded, from), 0);
+		instruction->padding = number == whole_register(decoded, from);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool decode_arithmetic(const struct decoded *decoded, struct instruction *instruction)
+{
+	const ZydisDecodedOperand *from = &decoded->operands[1];
+	unsigned to = whole_register(decoded, &decoded->operands[0]), other = whole_register(decoded, from);
+	bool immediate = from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+	ZydisMnemonic mnemonic = decoded->head.mnemonic;
+
+	if (to == DECODER_OTHER)
+		return false;
+	if (mnemonic == ZYDIS_MNEMONIC_LEA) {
+		emit_set(instruction, to, plain_base(decoded, from), from->mem.disp.value);
+		instruction->padding = to == plain_base(decoded, from) && !from->mem.disp.value;
+	} else if (mnemonic == ZYDIS_MNEMONIC_CMP) {
+		emit_compare(instruction, to, other);
+	} else if (mnemonic == ZYDIS_MNEMONIC_AND) {
+		emit_mask(instruction, to, to, immediate ? from->imm.value.u : 0, 0);
+		return immediate;
+	} else if (immediate) {
+		emit_set(instruction, to, to, mnemonic == ZYDIS_MNEMONIC_ADD ? from->imm.value.s : -from->imm.value.s);
+	} else {
+		emit_sum(instruction, mnemonic == ZYDIS_MNEMONIC_ADD ? EFFECT_ADD : EFFECT_SUBTRACT, to, to, other);
+	}
+	return true;
+}
+
+static bool decode_stack(const struct decoded *decoded, struct instruction *instruction)
+{
+	const ZydisDecodedOperand *first = &decoded->operands[0];
+
+	switch (decoded->head.mnemonic) {
+	case ZYDIS_MNEMONIC_PUSH:
+	case ZYDIS_MNEMONIC_PUSHFD:
+	case ZYDIS_MNEMONIC_PUSHFQ:
+		push(decoded, decoded->head.operand_count_visible ? whole_register(decoded, first) : DECODER_OTHER,
+		     instruction);
+		return true;
+	case ZYDIS_MNEMONIC_POP:
+	case ZYDIS_MNEMONIC_POPFD:
+	case ZYDIS_MNEMONIC_POPFQ:
+		pop(decoded, decoded->head.operand_count_visible ? whole_register(decoded, first) : DECODER_OTHER,
+		    instruction);
+		return true;
+	case ZYDIS_MNEMONIC_LEAVE:
+		emit_set(instruction, decoded->sp, decoded->bp, 0);
+		pop(decoded, decoded->bp, instruction);
+		return true;
+	case ZYDIS_MNEMONIC_ENTER:
+		push(decoded, decoded->bp, instruction);
+		emit_set(instruction, decoded->bp, decoded->sp, 0);
+		emit_set(instruction, decoded->sp, decoded->operands[1].imm.value.u ? DECODER_OTHER : decoded->sp,
+			 -(int64_t)(uint16_t)first->imm.value.u);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool decode_effects(const struct decoded *decoded, struct instruction *instruction)
+{
+	unsigned first = whole_register(decoded, &decoded->operands[0]), second;
+
+	switch (decoded->head.mnemonic) {
+	case ZYDIS_MNEMONIC_MOV:
+		return decode_move(decoded, instruction);
+	case ZYDIS_MNEMONIC_ADD:
+	case ZYDIS_MNEMONIC_SUB:
+	case ZYDIS_MNEMONIC_AND:
+	case ZYDIS_MNEMONIC_CMP:
+	case ZYDIS_MNEMONIC_LEA:
+		return decode_arithmetic(decoded, instruction);
+	case ZYDIS_MNEMONIC_XCHG:
+		second = whole_register(decoded, &decoded->operands[1]);
+		emit_set(instruction, DECODER_SCRATCH, first, 0);
+		emit_set(instruction, first, second, 0);
+		emit_set(instruction, second, DECODER_SCRATCH, 0);
+		return first != DECODER_OTHER && second != DECODER_OTHER;
+	case ZYDIS_MNEMONIC_INT3: /* linkers fill gaps with it, but a program can also go on behind it */
+	case ZYDIS_MNEMONIC_NOP:
+		instruction->padding = true;
+		return true;
+	case ZYDIS_MNEMONIC_INT:
+	case ZYDIS_MNEMONIC_SYSCALL:
+	case ZYDIS_MNEMONIC_SYSENTER:
+		emit_clobber(instruction, 0);
+		return decoded->head.mnemonic != ZYDIS_MNEMONIC_SYSCALL;
+	case ZYDIS_MNEMONIC_HLT:
+	case ZYDIS_MNEMONIC_UD0:
+	case ZYDIS_MNEMONIC_UD1:
+	case ZYDIS_MNEMONIC_UD2:
+		instruction->flow = FLOW_STOP;
+		return true;
+	default:
+		return decode_stack(decoded, instruction) || decode_flow(decoded, instruction);
+	}
+}
+
+static bool decode(const struct encoded *code, struct instruction *instruction)
+{
+	struct decoded decoded;
+
+	if (!read_instruction(code, &decoded))
+		return false;
+	instruction->size = decoded.head.length;
+	if (decode_effects(&decoded, instruction))
+		return true;
+	for (unsigned i = 0; i < decoded.head.operand_count; i++) {
+		const ZydisDecodedOperand *operand = &decoded.operands[i];
+		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			emit_clobber(instruction, enclosing(&decoded, operand->reg.value));
+	}
+	return true;
+}
+
+static bool register_value(const struct decoded *decoded, const struct registers *registers, ZydisRegister reg,
+			   uint64_t *value)
+{
+	unsigned number = enclosing(decoded, reg);
+
+	*value = reg == ZYDIS_REGISTER_RIP ? from_next(decoded, 0) : 0;
+	return reg == ZYDIS_REGISTER_RIP || number == DECODER_ZERO ||
+	       (number != DECODER_OTHER && registers_get(registers, number, value));
+}
+
+static bool operand_address(const struct decoded *decoded, const ZydisDecodedOperand *operand,
+			    const struct registers *registers, uint64_t *address)
+{
+	uint64_t base, index;
+
+	if (has_segment_base(operand) || !register_value(decoded, registers, operand->mem.base, &base) ||
+	    !register_value(decoded, registers, operand->mem.index, &index))
+		return false;
+	*address = base + index * operand->mem.scale + (uint64_t)operand->mem.disp.value;
+	/* What a push or a call writes lies below sp. */
+	if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
+	    enclosing(decoded, operand->mem.base) == decoded->sp && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+		*address -= operand->size / 8;
+	if (decoded->head.address_width == 32)
+		*address = (uint32_t)*address;
+	return true;
+}
+
+static bool describe(const struct encoded *code, const struct registers *registers, struct instruction_details *details)
+{
+	struct decoded decoded;
+	ZydisFormatter formatter;
+	const ZydisDecodedOperand *chosen = NULL;
+
+	if (!read_instruction(code, &decoded))
+		return false;
+	for (unsigned i = 0; i < decoded.head.operand_count && decoded.head.mnemonic != ZYDIS_MNEMONIC_NOP; i++) {
+		const ZydisDecodedOperand *operand = &decoded.operands[i];
+		if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
+			continue;
+		/* Of `call *(%rax)` and `push (%rax)`, the operand that the text shows. */
+		if (chosen && chosen->visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT)
+			break;
+		details->reads |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0;
+		details->writes |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
+		if (!chosen || operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			chosen = operand;
+	}
+	details->address_known = chosen && operand_address(&decoded, chosen, registers, &details->address);
+	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
+	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED);
+	return ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&formatter, &decoded.head, decoded.operands,
+							    decoded.head.operand_count_visible, details->text,
+							    sizeof details->text, code->address, NULL));
+}
+
+#define X86_DECODER                                                                               \
+	.decode = decode, .describe = describe, .alignment = 1, .call_sizes = {5, 6, 2, 3, 7, 4}, \
+	.call_alignment = 16, .plt_header_size = 16
+
+const struct decoder decoder_x86_64 = {X86_DECODER, .frame_registers = 1 << 6};
+const struct decoder decoder_i386 = {X86_DECODER, .frame_registers = 1 << 5, .callees_pop = true};
