@@ -34,6 +34,8 @@ struct core {
 	struct memory memory;
 	VEC(struct module *) modules; /* by address */
 	struct module *executable;    /* NULL if the core does not tell */
+
+	struct cache *cache; /* private to symbolize/; NULL for none */
 };
 
 /* Reads the headers and notes, and maps the modules. Damage that leaves anything to report becomes a warning.
