@@ -1,0 +1,46 @@
+/* The table of functions that Go's runtime uses for its own tracebacks, from Go 1.18 on. Stripping leaves it alone. */
+#pragma once
+
+#include "symbolize/symbolize.h"
+
+struct go_table {
+	struct core *core;
+	struct module *module;
+	bool has_start_lines; /* Go 1.20 changed two structures */
+	uint8_t quantum;      /* the unit of steps in the code */
+	uint64_t function_count;
+	uint64_t names_at; /* from the header */
+	struct bytes names, units, files, steps, functions;
+	uint64_t text;          /* the address in the process that the functions' offsets count from */
+	uint64_t function_data; /* the same for their inline trees, or 0 */
+};
+
+enum {
+	GO_TOP_FRAME = 1, /* it is the outermost on its stack */
+	GO_WRITES_SP = 2, /* it sets sp in a way that its frame sizes do not show */
+};
+
+struct go_function {
+	const struct go_table *table;
+	uint64_t start, end;
+	const char *name;
+	uint8_t flags;
+	uint32_t unit;
+	uint32_t sizes, files, lines, inlined; /* offsets of runs of steps, or 0 */
+	uint32_t inline_tree;                  /* an offset, or UINT32_MAX */
+};
+
+/* Parses the header that the bytes begin with, and sets all but `core`, `module` and `function_data`.
+ * `text` is then as the file has it, which may be 0. */
+bool go_table_parse(struct bytes bytes, struct encoding encoding, struct go_table *table);
+
+/* Reads the module's table. `text` is 0 if it has none; that takes next to no time where Go did not build it. */
+void go_table_open(struct core *core, struct module *module, struct go_table *table);
+
+bool go_table_find(const struct go_table *table, uint64_t address, struct go_function *function);
+
+/* How far sp lies below where it was at the function's entry. False if the table does not say. */
+bool go_frame_size(const struct go_function *function, uint64_t address, uint32_t *size);
+
+/* Gives a place in the function its symbol and locations. */
+void go_name_place(const struct go_function *function, bool names_only, struct place *place);

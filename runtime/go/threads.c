@@ -1,0 +1,102 @@
+#include "runtime/go/threads.h"
+
+/* Words of a struct g. Its struct gobuf lost a word before the link register in Go 1.25. */
+enum {
+	G_STACK_LOW,
+	G_STACK_HIGH,
+	G_THREAD = 6,
+	G_SP,
+	G_PC,
+	G_LINK_SHORT = G_SP + 4,
+	G_LINK_LONG,
+};
+
+/* A struct m has g0, a gobuf, 12 bytes and padding, and gsignal. Then come 12 words and a signal mask, and curg. */
+enum {
+	M_SYSTEM_G,
+	LONG_GOBUF_WORDS = 7,
+	BYTES_BEFORE_SIGNAL_G = 12,
+	LAST_SIGNAL_G_WORD = 12,
+	WORDS_BEFORE_CURRENT_G = 13,
+	SIGNAL_MASK_SIZE = 8,
+};
+
+enum {
+	SEARCHED_STACK = 4096 /* on each side of sp */
+};
+
+static uint64_t field(struct core *core, uint64_t record, uint64_t index)
+{
+	uint64_t value;
+
+	return record && memory_word(core, record + index * core->encoding.word, &value) ? value : 0;
+}
+
+static bool stack_holds(struct core *core, uint64_t g, uint64_t sp)
+{
+	return field(core, g, G_STACK_LOW) <= sp && sp < field(core, g, G_STACK_HIGH);
+}
+
+static bool is_thread(struct core *core, uint64_t m)
+{
+	return m && field(core, field(core, m, M_SYSTEM_G), G_THREAD) == m;
+}
+
+static bool read_thread(struct core *core, uint64_t m, uint64_t sp, struct go_thread *thread)
+{
+	uint64_t word = core->encoding.word, signal_g = 1 + LONG_GOBUF_WORDS;
+
+	if (!is_thread(core, m))
+		return false;
+	while (field(core, field(core, m, signal_g), G_THREAD) != m)
+		if (++signal_g > LAST_SIGNAL_G_WORD)
+			return false;
+	bool long_gobuf = signal_g * word >= (1 + LONG_GOBUF_WORDS) * word + BYTES_BEFORE_SIGNAL_G;
+	uint64_t system = field(core, m, M_SYSTEM_G);
+	uint64_t current = field(core, m + SIGNAL_MASK_SIZE, signal_g + WORDS_BEFORE_CURRENT_G);
+
+	*thread = (struct go_thread){
+		.system_sp = field(core, system, G_SP),
+		.has_goroutine = field(core, current, G_THREAD) == m,
+		.context = {field(core, current, G_SP), field(core, current, G_PC),
+			    field(core, current, long_gobuf ? G_LINK_LONG : G_LINK_SHORT)},
+	};
+	if (thread->has_goroutine && stack_holds(core, current, sp))
+		return true;
+	thread->on_system_stack = true;
+	return stack_holds(core, system, sp);
+}
+
+static bool try_pointer(struct core *core, uint64_t pointer, uint64_t sp, struct go_thread *thread)
+{
+	return read_thread(core, field(core, pointer, G_THREAD), sp, thread) || read_thread(core, pointer, sp, thread);
+}
+
+bool go_thread_find(struct core *core, uint64_t sp, uint64_t hint, struct go_thread *thread)
+{
+	if (try_pointer(core, hint, sp, thread))
+		return true;
+	/* i386 has no register for g. Any pointer to it will do, even a stale one, as the stack's bounds prove it. */
+	for (uint64_t distance = 0; distance < SEARCHED_STACK; distance += core->encoding.word)
+		if (try_pointer(core, field(core, sp + distance, 0), sp, thread) ||
+		    try_pointer(core, field(core, sp - distance, 0), sp, thread))
+			return true;
+	return false;
+}
+
+/* It saves the goroutine and the depth of its stack side by side, in an order that depends on the architecture. */
+uint64_t go_thread_saved_sp(struct core *core, uint64_t address, uint64_t size)
+{
+	uint64_t word = core->encoding.word;
+
+	for (uint64_t left = size; left >= word; left -= word) {
+		uint64_t at = address + left - word, g = field(core, at, 0), high = field(core, g, G_STACK_HIGH);
+		if (!is_thread(core, field(core, g, G_THREAD)))
+			continue;
+		uint64_t depths[] = {field(core, at - word, 0), field(core, at + word, 0)};
+		for (size_t i = 0; i < COUNT_OF(depths); i++)
+			if (depths[i] && stack_holds(core, g, high - depths[i]))
+				return high - depths[i];
+	}
+	return 0;
+}
