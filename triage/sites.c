@@ -1,6 +1,7 @@
 #include "triage/sites.h"
 
 #include "triage/modules.h"
+#include "unwind/tables.h"
 
 struct sites {
 	struct map by_pc[2]; /* by frame.exact_pc */
@@ -29,6 +30,26 @@ static struct report_site *sites_of_place(struct builder *builder, const struct 
 	return sites;
 }
 
+/* Go's tables name their own code, and symbol tables and DWARF the rest. */
+static void name_places(struct builder *builder, struct place *places, size_t count)
+{
+	const struct symbolize_options *options = &builder->options->symbolize;
+	struct runtimes *runtimes = tables_runtimes(builder->walker);
+	struct place *rest = arena_array(builder->arena, count, struct place);
+	size_t rest_count = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (!runtimes_begin_place(runtimes, options->names_only, &places[i]))
+			rest[rest_count++] = places[i];
+	symbolize_places(builder->core, options, rest, rest_count);
+	for (size_t i = 0; i < count; i++) {
+		if (places[i].count)
+			continue;
+		places[i] = *rest++;
+		runtimes_finish_place(runtimes, &places[i]);
+	}
+}
+
 struct sites *sites_build(struct builder *builder)
 {
 	struct sites *sites = arena_new(builder->arena, struct sites);
@@ -46,7 +67,7 @@ struct sites *sites_build(struct builder *builder)
 		}
 	}
 	vec_sort(&places, compare_keys);
-	symbolize_places(builder->core, &builder->options->symbolize, places.at, places.count);
+	name_places(builder, places.at, places.count);
 	vec_each (place, &places) {
 		for (unsigned exact = 0; exact < COUNT_OF(sites->by_pc); exact++) {
 			uint64_t pc = place->address + !exact;

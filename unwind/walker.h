@@ -9,4 +9,5 @@ struct walker {
 	struct walk_options options;
 	struct map recipes[2]; /* by return address, and by interrupted address */
 	size_t frame_count;    /* of all walks so far */
+	struct runtimes *runtimes;
 };
