@@ -6,6 +6,7 @@
 enum {
 	SIGINFO_HEAD_SIZE = 32,
 	LAST_SIGNAL = 64,
+	MAX_PID = 4 << 20,
 	MAX_SIGNAL_FRAME_SIZE = 16 << 10, /* with the largest vector registers */
 };
 
@@ -26,7 +27,16 @@ static bool read_siginfo(struct core *core, const struct trampoline *trampoline,
 /* The fault, if it was one, for which the kernel made the signal frame at `sp`. */
 static bool read_fault(struct core *core, const struct trampoline *trampoline, uint64_t sp, struct signal_info *signal)
 {
-	return read_siginfo(core, trampoline, sp, signal) && signals_is_fault(signal);
+	uint64_t context;
+
+	if (read_siginfo(core, trampoline, sp, signal)) {
+		if (signals_is_fault(signal))
+			return true;
+		if (signals_was_sent(signal) && signal->sender_pid > 0 && signal->sender_pid <= MAX_PID)
+			return false;
+	}
+	return trampoline->fault && signal_context(core, trampoline, sp, &context) &&
+	       trampoline->fault(core, context, signal) && signals_can_be_fault(signal->number);
 }
 
 /* A handler that raises the signal which it blocks dies only once it has returned to the faulting instruction. Its
@@ -41,12 +51,10 @@ static bool find_returned_fault(struct core *core, const struct registers *regis
 			uint64_t at = (registers->value[sp] & ~(uint64_t)3) - below;
 			struct registers saved = {0};
 			struct signal_info found;
-			if (!memory_mapping(core, at) || !read_fault(core, trampoline, at, &found) ||
-			    found.number != signal->number)
-				continue;
 			registers_set(&saved, sp, at);
 			if (signal_step(core, trampoline, &saved).result == STEP_DONE && saved.pc == registers->pc &&
-			    saved.value[sp] == registers->value[sp]) {
+			    saved.value[sp] == registers->value[sp] && read_fault(core, trampoline, at, &found) &&
+			    found.number == signal->number) {
 				*signal = found;
 				return true;
 			}

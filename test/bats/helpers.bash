@@ -84,3 +84,8 @@ assert_lines() {
 			"${1##*/}:$(marked "$1" "$name")"
 	done
 }
+
+# logged KEY: the values of the lines "KEY VALUE" that the program printed.
+logged() {
+	sed -n "s/^$1 //p" log | paste -sd ' '
+}

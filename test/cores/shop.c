@@ -13,7 +13,7 @@ static volatile int clerk_ids[CLERKS], main_id;
 
 ALWAYS_INLINE long item_price(const struct item *item)
 {
-	return item->price; /* @item_price */
+	return ((const volatile struct item *)item)->price; /* @item_price */
 }
 
 static NOINLINE long cart_total(const struct item **cart, int count)
