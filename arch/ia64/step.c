@@ -228,4 +228,7 @@ static struct step step(void *opaque, unsigned methods, struct registers *regist
 	return result;
 }
 
-const struct stepper ia64_stepper = {.begin = begin, .step = step, .bsp = BSP_NUMBER};
+/* The siginfo follows the scratch area, the handler's three arguments and its address. */
+static const struct trampoline signal_frame = {.siginfo_at = IA64_SCRATCH_AREA + 4 * 8, .has_siginfo = true};
+
+const struct stepper ia64_stepper = {.begin = begin, .step = step, .bsp = BSP_NUMBER, .signal_frame = &signal_frame};
