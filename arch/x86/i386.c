@@ -1,3 +1,4 @@
+#include "arch/decoder.h"
 #include "arch/x86/x86.h"
 
 /* DWARF numbers. */
@@ -113,4 +114,5 @@ const struct arch arch_i386 = {
 		},
 	.trampolines = trampolines,
 	.frame_pointer = frame_pointer,
+	.decoder = &decoder_i386,
 };

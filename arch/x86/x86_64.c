@@ -1,4 +1,5 @@
 /* x86_64, and x32: the same instructions and registers with 32-bit addresses. */
+#include "arch/decoder.h"
 #include "arch/x86/x86.h"
 
 /* DWARF numbers. */
@@ -120,10 +121,12 @@ const struct arch arch_x86_64 = {
 	.machine = MACHINE("x86_64", 8),
 	.trampolines = trampolines,
 	.frame_pointer = frame_pointer,
+	.decoder = &decoder_x86_64,
 };
 
 const struct arch arch_x32 = {
 	.machine = MACHINE("x32", 4),
 	.trampolines = x32_trampolines,
 	.frame_pointer = frame_pointer,
+	.decoder = &decoder_x86_64,
 };
