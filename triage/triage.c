@@ -4,6 +4,7 @@
 #include "triage/fold.h"
 #include "triage/frames.h"
 #include "triage/modules.h"
+#include "triage/python.h"
 #include "triage/sites.h"
 
 #include <inttypes.h>
@@ -98,6 +99,7 @@ struct report *triage_report(struct core *core, const struct triage_options *opt
 	if (!check_selection(core, options, error))
 		return NULL;
 	walk.keep_registers = options->args || options->locals;
+	walk.core_path = options->core_path;
 	builder.report = arena_new(core->arena, struct report);
 	builder.walker = walker_open(core, &walk);
 	describe_process(&builder);
@@ -107,6 +109,8 @@ struct report *triage_report(struct core *core, const struct triage_options *opt
 	vec_each (subject, &builder.subjects)
 		frames_build(&builder, sites, subject);
 	cause_find(&builder);
+	if (!options->symbolize.names_only)
+		python_add_frames(&builder);
 
 	vec_each (subject, &builder.subjects)
 		if (subject->wanted)

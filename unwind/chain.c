@@ -38,7 +38,8 @@ static struct step try_row(struct walker *walker, struct cursor *cursor, const s
 			arena_printf(core->arena, "the return address 0x%" PRIx64 " is not in code", caller.pc));
 	if (method_is_guess(method) && !stays_in_stack(core, cursor->floor, sp))
 		return step_failed("the next frame would lie outside the stack");
-	*cursor = (struct cursor){caller, recipe, row->signal_frame ? METHOD_SIGNAL : method, sp};
+	*cursor =
+		(struct cursor){caller, recipe, row->signal_frame && method != METHOD_GO ? METHOD_SIGNAL : method, sp};
 	return step;
 }
 
@@ -59,7 +60,8 @@ struct step chain_step(struct walker *walker, struct cursor *cursor)
 		struct step step = try_row(walker, cursor, bad_call_row(core), METHOD_BAD_CALL);
 		return step.result == STEP_DONE ? step : step_failed("the pc is not in code");
 	}
-	struct step step = try_row(walker, cursor, recipe->tables.row, recipe->tables.method);
+	struct step step =
+		try_row(walker, cursor, tables_row(walker, &recipe->tables, &cursor->registers), recipe->tables.method);
 	if (step.result == STEP_DONE || step.result == STEP_OUTERMOST)
 		return step;
 	if (outermost_frame(core, &cursor->registers))

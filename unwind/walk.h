@@ -4,9 +4,10 @@
 #include "arch/arch.h"
 
 struct walk_options {
-	unsigned methods;     /* the set that may be used */
-	bool keep_registers;  /* for every frame, to show variables */
-	const char *perf_map; /* or NULL */
+	unsigned methods;      /* the set that may be used */
+	bool keep_registers;   /* for every frame, to show variables */
+	const char *perf_map;  /* or NULL */
+	const char *core_path; /* a perf map may lie beside it; or NULL */
 };
 
 /* What only some frames keep: those that were interrupted, those with a register stack, and all on request. */
