@@ -78,7 +78,7 @@ static void extend(struct walk *walk)
 	struct walker *walker = walk->walker;
 	const struct stepper *stepper = walker->arch->stepper;
 	struct cursor *cursor = &walk->cursor;
-	const struct trampoline *trampoline = stepper ? NULL : cursor->recipe->trampoline;
+	const struct trampoline *trampoline = stepper ? stepper->signal_frame : cursor->recipe->trampoline;
 	struct frame *callee = vec_last(&walk->stack.frames);
 	struct step step = stepper ? stepper->step(walk->stepper_state, walker->options.methods, &cursor->registers,
 						   &cursor->method)
