@@ -67,14 +67,29 @@ static bool read_segments(struct core *core, struct error *error)
 	return true;
 }
 
-static void warn_of_truncation(struct core *core)
+/* How much is missing, and the likely cause. */
+static const char *explain_truncation(const struct core *core)
 {
 	uint64_t size = core->source->size;
-
 	/* The shell sets the limit in blocks of 512 or 1,024 bytes. */
-	warnings_add(core->warnings, "the core is truncated: %" PRIu64 " of %" PRIu64 " bytes are missing (%s)",
-		     core->missing_size, size + core->missing_size,
-		     size % 512 == 0 ? "a size limit such as ulimit -c, or a full disk?" : "an interrupted copy?");
+	const char *guess =
+		size % 512 == 0 ? "a size limit such as ulimit -c, or a full disk?" : "an interrupted copy?";
+
+	return arena_printf(core->arena, "%" PRIu64 " of %" PRIu64 " bytes are missing (%s)", core->missing_size,
+			    size + core->missing_size, core->source->fault ? core->source->fault : guess);
+}
+
+static void explain_lack_of_threads(const struct core *core, struct error *error)
+{
+	const struct segment *notes = elf_find_segment(core->segments, PT_NOTE);
+	const struct segment *memory = elf_find_segment(core->segments, PT_LOAD);
+
+	if (!core->missing_size)
+		error_set(error, "the core has no threads (no NT_PRSTATUS note)");
+	else
+		error_set(error, "the core is truncated before its first thread's registers: %s%s",
+			  explain_truncation(core),
+			  notes && memory && notes->offset > memory->offset ? "; gcore writes the registers last" : "");
 }
 
 struct core *core_open(struct arena *arena, struct source *source, const struct core_options *options,
@@ -86,12 +101,11 @@ struct core *core_open(struct arena *arena, struct source *source, const struct 
 	if (!read_header(core, error) || !read_segments(core, error) || !notes_read(core, error))
 		return NULL;
 	if (!core->notes.threads.count) {
-		error_set(error, core->missing_size ? "the core is truncated before its first thread's registers"
-						    : "the core has no threads (no NT_PRSTATUS note)");
+		explain_lack_of_threads(core, error);
 		return NULL;
 	}
 	if (core->missing_size)
-		warn_of_truncation(core);
+		warnings_add(warnings, "the core is truncated: %s", explain_truncation(core));
 
 	core->machine = options->find_machine(&core->header);
 	core->code_mask = word_mask(core->encoding);
