@@ -22,6 +22,13 @@ static void write_cause(const struct text *text)
 	text_styled(text, TEXT_BOLD, report->crash.summary);
 	writer_char(out, '\n');
 
+	if (report->crash.instruction) {
+		writer_text(out, "Instruction: ");
+		escape_text(out, report->crash.instruction);
+		if (report->crash.access)
+			writer_printf(out, "  (%s)", report->crash.access);
+		writer_char(out, '\n');
+	}
 	vec_each (deadlock, &report->deadlocks) {
 		text_styled(text, TEXT_RED, "Deadlock:");
 		writer_text(out, deadlock->tids.count > 1 ? " threads" : " thread");

@@ -4,6 +4,7 @@
 #include "triage/recursion.h"
 #include "triage/signals.h"
 #include "unwind/bad_call.h"
+#include "unwind/code.h"
 
 #include <inttypes.h>
 
@@ -14,6 +15,8 @@ enum {
 	MAX_STACK_GAP = 1 << 20,
 	FRAMES_TO_FIND_STACK = 4,
 	MAX_LISTED_FUNCTIONS = 4,
+	CANONICAL_BITS = 48,
+	MAX_OPERAND_SIZE = 64,
 };
 
 struct fault {
@@ -21,6 +24,7 @@ struct fault {
 	struct core *core;
 	const struct incident *incident;
 	struct report_crash *crash;
+	struct instruction_details instruction; /* all zeros unless the architecture can describe it */
 };
 
 static struct verdict conclude(const struct fault *fault, const char *kind, const char *format, ...)
@@ -39,6 +43,13 @@ static struct verdict conclude(const struct fault *fault, const char *kind, cons
 static const char *name_of_mapping(const struct mapping *mapping)
 {
 	return mapping->path ? mapping->path : mapping->module ? mapping->module->name : "an anonymous mapping";
+}
+
+static const char *access_phrase(const struct fault *fault)
+{
+	const char *access = fault->crash->access;
+
+	return !access ? "access to" : strcmp(access, "read") == 0 ? "read of" : "write to";
 }
 
 /* The pc itself is not in code. */
@@ -148,8 +159,7 @@ static struct verdict judge_access(const struct fault *fault, uint64_t address)
 		return conclude(fault, "null-dereference", "null pointer dereference at 0x%" PRIx64, address);
 	if (judge_overflow(fault, address, &verdict))
 		return verdict;
-	const char *access = fault->crash->access;
-	access = !access ? "access to" : *access == 'r' ? "read of" : "write to";
+	const char *access = access_phrase(fault);
 	if (!mapping && fault->incident->signal.code != CODE_SEGV_ACCERR)
 		return conclude(fault, "bad-address", "%s the unmapped address 0x%" PRIx64, access, address);
 	if (readable && !(mapping->flags & PF_W)) {
@@ -163,25 +173,80 @@ static struct verdict judge_access(const struct fault *fault, uint64_t address)
 	return verdict;
 }
 
-/* The kernel gives no address: the pointer was not canonical, or a signal frame found no room. */
+/* Whether the bits above those that x86's usual page tables translate are all alike. */
+static bool is_canonical(uint64_t address)
+{
+	return sign_extend(address, CANONICAL_BITS) == (int64_t)address;
+}
+
+/* A branch to an address that is not canonical faults before it is taken. */
+static bool judge_branch(const struct fault *fault, struct verdict *verdict)
+{
+	const struct registers *registers = fault->incident->registers;
+	enum code_kind kind =
+		code_kind_at(walker_code(fault->builder->walker), registers->pc, registers->alternate_mode);
+
+	if (kind == CODE_RETURN)
+		*verdict = conclude(fault, "stack-smashing", "return to an overwritten address");
+	else if (kind == CODE_INDIRECT_CALL || kind == CODE_INDIRECT_JUMP)
+		*verdict = conclude(fault, "bad-call", "call to a non-canonical address");
+	else
+		return false;
+	fault->crash->access = "execute";
+	return true;
+}
+
+/* The kernel gives no address where a pointer was not canonical, or a signal frame found no room. */
 static struct verdict judge_without_address(const struct fault *fault)
 {
-	struct verdict verdict;
 	const struct registers *registers = fault->incident->registers;
+	const struct instruction_details *instruction = &fault->instruction;
+	struct verdict verdict;
 
 	if (registers && judge_overflow(fault, registers->value[fault->core->machine->sp], &verdict))
 		return verdict;
 	if (!fault->incident->signal.detailed)
 		return conclude(fault, "unknown", "a fault whose address the core does not hold");
-	return conclude(fault, "bad-address", "general protection fault");
+	if (instruction->address_known && !is_canonical(instruction->address)) {
+		fault->crash->address = report_known(instruction->address);
+		return conclude(fault, "bad-address", "%s the non-canonical address 0x%" PRIx64, access_phrase(fault),
+				instruction->address);
+	}
+	if (registers && *instruction->text && judge_branch(fault, &verdict))
+		return verdict;
+	return conclude(fault,
+			instruction->reads || instruction->writes || !*instruction->text ? "bad-address" : "unknown",
+			"general protection fault");
+}
+
+/* After a trap, the pc may be behind the instruction already. */
+static void describe_instruction(struct fault *fault)
+{
+	const struct incident *incident = fault->incident;
+	struct instruction_details *details = &fault->instruction;
+
+	if (!incident->registers || incident->signal.number == SIGNAL_TRAP ||
+	    !memory_is_code(fault->core, incident->registers->pc) ||
+	    !code_describe(walker_code(fault->builder->walker), incident->registers, details))
+		return;
+	fault->crash->instruction = arena_string(fault->builder->arena, details->text, sizeof details->text);
+	if (incident->signal.number != SIGNAL_SEGV && incident->signal.number != SIGNAL_BUS)
+		return;
+	/* An instruction that copies has two addresses, and `address` is the written one. */
+	bool elsewhere = incident->signal.code != CODE_KERNEL && details->address_known &&
+			 incident->signal.address - details->address >= MAX_OPERAND_SIZE;
+	if (details->reads || details->writes)
+		fault->crash->access = details->writes && !(details->reads && elsewhere) ? "write" : "read";
 }
 
 struct verdict verdict_on_fault(struct builder *builder, const struct incident *incident)
 {
-	struct fault fault = {builder, builder->core, incident, &builder->report->crash};
+	struct fault fault = {
+		.builder = builder, .core = builder->core, .incident = incident, .crash = &builder->report->crash};
 	const struct signal_info *signal = &incident->signal;
 	bool has_address = signal->detailed && signal->code != CODE_KERNEL;
 
+	describe_instruction(&fault);
 	if (signal->number == SIGNAL_SEGV && incident->registers &&
 	    !memory_is_code(fault.core, incident->registers->pc))
 		return judge_lost_pc(&fault, incident->registers->pc);

@@ -1,78 +1,175 @@
 #include "unwind/chain.h"
 
 #include "unwind/bad_call.h"
+#include "unwind/code.h"
+#include "unwind/link.h"
 #include "unwind/outermost.h"
 #include "unwind/signal.h"
 
 #include <inttypes.h>
 
-void cursor_start(struct walker *walker, struct cursor *cursor)
+static const struct step not_applicable = {.result = STEP_NOT_APPLICABLE};
+
+/* A stack scan tries many ways that fail, and needs no reasons. */
+static struct step bad_return_address(struct walker *walker, const struct cursor *caller, const char *fault)
 {
-	cursor->recipe = recipe_for(walker, &cursor->registers);
-	cursor->method = METHOD_REGISTERS;
-	cursor->floor = cursor->registers.value[walker->arch->machine.sp];
+	return step_failed(walker->scanning ? fault
+					    : arena_printf(walker->core->arena, "the return address 0x%" PRIx64 " %s",
+							   caller->registers.pc, fault));
 }
 
-static bool stays_in_stack(const struct core *core, uint64_t floor, uint64_t sp)
+static bool is_allowed(const struct walker *walker, enum method method)
 {
-	const struct mapping *stack = memory_mapping_from(core, floor);
-
-	return stack && sp >= floor && sp <= stack->end;
+	return methods_have(walker->options.methods, method);
 }
 
-static struct step try_row(struct walker *walker, struct cursor *cursor, const struct row *row, enum method method)
+static struct step by_signal_frame(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
-	struct core *core = walker->core;
-	struct registers caller = cursor->registers;
-
-	if (!row || !methods_have(walker->options.methods, method))
-		return (struct step){.result = STEP_NOT_APPLICABLE};
-	struct step step = row_apply(core, row, &caller);
-	if (step.result != STEP_DONE)
-		return step;
-	const struct recipe *recipe = recipe_for(walker, &caller);
-	uint64_t sp = step.cfa;
-	registers_get(&caller, core->machine->sp, &sp);
-	if (!recipe->is_code && !caller.interrupted)
-		return step_failed(
-			arena_printf(core->arena, "the return address 0x%" PRIx64 " is not in code", caller.pc));
-	if (method_is_guess(method) && !stays_in_stack(core, cursor->floor, sp))
-		return step_failed("the next frame would lie outside the stack");
-	*cursor =
-		(struct cursor){caller, recipe, row->signal_frame && method != METHOD_GO ? METHOD_SIGNAL : method, sp};
+	caller->registers = callee->registers;
+	struct step step = signal_step(walker->core, callee->recipe->trampoline, &caller->registers);
+	if (step.result == STEP_DONE)
+		cursor_start(walker, caller, METHOD_SIGNAL);
 	return step;
 }
 
-struct step chain_step(struct walker *walker, struct cursor *cursor)
+static struct step follow_tables(struct walker *walker, const struct cursor *callee, struct cursor *caller)
+{
+	const struct table_row *tables = &callee->recipe->tables;
+	const struct row *row = tables_row(walker, tables, &callee->registers);
+
+	if (!row)
+		return tables->damage ? step_failed(tables->damage) : not_applicable;
+	return cursor_follow(walker, callee, row, tables->method, caller);
+}
+
+static bool is_plausible(const struct cursor *caller)
+{
+	return caller->registers.interrupted || caller->recipe->behind_call || caller->recipe->trampoline ||
+	       caller->method == METHOD_GO;
+}
+
+/* Code that starts a coroutine plants a return address that no call made. So does an overflow that changes one byte,
+ * but from there the walk does not go on. */
+static bool leads_on(struct walker *walker, const struct cursor *frame)
+{
+	struct cursor next;
+	struct step step = follow_tables(walker, frame, &next);
+
+	return step.result == STEP_OUTERMOST || (step.result == STEP_DONE && is_plausible(&next)) ||
+	       outermost_frame(walker->core, &frame->registers);
+}
+
+static struct step by_tables(struct walker *walker, const struct cursor *callee, struct cursor *caller)
+{
+	struct step step = follow_tables(walker, callee, caller);
+
+	if (step.result != STEP_DONE || is_plausible(caller))
+		return step;
+	if (!caller->recipe->is_code)
+		return bad_return_address(walker, caller, "is not in code");
+	return leads_on(walker, caller) ? step : bad_return_address(walker, caller, "is not behind a call");
+}
+
+/* A step that no table backs must stay within the stack, and the call that it finds must fit the frame. */
+static struct step by_guess(struct walker *walker, const struct cursor *callee, const struct row *row,
+			    enum method method, enum link needed, struct cursor *caller)
+{
+	struct step step = row ? cursor_follow(walker, callee, row, method, caller) : not_applicable;
+
+	if (step.result != STEP_DONE)
+		return step;
+	if (!caller->recipe->is_code)
+		return bad_return_address(walker, caller, "is not in code");
+	const struct mapping *stack = cursor_stack(walker->core, callee);
+	if (!stack || caller->floor < callee->floor || caller->floor > stack->end)
+		return step_failed("the next frame would lie outside the stack");
+	if (link_direct(walker, callee, caller) < needed)
+		return bad_return_address(walker, caller, "is not behind a call that leads here");
+	return step;
+}
+
+static struct step by_bad_call(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
 	struct core *core = walker->core;
-	const struct recipe *recipe = cursor->recipe;
+	bool returned = bad_call_was_return(core, &callee->registers);
+	struct call_site call;
 
-	if (recipe->trampoline) {
-		struct step step = signal_step(core, recipe->trampoline, &cursor->registers);
-		if (step.result == STEP_DONE) {
-			cursor_start(walker, cursor);
-			cursor->method = METHOD_SIGNAL;
-		}
-		return step;
-	}
-	if (!recipe->is_code) {
-		struct step step = try_row(walker, cursor, bad_call_row(core), METHOD_BAD_CALL);
-		return step.result == STEP_DONE ? step : step_failed("the pc is not in code");
-	}
-	struct step step =
-		try_row(walker, cursor, tables_row(walker, &recipe->tables, &cursor->registers), recipe->tables.method);
-	if (step.result == STEP_DONE || step.result == STEP_OUTERMOST)
-		return step;
-	if (outermost_frame(core, &cursor->registers))
-		return (struct step){.result = STEP_OUTERMOST};
-	if (step.result == STEP_FAILED)
-		return step;
-	if (walker->arch->frame_pointer && recipe->is_code) {
-		step = try_row(walker, cursor, walker->arch->frame_pointer(core, &cursor->registers),
-			       METHOD_FRAME_POINTER);
-		if (step.result == STEP_DONE)
+	if (is_allowed(walker, METHOD_BAD_CALL)) {
+		struct step step = by_guess(walker, callee, bad_call_row(core), METHOD_BAD_CALL, LINK_POSSIBLE, caller);
+		/* A return leaves the caller's own data on top of the stack, where a stale return address may lie. Only
+		 * a call through a pointer outweighs the trace of a return. */
+		if (step.result == STEP_DONE &&
+		    (!returned ||
+		     !code_call_before(walker->code, caller->registers.pc, caller->registers.alternate_mode, &call) ||
+		     call.indirect || !callee->registers.pc))
 			return step;
 	}
-	return step_failed(recipe->tables.damage ? recipe->tables.damage : "no unwind table covers this frame");
+	return step_failed(returned ? "the return address that led here was overwritten" : "the pc is not in code");
+}
+
+static struct step by_analysis(struct walker *walker, const struct cursor *callee, struct cursor *caller)
+{
+	const struct row *row =
+		is_allowed(walker, METHOD_CODE_ANALYSIS) ? code_row(walker->code, &callee->registers) : NULL;
+
+	return by_guess(walker, callee, row, METHOD_CODE_ANALYSIS, LINK_POSSIBLE, caller);
+}
+
+static struct step by_frame_pointer(struct walker *walker, const struct cursor *callee, enum link needed,
+				    struct cursor *caller)
+{
+	const struct arch *arch = walker->arch;
+	bool applies = arch->frame_pointer && is_allowed(walker, METHOD_FRAME_POINTER);
+
+	return by_guess(walker, callee, applies ? arch->frame_pointer(walker->core, &callee->registers) : NULL,
+			METHOD_FRAME_POINTER, needed, caller);
+}
+
+static struct step undescribed(struct walker *walker, const struct cursor *frame)
+{
+	const struct module *module = module_at(walker->core, registers_lookup_address(&frame->registers));
+
+	if (module && !module->image && !walker->scanning)
+		return step_failed(arena_printf(walker->core->arena, "the unwind tables are in %s, which is %s",
+						module->name,
+						module->status == MODULE_MISMATCH ? "another build" : "missing"));
+	return step_failed("no unwind table covers this frame, and no other method applies");
+}
+
+/* `failure` is what the tables gave. The first failure is the one to tell. */
+static struct step without_tables(struct walker *walker, const struct cursor *callee, struct step failure,
+				  struct cursor *caller)
+{
+	struct step step = not_applicable;
+
+	if (callee->recipe->tables.frame_pointer_first)
+		step = by_frame_pointer(walker, callee, LINK_POSSIBLE, caller);
+	if (step.result != STEP_DONE)
+		step = by_analysis(walker, callee, caller);
+	if (step.result == STEP_DONE)
+		return step;
+	if (failure.result != STEP_FAILED)
+		failure = step;
+
+	/* Where a row led nowhere, the frame pointer is most likely that of a frame further out. */
+	bool contradicted = failure.result == STEP_FAILED && !callee->recipe->tables.damage &&
+			    register_set_has(&callee->registers.known, walker->arch->machine.sp);
+	step = by_frame_pointer(walker, callee, contradicted ? LINK_PROVEN : LINK_POSSIBLE, caller);
+	if (step.result == STEP_DONE)
+		return step;
+	return failure.result == STEP_FAILED ? failure : undescribed(walker, callee);
+}
+
+struct step chain_step(struct walker *walker, const struct cursor *callee, struct cursor *caller)
+{
+	if (callee->recipe->trampoline && is_allowed(walker, METHOD_SIGNAL))
+		return by_signal_frame(walker, callee, caller);
+	if (!callee->recipe->is_code)
+		return by_bad_call(walker, callee, caller);
+	struct step step = by_tables(walker, callee, caller);
+	if (step.result == STEP_DONE || step.result == STEP_OUTERMOST)
+		return step;
+	if (outermost_frame(walker->core, &callee->registers))
+		return (struct step){.result = STEP_OUTERMOST};
+	return without_tables(walker, callee, step, caller);
 }

@@ -1,17 +1,8 @@
-/* One step of a walk, by the first method that applies. The order is the same for every architecture. */
+/* One step of a walk, by the first method that applies: signal trampoline, bad call, tables, code analysis, frame
+ * pointer. The order is the same for every architecture. Scanning comes after all of these: see scan.h. */
 #pragma once
 
-#include "unwind/recipe.h"
+#include "unwind/cursor.h"
 
-/* A walk at one frame. It may be copied, to try a way without taking it. */
-struct cursor {
-	struct registers registers;
-	const struct recipe *recipe; /* for registers.pc */
-	enum method method;          /* that led here */
-	uint64_t floor;              /* the sp or, where that is not known, an address that is not above it */
-};
-
-void cursor_start(struct walker *walker, struct cursor *cursor);
-
-/* Moves the cursor to the caller. Unless the result is STEP_DONE, it stays where it is. */
-struct step chain_step(struct walker *walker, struct cursor *cursor);
+/* `caller` means something only after STEP_DONE. */
+struct step chain_step(struct walker *walker, const struct cursor *callee, struct cursor *caller);

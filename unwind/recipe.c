@@ -1,7 +1,18 @@
 #include "unwind/recipe.h"
 
+#include "unwind/code.h"
 #include "unwind/signal.h"
 #include "unwind/tables.h"
+
+static bool may_be_behind_call(struct walker *walker, const struct registers *registers)
+{
+	struct call_site call;
+	uint8_t byte;
+
+	return !walker->arch->decoder ||
+	       code_call_before(walker->code, registers->pc, registers->alternate_mode, &call) ||
+	       !memory_read_some(walker->core, registers->pc - 1, &byte, 1);
+}
 
 const struct recipe *recipe_for(struct walker *walker, const struct registers *registers)
 {
@@ -16,6 +27,7 @@ const struct recipe *recipe_for(struct walker *walker, const struct registers *r
 	recipe->is_code = recipe->trampoline || memory_is_code(walker->core, address);
 	if (recipe->is_code && !recipe->trampoline)
 		recipe->tables = tables_find(walker, address, registers->interrupted);
+	recipe->behind_call = recipe->is_code && !registers->interrupted && may_be_behind_call(walker, registers);
 	map_put(walker->core->arena, recipes, registers->pc, recipe);
 	return recipe;
 }

@@ -5,6 +5,7 @@
 
 struct recipe {
 	bool is_code;
+	bool behind_call;                    /* a return address can be here, as far as the code can be read */
 	const struct trampoline *trampoline; /* if the address is in one */
 	struct table_row tables;
 };

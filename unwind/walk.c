@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 #include "unwind/chain.h"
+#include "unwind/code.h"
+#include "unwind/scan.h"
 
 /* Only so many frames in a row can have their return addresses in registers. */
 enum {
@@ -12,7 +14,8 @@ enum {
 struct walk {
 	struct walker *walker;
 	struct stack stack;
-	struct cursor cursor;
+	struct cursor *cursor, *spare; /* they change places at each step */
+	const char *gap;               /* why frames may be missing, where they first may */
 	void *stepper_state;
 	unsigned steps_without_memory;
 	size_t landmark; /* Brent's method: a frame that comes again if the walk goes in a circle */
@@ -23,17 +26,24 @@ struct walker *walker_open(struct core *core, const struct walk_options *options
 	struct walker *walker = arena_new(core->arena, struct walker);
 
 	*walker = (struct walker){.core = core, .arch = arch_of(core), .options = *options};
+	walker->code = code_open(core);
 	return walker;
+}
+
+struct code *walker_code(const struct walker *walker)
+{
+	return walker->code;
 }
 
 static struct frame frame_at_cursor(const struct walk *walk)
 {
 	const struct walker *walker = walk->walker;
-	const struct cursor *cursor = &walk->cursor;
+	const struct cursor *cursor = walk->cursor;
 	const struct registers *registers = &cursor->registers;
 	struct frame frame = {
 		.pc = registers->pc,
 		.method = (uint8_t)cursor->method,
+		.after_gap = cursor->after_gap,
 		/* No call precedes a trampoline. */
 		.exact_pc = registers->interrupted || (cursor->recipe && cursor->recipe->trampoline),
 	};
@@ -42,6 +52,8 @@ static struct frame frame_at_cursor(const struct walk *walk)
 	if (registers->interrupted || walker->options.keep_registers || walker->arch->stepper) {
 		frame.state = arena_new(walker->core->arena, struct frame_state);
 		frame.state->registers = *registers;
+		for (size_t i = 0; i < COUNT_OF(cursor->doubtful.bits); i++)
+			frame.state->registers.known.bits[i] &= ~cursor->doubtful.bits[i];
 	}
 	return frame;
 }
@@ -72,50 +84,77 @@ static const char *check_progress(struct walk *walk, const struct frame *frame, 
 	return NULL;
 }
 
-/* Adds the caller of the last frame, or ends the stack. */
-static void extend(struct walk *walk)
+/* Moves the cursor to the caller, if there is one to be found. */
+static struct step step_out(struct walk *walk)
 {
 	struct walker *walker = walk->walker;
 	const struct stepper *stepper = walker->arch->stepper;
-	struct cursor *cursor = &walk->cursor;
-	const struct trampoline *trampoline = stepper ? stepper->signal_frame : cursor->recipe->trampoline;
+	struct cursor *callee = walk->cursor, *caller = walk->spare;
+
+	if (stepper)
+		return stepper->step(walk->stepper_state, walker->options.methods, &callee->registers, &callee->method);
+	struct step step = chain_step(walker, callee, caller);
+	if (step.result == STEP_FAILED && scan_stack(walker, callee, caller)) {
+		if (caller->after_gap && !walk->gap)
+			walk->gap = step.reason;
+		step = (struct step){.result = STEP_DONE, .from_memory = true};
+	}
+	walk->cursor = caller;
+	walk->spare = callee;
+	return step;
+}
+
+static void finish(struct walk *walk, struct step step)
+{
+	struct stack *stack = &walk->stack;
+
+	stack->end = step.result == STEP_OUTERMOST ? "outermost frame" : step.reason;
+	stack->complete = step.result == STEP_OUTERMOST && !walk->gap;
+	if (step.result == STEP_OUTERMOST && walk->gap)
+		stack->end =
+			arena_printf(walk->walker->core->arena, "outermost frame, beyond a gap where %s", walk->gap);
+}
+
+/* Adds the caller of the last frame, or ends the stack. */
+static void extend(struct walk *walk)
+{
+	const struct stepper *stepper = walk->walker->arch->stepper;
+	const struct trampoline *trampoline = stepper ? stepper->signal_frame : walk->cursor->recipe->trampoline;
 	struct frame *callee = vec_last(&walk->stack.frames);
-	struct step step = stepper ? stepper->step(walk->stepper_state, walker->options.methods, &cursor->registers,
-						   &cursor->method)
-				   : chain_step(walker, cursor);
+	struct step step = step_out(walk);
 
 	if (step.result != STEP_DONE) {
-		walk->stack.complete = step.result == STEP_OUTERMOST;
-		walk->stack.end = walk->stack.complete ? "outermost frame" : step.reason;
+		finish(walk, step);
 		return;
 	}
 	if (callee->state)
 		callee->state->cfa = step.cfa;
 	struct frame frame = frame_at_cursor(walk);
-	if (cursor->method == METHOD_SIGNAL && frame.state) {
+	if (frame.method == METHOD_SIGNAL && frame.state) {
 		callee->exact_pc = true;
 		frame.state->trampoline = trampoline;
 		frame.state->trampoline_sp = callee->sp;
 	}
 	walk->stack.end = check_progress(walk, &frame, &step);
 	if (!walk->stack.end)
-		vec_push(walker->core->arena, &walk->stack.frames, frame);
+		vec_push(walk->walker->core->arena, &walk->stack.frames, frame);
 }
 
 struct stack walk_thread(struct walker *walker, const struct thread *thread)
 {
 	struct core *core = walker->core;
-	struct walk walk = {.walker = walker};
+	struct cursor cursors[2] = {0};
+	struct walk walk = {.walker = walker, .cursor = &cursors[0], .spare = &cursors[1]};
 
 	if (!walker->arch)
 		return (struct stack){
 			.end = arena_printf(core->arena, "machine number %u is not supported", core->header.machine)};
-	if (!notes_registers(core, thread, walker->options.keep_registers, &walk.cursor.registers))
+	if (!notes_registers(core, thread, walker->options.keep_registers, &walk.cursor->registers))
 		return (struct stack){.end = "the thread's registers are cut short"};
 	if (walker->arch->stepper)
-		walk.stepper_state = walker->arch->stepper->begin(core, thread, &walk.cursor.registers);
+		walk.stepper_state = walker->arch->stepper->begin(core, thread, &walk.cursor->registers);
 	else
-		cursor_start(walker, &walk.cursor);
+		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
 	vec_push(core->arena, &walk.stack.frames, frame_at_cursor(&walk));
 	while (!walk.stack.end)
 		extend(&walk);

@@ -41,4 +41,7 @@ static inline uint64_t frame_lookup_address(const struct frame *frame)
 /* The walker keeps what it learns about each address, for all threads of the core. */
 struct walker *walker_open(struct core *core, const struct walk_options *options);
 
+/* Its view of the machine code. */
+struct code *walker_code(const struct walker *walker);
+
 struct stack walk_thread(struct walker *walker, const struct thread *thread);

@@ -1,6 +1,7 @@
 /* The walker's state, for the files of unwind/. */
 #pragma once
 
+#include "base/limits.h"
 #include "unwind/walk.h"
 
 struct walker {
@@ -10,4 +11,16 @@ struct walker {
 	struct map recipes[2]; /* by return address, and by interrupted address */
 	size_t frame_count;    /* of all walks so far */
 	struct runtimes *runtimes;
+	struct code *code;
+
+	/* For scanning. */
+	bool scanning;
+	size_t scan_work; /* of all scans so far */
+	struct map exits; /* see link.c */
 };
+
+/* Counts one word, step or instruction of a scan. False once the limit for the core is reached. */
+static inline bool walker_spend(struct walker *walker)
+{
+	return ++walker->scan_work <= LIMIT_SCAN_WORK;
+}

@@ -1,0 +1,63 @@
+#include "unwind/cursor.h"
+
+void cursor_start(struct walker *walker, struct cursor *cursor, enum method method)
+{
+	cursor->recipe = recipe_for(walker, &cursor->registers);
+	cursor->method = method;
+	cursor->floor = cursor->registers.value[walker->arch->machine.sp];
+	cursor->after_gap = false;
+	cursor->doubtful = (struct register_set){0};
+}
+
+/* This is done for every frame, and few registers are known beyond the first. */
+static void copy_known(struct registers *to, const struct registers *from)
+{
+	size_t count = from->known.bits[1] ? REGISTER_COUNT : 64 - (size_t)__builtin_clzll(from->known.bits[0] | 1);
+
+	memcpy(to, from, offsetof(struct registers, value) + count * sizeof *from->value);
+}
+
+static struct register_set doubtful_after(const struct machine *machine, const struct cursor *callee,
+					  const struct row *row, enum method method)
+{
+	struct register_set doubtful =
+		method == METHOD_FRAME_POINTER || method == METHOD_GO ? machine->preserved : callee->doubtful;
+
+	for (unsigned i = 0; i < row->count && (doubtful.bits[0] || doubtful.bits[1]); i++) {
+		const struct rule *rule = &row->rules[i];
+		if (rule->kind != RULE_SAME && rule->kind != RULE_REGISTER)
+			doubtful.bits[rule->column / 64] &= ~REGISTER_BIT(rule->column);
+	}
+	doubtful.bits[machine->sp / 64] &= ~REGISTER_BIT(machine->sp);
+	return doubtful;
+}
+
+struct step cursor_follow(struct walker *walker, const struct cursor *callee, const struct row *row, enum method method,
+			  struct cursor *caller)
+{
+	const struct machine *machine = &walker->arch->machine;
+
+	copy_known(&caller->registers, &callee->registers);
+	struct step step = row_apply(walker->core, row, &caller->registers);
+	if (step.result != STEP_DONE)
+		return step;
+	caller->recipe = recipe_for(walker, &caller->registers);
+	/* Go's runtime makes a fault look like a call, without a signal frame. */
+	caller->method = row->signal_frame && method != METHOD_GO ? METHOD_SIGNAL : method;
+	caller->after_gap = false;
+	caller->doubtful = doubtful_after(machine, callee, row, method);
+	if (!registers_get(&caller->registers, machine->sp, &caller->floor)) {
+		caller->floor = step.cfa;
+		step.cfa = 0;
+	}
+	return step;
+}
+
+const struct mapping *cursor_stack(const struct core *core, const struct cursor *cursor)
+{
+	const struct mapping *mapping = memory_mapping_from(core, cursor->floor);
+
+	if (mapping && mapping->flags_known && !(mapping->flags & PF_R))
+		mapping = memory_mapping_from(core, mapping->end); /* that was its guard */
+	return mapping;
+}

@@ -1,0 +1,182 @@
+#include "unwind/scan.h"
+
+#include "unwind/chain.h"
+#include "unwind/code.h"
+#include "unwind/link.h"
+
+enum {
+	MAX_DISTANCE = 16 << 20, /* from sp to the return address */
+	/* With a link register, the callee may save it anywhere in its frame, or in its caller's save area. */
+	MAX_SP_BELOW_SLOT = 112,
+	MAX_SP_ABOVE_SLOT = 4096,
+	/* The C library calls main and a thread's function through a pointer, from within this many outermost frames.
+	 */
+	START_UP_FRAMES = 3,
+	MAX_FRAMES_AT_ONE_SP = 4,
+};
+
+/* The frames in the gap saved the caller's registers somewhere. Only a frame pointer matters, and it is one of these.
+ */
+enum register_guess {
+	GUESS_UNCHANGED,
+	GUESS_BESIDE_SLOT,
+	GUESS_SP,
+	GUESS_COUNT,
+};
+
+struct scan {
+	struct walker *walker;
+	const struct cursor *last;
+	struct map rejected;  /* by key_of() */
+	VEC(uint64_t) passed; /* the keys of the frames in the current trial */
+};
+
+static uint64_t key_of(const struct cursor *frame, enum register_guess guess)
+{
+	return (frame->floor * GUESS_COUNT + guess) * 0x100000001b3u ^ frame->registers.pc;
+}
+
+/* Walks on from the candidate. Returns false unless that reaches the outermost frame through calls that all fit.
+ * *unproven receives the number of frames below the last call that is through a pointer. */
+static bool walk_out(struct scan *scan, const struct cursor *candidate, enum register_guess guess, size_t *unproven)
+{
+	struct walker *walker = scan->walker;
+	struct cursor frames[2] = {*candidate, *candidate};
+	bool possible[START_UP_FRAMES] = {0};
+	unsigned at_one_sp = 0;
+
+	*unproven = 0;
+	for (size_t i = 0; walker_spend(walker); i++) {
+		const struct cursor *callee = &frames[i % 2];
+		struct cursor *caller = &frames[(i + 1) % 2];
+		uint64_t key = key_of(callee, guess);
+		if (map_get(&scan->rejected, key))
+			return false;
+		vec_push(walker->core->arena, &scan->passed, key);
+		struct step step = chain_step(walker, callee, caller);
+		if (step.result != STEP_DONE)
+			return step.result == STEP_OUTERMOST;
+		enum link link = link_direct(walker, callee, caller);
+		at_one_sp = caller->floor == callee->floor ? at_one_sp + 1 : 0;
+		if (link == LINK_REFUTED || at_one_sp > MAX_FRAMES_AT_ONE_SP)
+			return false;
+		if (possible[i % START_UP_FRAMES])
+			*unproven = i - START_UP_FRAMES + 1;
+		possible[i % START_UP_FRAMES] = link == LINK_POSSIBLE;
+	}
+	return false;
+}
+
+/* A chain of finished calls ends in a slot that now holds a live return address. A direct call there gives it away.
+ * One through a pointer does not, so the frames below such a call count only if their own calls lead to the last
+ * frame that is known. */
+static bool try_candidate(struct scan *scan, const struct cursor *candidate, enum register_guess guess)
+{
+	size_t unproven;
+
+	scan->passed.count = 0;
+	if (walk_out(scan, candidate, guess, &unproven)) {
+		enum link link = link_across_gap(scan->walker, scan->last, candidate);
+		if (link == LINK_PROVEN || (link == LINK_POSSIBLE && !unproven))
+			return true;
+		if (link == LINK_REFUTED || !unproven)
+			return false;
+		scan->passed.count = unproven;
+	}
+	for (size_t i = 1; i < scan->passed.count; i++)
+		map_put(scan->walker->core->arena, &scan->rejected, scan->passed.at[i], scan);
+	return false;
+}
+
+static bool guess_registers(const struct scan *scan, enum register_guess guess, uint64_t slot, uint64_t sp,
+			    struct registers *registers)
+{
+	struct core *core = scan->walker->core;
+	const struct machine *machine = core->machine;
+	uint64_t value = sp;
+
+	if (guess == GUESS_BESIDE_SLOT &&
+	    (!memory_uint(core, slot - machine->register_size, machine->register_size, &value) || value < sp ||
+	     memory_mapping(core, value) != memory_mapping(core, sp)))
+		return false;
+	if (guess == GUESS_SP && !machine->has_link_register)
+		return false;
+	registers->known = (struct register_set){0};
+	for (unsigned number = 0; number < REGISTER_COUNT; number++)
+		if (register_set_has(&machine->preserved, number) &&
+		    (guess != GUESS_UNCHANGED || registers_get(&scan->last->registers, number, &value)))
+			registers_set(registers, number, value);
+	registers_set(registers, machine->sp, sp);
+	return true;
+}
+
+/* Tries a word as a return address that was saved at `slot`. */
+static bool try_word(struct scan *scan, uint64_t word, uint64_t slot, struct cursor *found)
+{
+	struct walker *walker = scan->walker;
+	const struct machine *machine = &walker->arch->machine;
+	uint64_t pc = word & walker->core->code_mask, size = machine->register_size, lowest = slot + size,
+		 highest = lowest;
+	struct call_site call;
+
+	if (!memory_is_code(walker->core, pc - 1) ||
+	    !code_call_before(walker->code, pc, word & machine->mode_bit, &call))
+		return false;
+	if (machine->has_link_register) {
+		lowest = slot - min_u64(MAX_SP_BELOW_SLOT, slot - (scan->last->floor & ~(size - 1)));
+		highest = slot + MAX_SP_ABOVE_SLOT;
+	}
+	found->registers = (struct registers){.pc = pc, .alternate_mode = word & machine->mode_bit};
+	for (uint64_t sp = lowest; sp <= highest && walker_spend(walker); sp += size) {
+		for (enum register_guess guess = 0; guess < GUESS_COUNT; guess++) {
+			if (!guess_registers(scan, guess, slot, sp, &found->registers))
+				continue;
+			cursor_start(walker, found, METHOD_SCAN);
+			if (try_candidate(scan, found, guess))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool search(struct scan *scan, struct cursor *found)
+{
+	struct core *core = scan->walker->core;
+	const struct cursor *last = scan->last;
+	const struct mapping *stack = cursor_stack(core, last);
+	uint64_t size = core->machine->register_size, start = last->floor & ~(size - 1), word;
+
+	if (!stack)
+		return false;
+	if (core->machine->has_link_register && last->registers.interrupted &&
+	    registers_get(&last->registers, core->machine->return_column, &word) && try_word(scan, word, start, found))
+		return true;
+	start = max_u64(start, stack->start);
+	for (uint64_t slot = start; slot < stack->end && slot - start < MAX_DISTANCE; slot += size) {
+		if (!walker_spend(scan->walker) || !memory_uint(core, slot, (size_t)size, &word))
+			return false;
+		if (word && try_word(scan, word, slot, found))
+			return true;
+	}
+	return false;
+}
+
+bool scan_stack(struct walker *walker, const struct cursor *last, struct cursor *found)
+{
+	struct scan scan = {.walker = walker, .last = last};
+
+	if (!methods_have(walker->options.methods, METHOD_SCAN))
+		return false;
+	walker->scanning = true;
+	bool success = search(&scan, found);
+	walker->scanning = false;
+	arena_release(walker->core->arena, scan.rejected.entries);
+	arena_release(walker->core->arena, scan.passed.at);
+	if (!success)
+		return false;
+	found->doubtful = walker->arch->machine.preserved;
+	found->doubtful.bits[walker->arch->machine.sp / 64] &= ~REGISTER_BIT(walker->arch->machine.sp);
+	/* Where tables place the return address elsewhere, a fitting call is that of an outer round of recursion. */
+	found->after_gap = last->recipe->tables.row || link_direct(walker, last, found) != LINK_PROVEN;
+	return true;
+}
