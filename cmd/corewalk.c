@@ -35,6 +35,11 @@ static void work(void *data)
 	int status = EXIT_SUCCESS;
 
 	options_parse(&run->arena, run->argc, run->argv, &run->options);
+	const char *bad_folder = files_bad_folder(&run->options.files, &error);
+	if (bad_folder) {
+		program_complain(bad_folder, error.text);
+		return;
+	}
 	struct core *core = open_core(run, &error);
 	const struct report *report = core ? triage_report(core, &run->options.triage, &error) : NULL;
 	if (!report) {
