@@ -47,6 +47,7 @@ struct arch {
 
 	/* Optional: the row of the frame-pointer convention for a frame, or NULL if it cannot apply. */
 	const struct row *(*frame_pointer)(struct core *core, const struct registers *registers);
+	bool returns_by_link; /* every return goes through the link register, so no callee's address stays in it */
 
 	/* Optional: the row from tables of the architecture's own, or NULL. They are tried after CFI. */
 	const struct row *(*table_row)(struct core *core, struct module *module, uint64_t address, bool interrupted);

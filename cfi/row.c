@@ -135,6 +135,23 @@ static void store(const struct core *core, const struct row *row, const uint64_t
 		registers_forget(registers, row->return_column);
 }
 
+/* A step by a frame record loses sp. If the next function made such a record too, its row says how far from the CFA. */
+static bool cfa_from_record(struct evaluation *evaluation, const struct rule *return_rule, uint64_t *cfa)
+{
+	const struct machine *machine = evaluation->core->machine;
+	const struct rule *rule = &evaluation->row->cfa;
+
+	if (!machine->record_pointer || rule->kind != RULE_REGISTER || rule->base != machine->sp)
+		return false;
+	rule = row_rule(evaluation->row, machine->record_pointer);
+	if (!rule || !return_rule || rule->kind != RULE_AT_CFA || return_rule->kind != RULE_AT_CFA ||
+	    (uint64_t)return_rule->offset - (uint64_t)rule->offset != machine->register_size ||
+	    !fetch(evaluation, machine->record_pointer, cfa))
+		return false;
+	*cfa -= (uint64_t)rule->offset;
+	return true;
+}
+
 struct step row_apply(struct core *core, const struct row *row, struct registers *registers)
 {
 	struct evaluation evaluation = {.core = core, .row = row, .registers = registers};
@@ -144,7 +161,7 @@ struct step row_apply(struct core *core, const struct row *row, struct registers
 
 	if (return_rule && return_rule->kind == RULE_UNDEFINED)
 		return (struct step){.result = STEP_OUTERMOST};
-	if (!evaluate(&evaluation, &row->cfa, &cfa))
+	if (!evaluate(&evaluation, &row->cfa, &cfa) && !cfa_from_record(&evaluation, return_rule, &cfa))
 		return failed(&evaluation);
 	evaluation.cfa = cfa & word_mask(core->encoding);
 	if (return_rule ? !evaluate(&evaluation, return_rule, &pc) : !fetch(&evaluation, row->return_column, &pc))

@@ -57,6 +57,7 @@ struct machine {
 	bool has_link_register;        /* a call leaves its return address in a register, and not on the stack */
 	uint8_t return_column;         /* that register, or the column that CFI uses for the pc */
 	int16_t cfa_to_sp;             /* the caller's sp less the CFA, where no rule gives sp */
+	uint8_t record_pointer;        /* optional: a frame pointer that points at where its own function saved it */
 	struct register_set preserved; /* what a callee keeps for its caller, where no rule says otherwise */
 
 	struct register_set float_registers;

@@ -181,6 +181,7 @@ const struct arch arch_aarch64 = {
 			.sp = SP,
 			.has_link_register = true,
 			.return_column = LR,
+			.record_pointer = FP,
 			.preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(V8, V15)}},
 			.float_registers = {{0, REGISTER_BITS(V0, V0 + 31)}},
 			.foreign_code_bits = signature_bits,
@@ -188,4 +189,5 @@ const struct arch arch_aarch64 = {
 		},
 	.trampolines = trampolines,
 	.frame_pointer = frame_pointer,
+	.returns_by_link = true,
 };

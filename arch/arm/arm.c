@@ -75,35 +75,74 @@ static bool fault(struct core *core, uint64_t context, struct signal_info *signa
 #define PLAIN_FRAME .context_at = 20, .runs = context_runs, .fault = fault
 #define RT_FRAME .context_at = 148, .runs = context_runs, .has_siginfo = true
 
-/* `mov r7, #119` or `#173`, and svc. Its operand differs between C libraries and kernels, so only Thumb's, which
- * comes before the opcode, is compared. */
+/* `mov r7, #119` or `#173`, and svc, whose operand only an old kernel would look at. */
 static const struct trampoline trampolines[] = {
+	/* C libraries */
 	{"\x4f\xf0\x77\x07\x00\xdf", 6, {4}, PLAIN_FRAME},
 	{"\x4f\xf0\xad\x07\x00\xdf", 6, {4}, RT_FRAME},
+	{"\x77\x70\xa0\xe3\x00\x00\x00\xef", 8, {4}, PLAIN_FRAME},
+	{"\xad\x70\xa0\xe3\x00\x00\x00\xef", 8, {4}, RT_FRAME},
+	/* an arm kernel, for a handler without a restorer */
 	{"\x77\x27\x00\xdf", 4, {2}, PLAIN_FRAME},
 	{"\xad\x27\x00\xdf", 4, {2}, RT_FRAME},
+	{"\x77\x70\xa0\xe3\x77\x00\x90\xef", 8, {4}, PLAIN_FRAME},
+	{"\xad\x70\xa0\xe3\xad\x00\x90\xef", 8, {4}, RT_FRAME},
+	/* an arm64 kernel */
 	{"\x77\x27\x77\xdf", 4, {2}, PLAIN_FRAME},
 	{"\xad\x27\xad\xdf", 4, {2}, RT_FRAME},
-	{"\x77\x70\xa0\xe3", 4, {4}, PLAIN_FRAME},
-	{"\xad\x70\xa0\xe3", 4, {4}, RT_FRAME},
+	{"\x77\x70\xa0\xe3\x77\x00\x00\xef", 8, {4}, PLAIN_FRAME},
+	{"\xad\x70\xa0\xe3\xad\x00\x00\xef", 8, {4}, RT_FRAME},
 	{0},
 };
 
+/* Whether the word at the address points behind a call: bl or blx, in either instruction set. */
+static bool holds_return_address(struct core *core, uint64_t address)
+{
+	uint64_t target, call;
+
+	if (!memory_word(core, address, &target) || !memory_is_code(core, target - 2))
+		return false;
+	if (!memory_uint(core, (target & core->code_mask) - 4, 4, &call))
+		return true; /* the module's file is missing */
+	if (target & 1)
+		return (call & 0xc000f800) == 0xc000f000 || (call & 0xff870000) == 0x47800000;
+	return (call & 0x0f000000) == 0x0b000000 || call >> 25 == 0x7d || (call & 0x0ffffff0) == 0x012fff30;
+}
+
+/* The three numbers are distances below the CFA: of where the pointer points, of its saved value, and of lr's. */
+#define RECORD(pointer, cfa_at, pointer_at, link_at)                                                                \
+	{                                                                                                           \
+		.cfa = {.kind = RULE_REGISTER, .base = (pointer), .offset = (cfa_at)}, .return_column = LR,         \
+		.count = (link_at) ? 2 : 1,                                                                         \
+		.rules = (const struct rule[]){{.kind = RULE_AT_CFA, .column = (pointer), .offset = -(pointer_at)}, \
+					       {.kind = RULE_AT_CFA, .column = LR, .offset = -(link_at)}},          \
+	}
+
+static const struct row gcc_record = RECORD(R11, 4, 8, 4), gcc_leaf_record = RECORD(R11, 4, 4, 0);
+static const struct row apcs_record = RECORD(R11, 4, 16, 8);
+static const struct row clang_record = RECORD(R11, 8, 8, 4), clang_thumb_record = RECORD(R7, 8, 8, 4);
+
+/* Compilers disagree on where the frame pointer points, so the place of the return address tells the convention.
+ * GCC's Thumb code has none that can be followed. */
 static const struct row *frame_pointer(struct core *core, const struct registers *registers)
 {
-	static const struct rule rules[] = {
-		{.kind = RULE_AT_CFA, .column = R11, .offset = -8},
-		{.kind = RULE_AT_CFA, .column = LR, .offset = -4},
-	};
-	static const struct row row = {
-		.cfa = {.kind = RULE_REGISTER, .base = R11, .offset = 4},
-		.return_column = LR,
-		.count = COUNT_OF(rules),
-		.rules = rules,
-	};
+	uint64_t fp, older;
 
-	(void)core;
-	return !registers->alternate_mode && registers->value[R11] % 4 == 0 ? &row : NULL;
+	if (!registers_get(registers, registers->alternate_mode ? R7 : R11, &fp) || fp % 4 ||
+	    !memory_word(core, fp, &older))
+		return NULL;
+	if (registers->alternate_mode)
+		return older > fp && memory_mapping(core, older) == memory_mapping(core, fp) &&
+				       holds_return_address(core, fp + 4)
+			       ? &clang_thumb_record
+			       : NULL;
+	if (holds_return_address(core, fp))
+		return &gcc_record;
+	if (memory_is_code(core, older))
+		return holds_return_address(core, fp - 4) ? &apcs_record : NULL;
+	if (registers->interrupted && older > fp && holds_return_address(core, older))
+		return &gcc_leaf_record;
+	return holds_return_address(core, fp + 4) ? &clang_record : NULL;
 }
 
 /* The operand of a data-processing instruction: a byte, rotated right. */

@@ -96,15 +96,20 @@ static bool fault(struct core *core, uint64_t context, struct signal_info *signa
 #define RT_SIGRETURN_LE "\x80\x00\x21\x38\xac\x00\x00\x38\x02\x00\x00\x44", 12
 #define RT_SIGRETURN_BE "\x38\x21\x00\x80\x38\x00\x00\xac\x44\x00\x00\x02", 12
 
+/* qemu-user leaves out the first instruction, and lays out the frame in its own way. */
+#define QEMU_FRAME_64 FRAME_64(368), .siginfo_at = 1896, .has_siginfo = true
+
 static const struct trampoline trampolines_64le[] = {
 	{RT_SIGRETURN_LE, FRAME_64(352)},
 	{RT_SIGRETURN_LE, {8}, .behind = 4, FRAME_64(352 - 128)},
+	{"\xac\x00\x00\x38\x02\x00\x00\x44", 8, {4}, QEMU_FRAME_64},
 	{0},
 };
 
 static const struct trampoline trampolines_64[] = {
 	{RT_SIGRETURN_BE, FRAME_64(352)},
 	{RT_SIGRETURN_BE, {8}, .behind = 4, FRAME_64(352 - 128)},
+	{"\x38\x00\x00\xac\x44\x00\x00\x02", 8, {4}, QEMU_FRAME_64},
 	{0},
 };
 
@@ -187,6 +192,7 @@ const struct arch arch_ppc64le = {
 	.machine = MACHINE("ppc64le", EM_PPC64, false, 8, notes_64),
 	.trampolines = trampolines_64le,
 	.frame_pointer = back_chain,
+	.returns_by_link = true,
 	.is_outermost = is_outermost,
 };
 
@@ -194,6 +200,7 @@ const struct arch arch_ppc64 = {
 	.machine = MACHINE("ppc64", EM_PPC64, true, 8, notes_64),
 	.trampolines = trampolines_64,
 	.frame_pointer = back_chain,
+	.returns_by_link = true,
 	.is_outermost = is_outermost,
 };
 
@@ -201,5 +208,6 @@ const struct arch arch_ppc = {
 	.machine = MACHINE("ppc", EM_PPC, true, 4, notes_32),
 	.trampolines = trampolines_32,
 	.frame_pointer = back_chain,
+	.returns_by_link = true,
 	.is_outermost = is_outermost,
 };

@@ -101,4 +101,5 @@ const struct arch arch_riscv64 = {
 		},
 	.trampolines = trampolines,
 	.frame_pointer = frame_pointer,
+	.returns_by_link = true,
 };

@@ -137,6 +137,7 @@ const struct arch arch_s390x = {
 		},
 	.trampolines = trampolines_64,
 	.frame_pointer = back_chain,
+	.returns_by_link = true,
 };
 
 const struct arch arch_s390 = {
@@ -150,4 +151,5 @@ const struct arch arch_s390 = {
 		},
 	.trampolines = trampolines_32,
 	.frame_pointer = back_chain,
+	.returns_by_link = true,
 };
