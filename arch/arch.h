@@ -23,12 +23,20 @@ struct trampoline {
 	bool has_siginfo;
 
 	/* Optional, for a frame that may lack a siginfo: the fault that the context records. `context` is its address,
-	 * after any indirection. False if it records none. Unless `signal->detailed`, only the number is known.
+	 * after any indirection. False if it records none.
 	 *
 	 * On x86, arm and aarch64 the kernel copies the thread's last fault into every frame, so under an asynchronous
 	 * signal the record is stale. One that the registers or the memory map contradict is dropped, but a true
 	 * answer is still no proof: believe it only of a handler that went on to end the process. */
 	bool (*fault)(struct core *core, uint64_t context, struct signal_info *signal);
+};
+
+/* The code that the first function of a thread or of a makecontext() coroutine returns to. A stripped C library has
+ * no name for it, and often no table. */
+struct entry_code {
+	const char *code; /* NULL ends the list */
+	uint8_t size;
+	uint16_t varying; /* a bit for each byte that may differ */
 };
 
 /* For an architecture whose frames no row can describe. It replaces the whole chain of methods. */
@@ -52,6 +60,8 @@ struct arch {
 	/* Optional: the row from tables of the architecture's own, or NULL. They are tried after CFI. */
 	const struct row *(*table_row)(struct core *core, struct module *module, uint64_t address, bool interrupted);
 	enum method table_method;
+
+	const struct entry_code *entries; /* optional */
 
 	/* Optional: whether the ABI marks the frame as the outermost in a way of its own. */
 	bool (*is_outermost)(struct core *core, const struct registers *registers);

@@ -24,6 +24,26 @@ static bool is_entry_name(const char *name, bool interrupted)
 	return false;
 }
 
+static bool has_code(struct core *core, uint64_t address, const struct entry_code *entry)
+{
+	uint8_t code[sizeof entry->varying * 8];
+
+	if (memory_read_some(core, address, code, entry->size) != entry->size)
+		return false;
+	for (unsigned i = 0; i < entry->size; i++)
+		if (code[i] != (uint8_t)entry->code[i] && !(entry->varying >> i & 1))
+			return false;
+	return true;
+}
+
+static bool returns_to_entry(struct core *core, const struct registers *registers)
+{
+	for (const struct entry_code *entry = arch_of(core)->entries; entry && entry->code; entry++)
+		if (!registers->interrupted && has_code(core, registers->pc, entry))
+			return true;
+	return false;
+}
+
 bool outermost_frame(struct core *core, const struct registers *registers)
 {
 	const struct arch *arch = arch_of(core);
@@ -32,7 +52,7 @@ bool outermost_frame(struct core *core, const struct registers *registers)
 	struct module *module = module_at(core, address);
 	const struct code_symbol *symbol = module ? symbols_at(core, module, address) : NULL;
 
-	if (arch->is_outermost && arch->is_outermost(core, registers))
+	if (returns_to_entry(core, registers) || (arch->is_outermost && arch->is_outermost(core, registers)))
 		return true;
 	if (symbol)
 		return symbol->start == entry || is_entry_name(symbol->name, registers->interrupted);

@@ -169,6 +169,13 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 	return 0;
 }
 
+static const struct entry_code entries[] = {
+	/* __startcontext: nop or bti; mov x0, x19; cbnz x0, setcontext; b exit */
+	{"..\x03\xd5\xe0\x03\x13\xaa..\xff\xb5...\x17", 16, 0x7303},
+	{"..\x03\xd5\xe0\x03\x13\xaa..\xff\xb5...\x14", 16, 0x7303},
+	{0},
+};
+
 const struct arch arch_aarch64 = {
 	.machine =
 		{
@@ -188,6 +195,7 @@ const struct arch arch_aarch64 = {
 			.plt_slot = plt_slot,
 		},
 	.trampolines = trampolines,
+	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.returns_by_link = true,
 };

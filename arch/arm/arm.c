@@ -178,6 +178,13 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 	return 0;
 }
 
+static const struct entry_code entries[] = {
+	{"\x4f\xf0\x01\x07\x00\xdf", 6, 0},            /* in clone: mov r7, #1; svc 0 */
+	{"\x01\x70\xa0\xe3\x00\x00\x00\xef", 8, 0},    /* the same in ARM code */
+	{"\x04\x00\xb0\xe1...\x1a...\xea", 12, 0x770}, /* __startcontext: movs r0, r4; bne setcontext; b exit */
+	{0},
+};
+
 const struct arch arch_arm = {
 	.machine =
 		{
@@ -197,6 +204,7 @@ const struct arch arch_arm = {
 			.plt_slot = plt_slot,
 		},
 	.trampolines = trampolines,
+	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.table_row = exidx_module_row,
 	.table_method = METHOD_EXIDX,

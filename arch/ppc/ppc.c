@@ -179,6 +179,12 @@ static bool is_outermost(struct core *core, const struct registers *registers)
 	return false;
 }
 
+static const struct entry_code entries_64le[] = {
+	{"\x00\x00\x21\xe8\x20\x00\x61\xe8\x18\x00\x41\xe8", 12,
+	 0}, /* in makecontext: ld r1, 0(r1); ld r3, 32(r1); ld r2, 24(r1) */
+	{0},
+};
+
 #define MACHINE(machine_name, number, is_big_endian, word_size, register_notes)                                      \
 	{                                                                                                            \
 		.name = (machine_name), .elf_machine = (number),                                                     \
@@ -191,6 +197,7 @@ static bool is_outermost(struct core *core, const struct registers *registers)
 const struct arch arch_ppc64le = {
 	.machine = MACHINE("ppc64le", EM_PPC64, false, 8, notes_64),
 	.trampolines = trampolines_64le,
+	.entries = entries_64le,
 	.frame_pointer = back_chain,
 	.returns_by_link = true,
 	.is_outermost = is_outermost,

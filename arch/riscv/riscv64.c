@@ -82,6 +82,12 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 	return plt->address + offset + (uint64_t)(sign_extend(auipc & 0xfffff000, 32) + sign_extend(load >> 20, 12));
 }
 
+static const struct entry_code entries[] = {
+	{"\x93\x08\xd0\x05\x73\x00\x00\x00", 8, 0}, /* in __thread_start: li a7, 93; ecall */
+	{"\x4a\x85\x63\x04\x09\x00\xef", 7, 0},     /* in __start_context: mv a0, s2; beqz s2, +8; jal setcontext */
+	{0},
+};
+
 const struct arch arch_riscv64 = {
 	.machine =
 		{
@@ -100,6 +106,7 @@ const struct arch arch_riscv64 = {
 			.plt_slot = plt_slot,
 		},
 	.trampolines = trampolines,
+	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.returns_by_link = true,
 };

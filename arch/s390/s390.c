@@ -1,5 +1,6 @@
 /* s390x, and s390 with its 31-bit addresses. */
 #include "arch/arch.h"
+#include "arch/fault.h"
 #include "core/image.h"
 
 /* DWARF numbers. The floating-point registers come in the order f0, f2, f4, f6, f1, f3, f5, f7, and so on from f8. */
@@ -38,11 +39,10 @@ enum {
 		F9, 4, 8, (at) + 72, 16                                          \
 	}
 
-/* In _sigregs. Behind f15, a frame without a siginfo has the signal's number. */
+/* In _sigregs. */
 enum {
 	CONTEXT_F0_64 = 216,
-	CONTEXT_F0_32 = 144,
-	FLOATS_SIZE = 128
+	CONTEXT_F0_32 = 144
 };
 
 static const struct register_run status_runs_64[] = {GENERAL_RUNS(8), {0}};
@@ -65,14 +65,88 @@ static uint64_t addressing_mode_bit(struct core *core)
 	return UINT64_C(1) << 31;
 }
 
+/* How the instruction with these opcode bytes, the first and the sixth, addresses storage. */
+enum {
+	BASED = 1,
+	INDEXED = 2,
+	LONG_DISPLACEMENT = 4,
+	TWO_OPERANDS = 8
+};
+
+static unsigned storage_format(uint8_t opcode, uint8_t extension)
+{
+	switch (opcode) {
+	case 0x40:
+	case 0x42 ... 0x43:
+	case 0x48 ... 0x4c:
+	case 0x4e ... 0x7f:
+	case 0xed:
+		return BASED | INDEXED;
+	case 0xe3: /* but for lay and prefetch */
+		return extension == 0x71 || extension == 0x36 ? 0 : BASED | INDEXED | LONG_DISPLACEMENT;
+	case 0xe7: /* vector loads and stores */
+		return extension <= 0x0e ? BASED | INDEXED : extension == 0x36 || extension == 0x3e ? BASED : 0;
+	case 0x90 ... 0x98:
+	case 0xba ... 0xbf:
+	case 0xe5:
+		return BASED;
+	case 0xeb: /* lmg, stmg, csg, those with an immediate, and the interlocked ones; the others shift or branch */
+		return extension == 0x04 || extension == 0x24 || extension == 0x30 ||
+				       (extension >= 0x51 && extension <= 0x7e) ||
+				       (extension >= 0xe4 && extension <= 0xfa)
+			       ? BASED | LONG_DISPLACEMENT
+			       : 0;
+	case 0xd1 ... 0xd7:
+		return BASED | TWO_OPERANDS;
+	default:
+		return 0;
+	}
+}
+
+/* Register 0 stands for none. */
+static uint64_t address_part(const struct registers *registers, unsigned number)
+{
+	return number ? registers->value[number] : 0;
+}
+
+static uint64_t based_address(const struct registers *registers, const uint8_t *field)
+{
+	return address_part(registers, field[0] >> 4) + (decode_uint(field, 2, true) & 0xfff);
+}
+
+static bool is_unmapped(struct core *core, uint64_t address, struct signal_info *signal)
+{
+	address &= core->code_mask;
+	return !memory_mapping(core, address) && fault_is(signal, FAULT_SIGSEGV, FAULT_SEGV_MAPERR, address);
+}
+
+/* The frame records no fault, and the word that is meant for the signal's number gets the old r2. But a thread that
+ * touches unmapped memory stays at that instruction, which gives the address. */
 static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
 {
-	uint64_t floats = context + (core->encoding.word == 8 ? CONTEXT_F0_64 : CONTEXT_F0_32), number;
+	const uint64_t trap = 0xa7f40001; /* a jump into itself, to an illegal halfword */
+	const struct register_run *runs = core->machine->notes->runs;
+	uint8_t saved[18 * 8], code[6] = {0};
+	struct registers registers = {0};
+	uint64_t before;
 
-	if (!memory_uint(core, floats + FLOATS_SIZE, 4, &number))
+	if (memory_read(core, context, saved, sizeof saved) != MEMORY_PRESENT)
 		return false;
-	*signal = (struct signal_info){.number = (int32_t)number};
-	return number != 0;
+	machine_load_registers(core, runs, (struct bytes){saved, sizeof saved}, &registers);
+	if (!memory_is_code(core, registers.pc))
+		return fault_of_access(core, registers.pc, PF_X, signal);
+	if (memory_uint(core, registers.pc - 4, 4, &before) && before == trap)
+		return fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, registers.pc - 2);
+
+	memory_read_some(core, registers.pc, code, sizeof code);
+	unsigned format = storage_format(code[0], code[5]);
+	uint64_t address = based_address(&registers, code + 2);
+	if (format & INDEXED)
+		address += address_part(&registers, code[1] & 15);
+	if (format & LONG_DISPLACEMENT)
+		address += (uint64_t)sign_extend(code[4], 8) << 12;
+	return (format && is_unmapped(core, address, signal)) ||
+	       (format & TWO_OPERANDS && is_unmapped(core, based_address(&registers, code + 4), signal));
 }
 
 #define SIGRETURN "\x0a\x77", 2    /* svc 119 */

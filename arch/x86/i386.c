@@ -96,6 +96,11 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 	return registers->value[EBP] % 4 == 0 ? &row : NULL;
 }
 
+static const struct entry_code entries[] = {
+	{"\x8d\x24\x9c\x83\x3c\x24\x00", 7, 0}, /* in makecontext: lea (%esp, %ebx, 4), %esp; cmpl $0, (%esp) */
+	{0},
+};
+
 const struct arch arch_i386 = {
 	.machine =
 		{
@@ -113,6 +118,7 @@ const struct arch arch_i386 = {
 			.plt_slot = x86_plt_slot,
 		},
 	.trampolines = trampolines,
+	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.decoder = &decoder_i386,
 };

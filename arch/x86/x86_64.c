@@ -108,6 +108,13 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 	return registers->value[RBP] % 8 == 0 ? &row : NULL;
 }
 
+static const struct entry_code entries[] = {
+	/* __start_context, without and with endbr64: mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi */
+	{"\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 10, 0},
+	{"\xf3\x0f\x1e\xfa\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 14, 0},
+	{0},
+};
+
 #define MACHINE(machine_name, word_size)                                                                               \
 	{                                                                                                              \
 		.name = (machine_name), .elf_machine = EM_X86_64, .encoding = {.word = (word_size)},                   \
@@ -120,6 +127,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 const struct arch arch_x86_64 = {
 	.machine = MACHINE("x86_64", 8),
 	.trampolines = trampolines,
+	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.decoder = &decoder_x86_64,
 };
