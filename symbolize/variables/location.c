@@ -59,12 +59,13 @@ static void push(struct run *run, struct operand operand)
 
 static void push_word(struct run *run, uint64_t number)
 {
-	push(run, operand_of(number, generic(run)));
+	push(run, operand_from(number, generic(run)));
 }
 
 static struct operand peek(struct run *run, uint64_t below_top)
 {
-	return need(run, below_top < run->depth) ? run->stack[run->depth - 1 - below_top] : operand_of(0, generic(run));
+	return need(run, below_top < run->depth) ? run->stack[run->depth - 1 - below_top]
+						 : operand_from(0, generic(run));
 }
 
 static struct operand pop(struct run *run)
@@ -102,7 +103,7 @@ static bool compute(const struct location_frame *frame, Dwarf_Attribute *attribu
 	if (!start(&run, frame, attribute, nesting))
 		return false;
 	run_piece(&run);
-	*result = run.has_piece ? operand_of(run.piece.number, generic(&run)) : pop(&run);
+	*result = run.has_piece ? operand_from(run.piece.number, generic(&run)) : pop(&run);
 	return need(&run, run.next == run.count && (!run.has_piece || run.piece.kind == PIECE_NUMBER));
 }
 
@@ -232,7 +233,7 @@ static void push_entry_value(struct run *run, const Dwarf_Op *operation)
 	bool is_typed = inner->atom == DW_OP_regval_type || inner->atom == DW_OP_GNU_regval_type;
 	struct operand_type type = is_typed ? type_named_by(run, inner) : generic(run);
 	need(run, !type.is_real || type.size <= passed.type.size);
-	push(run, operand_of(passed.bits, type));
+	push(run, operand_from(passed.bits, type));
 }
 
 /* gcc's way to name a parameter that it has removed from a clone. */
@@ -251,7 +252,7 @@ static void push_memory(struct run *run, uint64_t size, struct operand_type type
 	uint64_t address = pop(run).bits, number;
 
 	if (need(run, size > 0 && size <= type.size && memory_uint(run->core, address, (size_t)size, &number)))
-		push(run, operand_of(number, type));
+		push(run, operand_from(number, type));
 }
 
 static void push_indexed_address(struct run *run, const Dwarf_Op *operation)
@@ -320,7 +321,7 @@ static void push_typed_constant(struct run *run, const Dwarf_Op *operation)
 
 	if (need(run, dwarf_getlocation_attr(run->attribute, operation, &attribute) == 0 &&
 			      dwarf_formblock(&attribute, &block) == 0 && block.length == type.size))
-		push(run, operand_of(decode_uint(block.data, type.size, run->core->encoding.big_endian), type));
+		push(run, operand_from(decode_uint(block.data, type.size, run->core->encoding.big_endian), type));
 }
 
 static void push_typed_register(struct run *run, const Dwarf_Op *operation)
@@ -333,7 +334,7 @@ static void push_typed_register(struct run *run, const Dwarf_Op *operation)
 	if (register_set_has(&machine->float_registers, operation->number) && type.size == sizeof(float) &&
 	    (type.is_real || machine->single != SINGLE_WIDENED))
 		contents = single_in(machine, contents);
-	push(run, operand_of(contents, type));
+	push(run, operand_from(contents, type));
 }
 
 static bool run_typed(struct run *run, const Dwarf_Op *operation)
@@ -363,7 +364,7 @@ static bool run_typed(struct run *run, const Dwarf_Op *operation)
 	case DW_OP_reinterpret:
 	case DW_OP_GNU_reinterpret:
 		type = operation->number ? type_named_by(run, operation) : generic(run);
-		push(run, operand_of(pop(run).bits, type));
+		push(run, operand_from(pop(run).bits, type));
 		return true;
 	default:
 		return false;
@@ -429,7 +430,7 @@ static bool run_stack(struct run *run, const Dwarf_Op *operation)
 	case DW_OP_plus_uconst:
 		top = pop(run);
 		need(run, !top.type.is_real);
-		push(run, operand_of(top.bits + operation->number, top.type));
+		push(run, operand_from(top.bits + operation->number, top.type));
 		return true;
 	default:
 		if (!expression_is_binary(atom))

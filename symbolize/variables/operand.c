@@ -30,7 +30,7 @@ bool operand_type_of(Dwarf_Die *base_type, struct operand_type *type)
 	return size > 0 && size <= (int)sizeof(uint64_t);
 }
 
-struct operand operand_of(uint64_t bits, struct operand_type type)
+struct operand operand_from(uint64_t bits, struct operand_type type)
 {
 	return (struct operand){value_low_bits(bits, type.size * 8u), type};
 }
@@ -55,12 +55,12 @@ bool operand_unary(uint8_t operation, struct operand *operand)
 	struct operand_type type = operand->type;
 
 	if (operation == DW_OP_not) {
-		*operand = operand_of(~operand->bits, type);
+		*operand = operand_from(~operand->bits, type);
 		return !type.is_real;
 	}
 	if (operation == DW_OP_abs && (as_signed(*operand) >= 0 || (type.sign == EXPRESSION_UNSIGNED && !type.is_real)))
 		return true;
-	*operand = type.is_real ? of_real(-as_real(*operand), type) : operand_of(-operand->bits, type);
+	*operand = type.is_real ? of_real(-as_real(*operand), type) : operand_from(-operand->bits, type);
 	return true;
 }
 
@@ -83,9 +83,9 @@ static bool combine_reals(uint8_t operation, struct operand *left, double b, str
 		a /= b;
 		break;
 	default:
-		*left = operand_of(isunordered(a, b) ? operation == DW_OP_ne
-						     : expression_holds(operation, (a > b) - (a < b)),
-				   generic);
+		*left = operand_from(isunordered(a, b) ? operation == DW_OP_ne
+						       : expression_holds(operation, (a > b) - (a < b)),
+				     generic);
 		return expression_is_comparison(operation);
 	}
 	*left = of_real(a, left->type);
@@ -103,7 +103,7 @@ bool operand_binary(uint8_t operation, struct operand *left, struct operand righ
 		return combine_reals(operation, left, as_real(right), generic);
 	if (!expression_combine(operation, left->bits, right.bits, type.size * 8u, type.sign, &bits))
 		return false;
-	*left = operand_of(bits, expression_is_comparison(operation) ? generic : type);
+	*left = operand_from(bits, expression_is_comparison(operation) ? generic : type);
 	return true;
 }
 
@@ -113,7 +113,7 @@ static bool real_to_integer(struct operand *operand, struct operand_type type)
 
 	if (!(real >= -0x1p63 && real < 0x1p64))
 		return false;
-	*operand = operand_of(real < 0 ? (uint64_t)(int64_t)real : (uint64_t)real, type);
+	*operand = operand_from(real < 0 ? (uint64_t)(int64_t)real : (uint64_t)real, type);
 	return true;
 }
 
@@ -126,7 +126,7 @@ bool operand_convert(struct operand *operand, struct operand_type type)
 	if (operand->type.is_real)
 		*operand = of_real(as_real(*operand), type);
 	else if (!type.is_real)
-		*operand = operand_of(is_signed ? (uint64_t)as_signed(*operand) : operand->bits, type);
+		*operand = operand_from(is_signed ? (uint64_t)as_signed(*operand) : operand->bits, type);
 	else if (type.size == sizeof(float)) /* by way of a double it would round twice */
 		*operand = of_real(is_signed ? (float)as_signed(*operand) : (float)operand->bits, type);
 	else

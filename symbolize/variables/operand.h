@@ -23,7 +23,7 @@ static inline struct operand_type operand_generic(struct encoding encoding)
 
 bool operand_type_of(Dwarf_Die *base_type, struct operand_type *type);
 
-struct operand operand_of(uint64_t bits, struct operand_type type);
+struct operand operand_from(uint64_t bits, struct operand_type type);
 
 /* DW_OP_abs, DW_OP_neg or DW_OP_not. */
 bool operand_unary(uint8_t operation, struct operand *operand);

@@ -54,10 +54,8 @@ static bool find_variant(struct printer *printer, const struct object *whole, Dw
 
 	if (dw_reference(variants, DW_AT_discr, &die)) {
 		bits = member_of(printer, whole, &die, &part) ? type_size(&part.type) * 8 : 0;
-		if (!bits || bits > 64) {
-			printer_lost(printer);
-			return false;
-		}
+		if (!bits || bits > 64)
+			return printer_note(printer, VALUE_LOST);
 		if (!printer_read(printer, &part, 0, (unsigned)bits, &tag))
 			return false;
 	}
@@ -164,7 +162,7 @@ static bool print_characters(struct printer *printer, const struct object *first
 			break;
 		text[length] = (uint8_t)character;
 	}
-	printer->knows_some = true;
+	printer_note(printer, VALUE_KNOWN);
 	printer_add(printer, "\"");
 	for (size_t i = 0; i < length; i++)
 		printer_character(printer, text[i], '"');
@@ -261,7 +259,9 @@ const char *print_variable(const struct location_frame *frame, Dwarf_Die *variab
 	if (!has_place)
 		return NULL;
 	print_object(&printer, &object, 0);
-	if (printer.lost_some && !printer.knows_some)
+	if (printer.states == 1u << VALUE_LOST)
 		return NULL;
+	if (printer.states == 1u << VALUE_UNREADABLE)
+		return PRINTER_UNREADABLE;
 	return arena_printf(printer.core->arena, "%s%s", printer.text, printer.is_full ? "..." : "");
 }

@@ -27,10 +27,16 @@ bool printer_step(struct printer *printer)
 	return !printer->is_full;
 }
 
-void printer_lost(struct printer *printer)
+bool printer_note(struct printer *printer, enum value_state state)
 {
-	printer->lost_some = true;
-	printer_add(printer, "<optimized out>");
+	static const char *const texts[] = {[VALUE_KNOWN] = "",
+					    [VALUE_LOST] = "<optimized out>",
+					    [VALUE_UNREADABLE] = PRINTER_UNREADABLE,
+					    [VALUE_SYNTHETIC] = "<synthetic pointer>"};
+
+	printer->states |= 1u << state;
+	printer_add(printer, "%s", texts[state]);
+	return state == VALUE_KNOWN;
 }
 
 bool printer_read(struct printer *printer, const struct object *object, uint64_t offset, unsigned size,
@@ -38,15 +44,10 @@ bool printer_read(struct printer *printer, const struct object *object, uint64_t
 {
 	Dwarf_Die type = object->type;
 	unsigned encoding = type_encoding(&type);
-	enum value_state state = value_read(printer->core, object->value, object->offset + offset, size,
-					    encoding == DW_ATE_float || encoding == DW_ATE_complex_float, number);
+	bool is_real = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
 
-	printer->knows_some |= state != VALUE_LOST;
-	if (state == VALUE_LOST)
-		printer_lost(printer);
-	else if (state != VALUE_KNOWN)
-		printer_add(printer, state == VALUE_SYNTHETIC ? "<synthetic pointer>" : "<unreadable>");
-	return state == VALUE_KNOWN;
+	return printer_note(printer,
+			    value_read(printer->core, object->value, object->offset + offset, size, is_real, number));
 }
 
 void printer_character(struct printer *printer, uint8_t character, char quote)

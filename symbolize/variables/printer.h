@@ -9,11 +9,13 @@ enum {
 	PRINTER_MAX_STEPS = 100000, /* members, elements and enumerators that are looked at */
 };
 
+#define PRINTER_UNREADABLE "<unreadable>"
+
 struct printer {
 	const struct location_frame *frame;
 	struct core *core;
 	unsigned steps;
-	bool knows_some, lost_some; /* of the parts so far */
+	unsigned states; /* a bit for each enum value_state that a part has had */
 	bool is_full;
 	size_t length;
 	char text[PRINTER_MAX_TEXT];
@@ -36,8 +38,8 @@ bool printer_step(struct printer *printer);
 bool printer_read(struct printer *printer, const struct object *object, uint64_t offset, unsigned size,
 		  uint64_t *number);
 
-/* Writes that a part is not known. */
-void printer_lost(struct printer *printer);
+/* Notes the state of a part. If that is not known, it writes why and returns false. */
+bool printer_note(struct printer *printer, enum value_state state);
 
 /* A character as it stands between those quotes in C. */
 void printer_character(struct printer *printer, uint8_t character, char quote);

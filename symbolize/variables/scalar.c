@@ -139,7 +139,7 @@ static void print_string_at(struct printer *printer, uint64_t address)
 	size_t count = memory_read_some(printer->core, address, text, sizeof text), length = 0;
 
 	if (!count) {
-		printer_add(printer, " <unreadable>");
+		printer_add(printer, " " PRINTER_UNREADABLE);
 		return;
 	}
 	printer_add(printer, " \"");
