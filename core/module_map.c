@@ -89,16 +89,27 @@ uint64_t module_map_debug_address(struct core *core, const struct module *module
 	return elf_dynamic_value(reader_of((struct bytes){buffer, size}, core->encoding), DT_DEBUG);
 }
 
-/* Whether a later mapping of the module's file is part of the same load. Offset 0 need not begin a new one: lld lets
- * segments share the first page of the file. */
-static bool continues(const struct module *module, const struct mapping *latest, const struct mapping *mapping)
+/* Whether the core has the module's first bytes, and they are no ELF header. */
+static bool is_other_format(struct core *core, const struct module *module)
 {
+	uint8_t magic[SELFMAG];
+	struct bytes first = {magic, memory_read_dumped(core, module->start, magic, sizeof magic)};
+
+	return first.size && !elf_has_magic(first);
+}
+
+/* Whether a later mapping of the module's file is part of the same load. Offset 0 need not begin a new one: segments
+ * can share the first page of the file. Without headers, they are taken to do so if they follow on one another. */
+static bool continues(struct core *core, const struct mapping *latest, const struct mapping *mapping)
+{
+	const struct module *module = latest->module;
 	uint64_t start, end;
 
 	if (!elf_load_span(module->segments, &start, &end))
 		return mapping->file_offset > 0 ||
-		       (latest->file_offset == 0 && !(latest->flags & PF_W) &&
-			(mapping->flags & PF_W || mapping->start - latest->end <= MAX_SEGMENT_GAP));
+		       (latest->file_offset == 0 && !(latest->flags & PF_W) && !is_other_format(core, module) &&
+			(mapping->flags & PF_W ||
+			 (mapping[-1].module == module && mapping->start - latest->end <= MAX_SEGMENT_GAP)));
 	if (mapping->start - module->bias >= end)
 		return false;
 	if (mapping->file_offset > 0)
@@ -117,14 +128,7 @@ static bool shows_code(struct core *core, const struct mapping *mapping)
 	bool is_second = mapping->start > module->start &&
 			 (!mapping->flags_known || !memory_mapping(core, module->start)->flags_known);
 
-	if (!(mapping->flags & PF_X) && !is_second)
-		return false;
-	if (module->segments.count)
-		return true;
-	/* Dumped first bytes that are no ELF header rule a file out. */
-	uint8_t magic[SELFMAG];
-	struct bytes first = {magic, memory_read_dumped(core, module->start, magic, sizeof magic)};
-	return !first.size || elf_has_magic(first);
+	return (mapping->flags & PF_X || is_second) && (module->segments.count || !is_other_format(core, module));
 }
 
 /* Some programs move their code to huge pages, which leaves it at its address but in no file. */
@@ -139,12 +143,13 @@ static struct module *module_for(struct core *core, struct map *latest_by_path, 
 {
 	uint64_t key = map_key(mapping->path, strlen(mapping->path));
 	const struct mapping *latest = map_get(latest_by_path, key);
-	bool continued =
-		latest && strcmp(latest->path, mapping->path) == 0 && continues(latest->module, latest, mapping);
+	bool continued = latest && strcmp(latest->path, mapping->path) == 0 && continues(core, latest, mapping);
 
 	if (!continued && mapping->file_offset > 0)
 		return NULL;
-	map_put(core->arena, latest_by_path, key, mapping);
+	/* The dynamic linker leaves the gaps between segments mapped, without access. */
+	if (!continued || mapping->flags || !mapping->flags_known)
+		map_put(core->arena, latest_by_path, key, mapping);
 	return continued ? latest->module : module_map_add(core, mapping->path, mapping->start);
 }
 

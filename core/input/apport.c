@@ -28,8 +28,8 @@ struct apport {
 static int next_character(struct apport *apport)
 {
 	if (!apport->text.size) {
-		apport->text = (struct bytes){apport->buffer,
-					      flow_read(apport->flow.inner, apport->buffer, sizeof apport->buffer)};
+		apport->text = (struct bytes){
+			apport->buffer, flow_read_some(apport->flow.inner, apport->buffer, sizeof apport->buffer)};
 		apport->taken += apport->text.size;
 		if (!apport->text.size)
 			return EOF;
@@ -93,11 +93,7 @@ static size_t read_core(struct flow *flow, uint8_t *buffer, size_t size)
 
 	if (!apport->decoded.size && !flow->fault)
 		decode_batch(apport);
-	struct bytes part = bytes_slice(apport->decoded, 0, size);
-	if (part.size)
-		memcpy(buffer, part.data, part.size);
-	apport->decoded = bytes_slice(apport->decoded, part.size, UINT64_MAX);
-	return part.size;
+	return flow_take(&apport->decoded, buffer, size);
 }
 
 /* The value if the line is that field's, or NULL. */

@@ -178,7 +178,7 @@ static size_t decode(struct flow *flow, uint8_t *buffer, size_t size)
 	while (!flow->fault) {
 		if (!decoder->unused.size)
 			decoder->unused = (struct bytes){
-				decoder->buffer, flow_read(flow->inner, decoder->buffer, sizeof decoder->buffer)};
+				decoder->buffer, flow_read_some(flow->inner, decoder->buffer, sizeof decoder->buffer)};
 		if (!decoder->unused.size && decoder->between_frames)
 			break;
 		struct step step = {.in = decoder->unused, .room = size};

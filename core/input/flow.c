@@ -48,19 +48,31 @@ struct bytes flow_peek(struct flow *flow)
 	return flow->peeked;
 }
 
+size_t flow_take(struct bytes *held, uint8_t *buffer, size_t size)
+{
+	struct bytes part = bytes_slice(*held, 0, size);
+
+	if (part.size)
+		memcpy(buffer, part.data, part.size);
+	*held = bytes_slice(*held, part.size, UINT64_MAX);
+	return part.size;
+}
+
+size_t flow_read_some(struct flow *flow, uint8_t *buffer, size_t size)
+{
+	if (flow->peeked.size)
+		return flow_take(&flow->peeked, buffer, size);
+	size_t got = flow->ended ? 0 : flow->produce(flow, buffer, size);
+	flow->ended = !got;
+	return got;
+}
+
 size_t flow_read(struct flow *flow, uint8_t *buffer, size_t size)
 {
-	size_t done = bytes_slice(flow->peeked, 0, size).size;
+	size_t done = 0;
 
-	if (done) {
-		memcpy(buffer, flow->peeked.data, done);
-		flow->peeked = bytes_slice(flow->peeked, done, UINT64_MAX);
-	}
-	while (done < size && !flow->ended) {
-		size_t got = flow->produce(flow, buffer + done, size - done);
-		flow->ended = !got;
-		done += got;
-	}
+	for (size_t got = 1; done < size && got; done += got)
+		got = flow_read_some(flow, buffer + done, size - done);
 	return done;
 }
 

@@ -24,6 +24,12 @@ struct flow *flow_of_descriptor(struct arena *arena, int fd);
 /* The first FLOW_PEEK_SIZE bytes, or all if there are fewer. Call it once, before any read. */
 struct bytes flow_peek(struct flow *flow);
 
+/* Gives what is at hand, and nothing only at the end. */
+size_t flow_read_some(struct flow *flow, uint8_t *buffer, size_t size);
+
+/* For a flow that holds bytes: moves up to `size` of them to the buffer. */
+size_t flow_take(struct bytes *held, uint8_t *buffer, size_t size);
+
 /* Gives fewer bytes than asked only at the end. */
 size_t flow_read(struct flow *flow, uint8_t *buffer, size_t size);
 

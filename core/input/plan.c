@@ -54,7 +54,9 @@ static void keep_around(struct plan *plan, const struct mapping *mapping, uint64
 {
 	const struct part *part = part_of(plan, mapping);
 	uint64_t into = min_u64(address - min_u64(address, mapping->start), size_of(part));
-	struct byte_range range = {part->range.start + into - min_u64(into, below),
+	/* Memory is read from the start of its page. */
+	uint64_t from = (into - min_u64(into, below)) / MEMORY_PAGE_SIZE * MEMORY_PAGE_SIZE;
+	struct byte_range range = {part->range.start + from,
 				   part->range.start + into + min_u64(above, size_of(part) - into)};
 
 	if (range.start < range.end)

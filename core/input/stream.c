@@ -181,7 +181,11 @@ static bool check_end(struct stream *stream, struct warnings *warnings, struct e
 		return true;
 	if (!stream->promised && !open_front(stream))
 		return error_set(error, "%s", fault);
-	warnings_add(warnings, "%s", fault);
+	/* core_open() gives it as the cause of a truncation. */
+	if (!spool->failure && spool->source.size < stream->promised)
+		spool->source.fault = fault;
+	else
+		warnings_add(warnings, "%s", fault);
 	return true;
 }
 
