@@ -2,6 +2,7 @@
 
 #include "unwind/bad_call.h"
 #include "unwind/code.h"
+#include "unwind/frame_pointer.h"
 #include "unwind/link.h"
 #include "unwind/outermost.h"
 #include "unwind/signal.h"
@@ -63,7 +64,12 @@ static struct step by_tables(struct walker *walker, const struct cursor *callee,
 {
 	struct step step = follow_tables(walker, callee, caller);
 
-	if (step.result != STEP_DONE || is_plausible(caller))
+	if (step.result != STEP_DONE)
+		return step;
+	if (walker->wary && caller->recipe->behind_call && caller->method != METHOD_GO &&
+	    link_direct(walker, callee, caller) == LINK_REFUTED)
+		return bad_return_address(walker, caller, "is not behind a call that leads here");
+	if (is_plausible(caller))
 		return step;
 	if (!caller->recipe->is_code)
 		return bad_return_address(walker, caller, "is not in code");
@@ -118,10 +124,9 @@ static struct step by_analysis(struct walker *walker, const struct cursor *calle
 static struct step by_frame_pointer(struct walker *walker, const struct cursor *callee, enum link needed,
 				    struct cursor *caller)
 {
-	const struct arch *arch = walker->arch;
-	bool applies = arch->frame_pointer && is_allowed(walker, METHOD_FRAME_POINTER);
+	bool allowed = is_allowed(walker, METHOD_FRAME_POINTER);
 
-	return by_guess(walker, callee, applies ? arch->frame_pointer(walker->core, &callee->registers) : NULL,
+	return by_guess(walker, callee, allowed ? frame_pointer_row(walker->core, &callee->registers) : NULL,
 			METHOD_FRAME_POINTER, needed, caller);
 }
 

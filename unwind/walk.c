@@ -16,6 +16,7 @@ struct walk {
 	struct stack stack;
 	struct cursor *cursor, *spare; /* they change places at each step */
 	const char *gap;               /* why frames may be missing, where they first may */
+	bool damaged;                  /* tables led astray */
 	void *stepper_state;
 	unsigned steps_without_memory;
 	size_t landmark; /* Brent's method: a frame that comes again if the walk goes in a circle */
@@ -94,7 +95,8 @@ static struct step step_out(struct walk *walk)
 	if (stepper)
 		return stepper->step(walk->stepper_state, walker->options.methods, &callee->registers, &callee->method);
 	struct step step = chain_step(walker, callee, caller);
-	if (step.result == STEP_FAILED && scan_stack(walker, callee, caller)) {
+	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->core->missing_size;
+	if (step.result == STEP_FAILED && (walker->wary || !walk->damaged) && scan_stack(walker, callee, caller)) {
 		if (caller->after_gap && !walk->gap)
 			walk->gap = step.reason;
 		step = (struct step){.result = STEP_DONE, .from_memory = true};
@@ -136,27 +138,52 @@ static void extend(struct walk *walk)
 		frame.state->trampoline_sp = callee->sp;
 	}
 	walk->stack.end = check_progress(walk, &frame, &step);
-	if (!walk->stack.end)
+	if (walk->stack.end)
+		walk->damaged = true;
+	else
 		vec_push(walk->walker->core->arena, &walk->stack.frames, frame);
+}
+
+static struct stack walk_from(struct walker *walker, const struct thread *thread, const struct registers *registers,
+			      bool *damaged)
+{
+	struct cursor cursors[2] = {{.registers = *registers}};
+	struct walk walk = {.walker = walker, .cursor = &cursors[0], .spare = &cursors[1]};
+
+	if (walker->arch->stepper)
+		walk.stepper_state = walker->arch->stepper->begin(walker->core, thread, &walk.cursor->registers);
+	else
+		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
+	vec_push(walker->core->arena, &walk.stack.frames, frame_at_cursor(&walk));
+	while (!walk.stack.end)
+		extend(&walk);
+	*damaged = walk.damaged;
+	return walk.stack;
 }
 
 struct stack walk_thread(struct walker *walker, const struct thread *thread)
 {
 	struct core *core = walker->core;
-	struct cursor cursors[2] = {0};
-	struct walk walk = {.walker = walker, .cursor = &cursors[0], .spare = &cursors[1]};
+	size_t frames_before = walker->frame_count;
+	struct registers registers;
+	bool damaged;
 
 	if (!walker->arch)
 		return (struct stack){
 			.end = arena_printf(core->arena, "machine number %u is not supported", core->header.machine)};
-	if (!notes_registers(core, thread, walker->options.keep_registers, &walk.cursor->registers))
+	if (!notes_registers(core, thread, walker->options.keep_registers, &registers))
 		return (struct stack){.end = "the thread's registers are cut short"};
-	if (walker->arch->stepper)
-		walk.stepper_state = walker->arch->stepper->begin(core, thread, &walk.cursor->registers);
-	else
-		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
-	vec_push(core->arena, &walk.stack.frames, frame_at_cursor(&walk));
-	while (!walk.stack.end)
-		extend(&walk);
-	return walk.stack;
+	struct stack stack = walk_from(walker, thread, &registers, &damaged);
+	if (!damaged || walker->arch->stepper || walker->frame_count >= LIMIT_FRAMES)
+		return stack;
+
+	/* What overwrote the stack may have been other return addresses, which tables follow for a while. Checking
+	 * every call finds where that began. A sound stack is spared the check, which costs time and can misjudge code
+	 * that patches itself. */
+	arena_release(core->arena, stack.frames.at);
+	walker->frame_count = frames_before;
+	walker->wary = true;
+	stack = walk_from(walker, thread, &registers, &damaged);
+	walker->wary = false;
+	return stack;
 }

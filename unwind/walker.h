@@ -13,6 +13,8 @@ struct walker {
 	struct runtimes *runtimes;
 	struct code *code;
 
+	bool wary; /* the stack is known to be damaged, so even what tables find must fit its call */
+
 	/* For scanning. */
 	bool scanning;
 	size_t scan_work; /* of all scans so far */
