@@ -21,6 +21,7 @@ struct report_module {
 	uint64_t start, end;
 	uint64_t bias; /* an address in the process less the same in the file */
 	const char *build_id;
+	const char *text_id; /* for a file without one: the XOR of the 16-byte blocks of its first code, in hex */
 	const char *status;
 	const char *file; /* where the binary was found */
 	const char *debug_file, *package;
