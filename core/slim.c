@@ -72,6 +72,15 @@ static void add_notes(struct layout *layout)
 	}
 }
 
+/* How far to go on from an offset that could not be read, up to `size`. */
+static uint64_t gap_size(const struct source *source, uint64_t offset, uint64_t size)
+{
+	size_t below = vec_count_up_to(&source->lost, offset);
+	uint64_t lost_end = below ? source->lost.at[below - 1].end : 0;
+
+	return offset < lost_end ? min_u64(lost_end - offset, size) : size;
+}
+
 static void add_loads(struct layout *layout, const struct mapping *mapping, struct slim_range range)
 {
 	uint64_t size = layout->core->source->size;
@@ -89,7 +98,7 @@ static void add_loads(struct layout *layout, const struct mapping *mapping, stru
 						  .file_size = taken,
 						  .memory_size = taken});
 		into += taken;
-		into += MEMORY_PAGE_SIZE - (mapping->start + into) % MEMORY_PAGE_SIZE;
+		into += gap_size(layout->core->source, mapping->offset + into, end - into);
 	}
 }
 

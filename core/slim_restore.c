@@ -82,6 +82,19 @@ static void read_pieces(struct core *core, const struct segment *own, struct rea
 	vec_sort(&restored->pieces, compare_keys);
 }
 
+static void list_holes(struct arena *arena, struct restored *restored)
+{
+	uint64_t covered = 0;
+
+	vec_each (piece, &restored->pieces) {
+		if (piece->origin > covered)
+			vec_push(arena, &restored->source.lost, (struct byte_range){covered, piece->origin});
+		covered = max_u64(covered, piece->origin + piece->size);
+	}
+	if (covered < restored->source.size)
+		vec_push(arena, &restored->source.lost, (struct byte_range){covered, restored->source.size});
+}
+
 void slim_restore(struct core *core)
 {
 	const struct segment *own = last_further_notes(core->segments);
@@ -106,6 +119,8 @@ void slim_restore(struct core *core)
 			     "the slim core's list of mappings is damaged, so only the kept pages count as mapped");
 		return;
 	}
+	list_holes(core->arena, restored);
+	restored->source.executable = core->source->executable;
 	core->source = &restored->source;
 	core->segments = segments;
 	core->missing_size += missing_size;

@@ -1,0 +1,74 @@
+#include "cmd/hook/borrow.h"
+
+#include "cmd/hook/channel.h"
+
+#include <unistd.h>
+
+static bool is_secure(const struct core *core)
+{
+	return !core->notes.auxv.size || notes_auxv(core, AT_SECURE) ||
+	       notes_auxv(core, AT_UID) != notes_auxv(core, AT_EUID) ||
+	       notes_auxv(core, AT_GID) != notes_auxv(core, AT_EGID);
+}
+
+void borrow_claim_process(struct worker *worker)
+{
+	const struct core *core = worker->core;
+	struct request request = {
+		.type = REQUEST_CLAIM, .secure = is_secure(core), .number = (uint32_t)core->notes.pid};
+	int fd = channel_ask(worker->socket, &request, core->notes.auxv);
+	off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+
+	if (size < 0)
+		return;
+	arena_defer_close(worker->arena, fd);
+	worker->facts = source_load(worker->arena, source_of_file(worker->arena, fd, (uint64_t)size), 0, UINT64_MAX);
+}
+
+/* Two modules can have one path, as after an upgrade. The very string then tells which is meant. */
+static const struct module *module_with_path(const struct core *core, const char *path)
+{
+	const struct module *alike = NULL;
+
+	vec_each (module, &core->modules) {
+		if ((*module)->path == path)
+			return *module;
+		if (!alike && (*module)->path && strcmp((*module)->path, path) == 0)
+			alike = *module;
+	}
+	return alike;
+}
+
+int borrow_file(void *context, enum files_origin origin, const char *path)
+{
+	const struct worker *worker = context;
+	const struct module *module = worker->facts.size ? module_with_path(worker->core, path) : NULL;
+	struct request request = {.type = REQUEST_MAPPED, .number = module ? module->start : 0};
+	int fd = module ? channel_ask(worker->socket, &request, (struct bytes){0}) : -1;
+
+	(void)origin;
+	request.type = REQUEST_OPEN;
+	return fd >= 0 ? fd
+		       : channel_ask(worker->socket, &request, (struct bytes){(const uint8_t *)path, strlen(path) + 1});
+}
+
+void borrow_add_facts(struct worker *worker, struct report *report)
+{
+	struct reader reader = reader_of(worker->facts, worker->core->encoding);
+	const char *command_line = reader_string(&reader), *cgroup = reader_string(&reader);
+	struct map names = {0};
+
+	if (*command_line)
+		report->process.command_line = command_line;
+	if (*cgroup)
+		report->process.cgroup = cgroup;
+	while (reader_left(&reader)) {
+		uint64_t tid = strtoull(reader_string(&reader), NULL, 10);
+		map_put(worker->arena, &names, tid, (void *)reader_string(&reader));
+	}
+	vec_each (thread, &report->threads)
+		thread->name = map_get(&names, (uint32_t)thread->tid);
+	if (!worker->facts.size && worker->crash->pid)
+		vec_push(worker->arena, &report->warnings,
+			 "the process was gone, so its files were looked for by their paths on the host");
+}

@@ -1,0 +1,13 @@
+/* What the half without privilege asks of the other. */
+#pragma once
+
+#include "cmd/hook/worker.h"
+
+/* Shows whose core it is, and sets worker->facts if that is the process that the other half holds. */
+void borrow_claim_process(struct worker *worker);
+
+/* For files.open, with the worker as its context. */
+int borrow_file(void *worker, enum files_origin origin, const char *path);
+
+/* Adds what the core lacks: the whole command line, the cgroup and the threads' names. */
+void borrow_add_facts(struct worker *worker, struct report *report);

@@ -1,0 +1,34 @@
+/* The folder of crashes: what may go in, and putting it there whole or not at all. */
+#pragma once
+
+#include "cmd/hook/outputs.h"
+
+#include <sys/types.h>
+
+struct store {
+	struct arena *arena;
+	const struct settings *settings;
+	int fd;
+};
+
+struct store_entry {
+	const char *name; /* from inventory_folder_name(). store_add() changes one that is taken */
+	uid_t owner;
+	gid_t group;
+	const struct outputs *outputs;
+	enum keep core;
+
+	/* Set by store_add(). */
+	bool stored;         /* false if the crash was only counted */
+	uint64_t count;      /* of the crashes with this owner and signature, in a crash loop; otherwise 0 */
+	const char *no_core; /* why the core was left out, or NULL */
+};
+
+/* Makes the folder if need be. */
+bool store_open(struct store *store, struct error *error);
+
+/* Sets outputs->full to a file without a name, if the file system has such, and says how large it may grow. */
+void store_prepare_full(const struct store *store, struct outputs *outputs);
+
+/* Makes room for the crash, and stores or counts it. */
+bool store_add(const struct store *store, struct store_entry *entry, struct error *error);

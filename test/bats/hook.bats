@@ -1,0 +1,225 @@
+#!/usr/bin/env bats
+# corewalk-hook, run by hand. test/guest has the tests that need a kernel to run it.
+
+load helpers
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build gcc chain.c -O2 -g -o chain
+	crash ./chain
+	mv core chain.core
+	build gcc hooked.c -O2 -g -pthread -o hooked
+	crash ./hooked
+	mv core hooked.core
+}
+
+teardown() {
+	[[ ! ${waiting:-} ]] || kill "$waiting"
+}
+
+# hook [ARGUMENT...]: pipes $CORE in, and stores into ./store. Nothing goes to this machine's log.
+hook() {
+	corewalk-hook --syslog=no --config=/dev/null --dir store signal=11 dumpable=1 "$@" \
+		< <(cat "${CORE:-$BATS_FILE_TMPDIR/chain.core}")
+}
+
+# load_report FOLDER
+load_report() {
+	tee -a "$BATS_FILE_TMPDIR/reports" <"$1/report.json" >report.json
+}
+
+# For each crash, oldest first: its pid, and a "c" if it has a core.
+holdings() {
+	local folder
+	for folder in store/*/; do
+		echo "$(cut -d . -f 3 <<<"$folder")$([[ ! -e $folder/core.zst ]] || echo c)"
+	done | xargs
+}
+
+# Leaves a live process in $waiting, and its snapshot in $CORE.
+snapshot() {
+	cp "$BATS_FILE_TMPDIR/hooked" exe
+	mkfifo ready
+	./exe wait "$@" >ready 3>&- &
+	waiting=$!
+	read -r <ready
+	gdb -nx -q -batch -p "$waiting" -ex 'gcore core' >log 2>&1 || skip "gdb may not attach here"
+	CORE=core
+}
+
+@test "a crash leaves one private folder, whose core gives the stored report" {
+	folder=$(hook pid=1 time=86400)
+	assert_regex "$folder" '^store/19700102T000000Z\.chain\.1\.[0-9a-f]{16}$'
+	assert_equal "$(find store -mindepth 1 -printf '%m %P\n' | sed "s,${folder#*/},F," | sort | xargs)" \
+		"600 F/core.zst 600 F/report.json 600 F/report.txt 700 F"
+	load_report "$folder"
+	OWN=chain assert_functions "store scale^ update main"
+	assert_warning "the process was gone"
+	grep -q "SIGSEGV: null pointer dereference at 0x0 in store" "$folder/report.txt"
+
+	stored=$(field '[.crash, .threads]')
+	walk "$folder/core.zst"
+	assert_field '[.crash, .threads]' "$stored"
+}
+
+@test "it starts with descriptors 1 and 2 closed and no environment, and takes a file too" {
+	env -i "$BUILD/corewalk-hook" --syslog=no --config=absent --dir store <"$BATS_FILE_TMPDIR/chain.core" >&- 2>&-
+	load_report store/*
+	assert_field .crash.function store
+}
+
+@test "the process gives thread names, the whole command line and a deleted executable" {
+	long=$(seq -s - 100)
+	snapshot "$long"
+	rm exe
+	load_report "$(hook pid="$waiting")"
+	assert_field .process.command_line "./exe wait $long"
+	assert_field '[.threads[].name] | join(",")' "exe,night shift"
+	assert_field '.process.cgroup[0:1]' /
+	assert_functions main
+}
+
+@test "another process with the same ID gives nothing" {
+	snapshot stranger
+	load_report "$(CORE=$BATS_FILE_TMPDIR/hooked.core hook pid="$waiting")"
+	assert_field '[.process.command_line, .process.cgroup, .threads[].name] | tojson' \
+		"$(corewalk --json "$BATS_FILE_TMPDIR/hooked.core" | jq -c '[.process.command_line, null, null, null]')"
+	assert_field .crash.function fault
+}
+
+@test "root gives a crash to its user only if it was dumpable" {
+	((EUID == 0)) || skip "needs root"
+	assert_equal "$(stat -c %u:%g "$(hook uid=1234 gid=5678 pid=1)"{,/*} | sort -u)" 1234:5678
+	assert_equal "$(stat -c %u "$(hook uid=1234 gid=5678 dumpable=2)"{,/*} | sort -u)" 0
+	assert_equal "$(stat -c %u "$(hook uid=1234 gid=5678 dumpable=0)"{,/*} | sort -u)" 0
+}
+
+@test "a process that is gone gets no file that its user cannot read" {
+	((EUID == 0)) || skip "needs root"
+	install -m 700 "$BATS_FILE_TMPDIR/chain" exe
+	crash ./exe
+	load_report "$(CORE=core hook uid=1234 gid=1234)"
+	assert_warning "exe.*Permission denied"
+}
+
+@test "--keep chooses the core" {
+	zstd -dc "$(hook --keep=full)/core.zst" | cmp - "$BATS_FILE_TMPDIR/chain.core"
+	assert_equal "$(cd "$(hook --keep=none)" && echo *)" "report.json report.txt"
+}
+
+@test "the core size limit is honoured" {
+	size=$(zstd -dc "$(hook time=1 pid=1)/core.zst" | wc -c)
+	load_report "$(hook time=2 pid=2 limit=0)"
+	assert_warning "no core is kept: .* limit of 0 bytes"
+	hook time=3 pid=3 limit=$((size - 1))
+	folder=$(hook time=4 pid=4 limit="$size" --keep=full)
+	assert_equal "$(holdings)" "1c 2 3 4c"
+	assert_equal "$(zstd -dc "$folder/core.zst" | wc -c)" "$size"
+	load_report "$folder"
+	assert_warning "the full core is not kept"
+}
+
+@test "a crash loop keeps the first cores and counts the rest, and another bug still gets its core" {
+	for i in 1 2 3 4 5; do hook time=$i pid=$i --cores-per-signature=2 --reports-per-signature=3; done
+	CORE=$BATS_FILE_TMPDIR/hooked.core hook time=6 pid=6 --cores-per-signature=2
+	assert_equal "$(holdings)" "1c 2c 3 6c"
+	assert_equal "$(cat store/*.chain.1.*/count)" 5
+}
+
+@test "the quota costs the oldest cores before any report" {
+	first=$(hook time=1 pid=1)
+	all=$(du -B1 -s "$first" | cut -f1)
+	core=$(du -B1 "$first/core.zst" | cut -f1)
+	hook time=2 pid=2
+	hook time=3 pid=3 --quota=$((3 * all - core / 2))
+	assert_equal "$(holdings)" "1 2c 3c"
+	hook time=4 pid=4 --quota=$((3 * (all - core) + 8191))
+	assert_equal "$(holdings)" "2 3 4"
+}
+
+@test "where no room can be made, nothing is written and nothing is dropped" {
+	hook time=1 pid=1
+	run -2 hook --quota=1K
+	assert_output --partial "store: the quota is too small"
+	run -2 hook --keep-free=100000T
+	assert_output --partial "store: the disk is too full"
+	assert_equal "$(holdings) $(find store -mindepth 1 -maxdepth 1 | wc -l)" "1c 1"
+}
+
+@test "after a walk that fails, the kept pages are a core, beside a short report" {
+	run -1 --separate-stderr hook --walk-memory=0 pid=7
+	load_report "$output"
+	assert_field '"\(.crash.signal) \(.process.name) \(.process.pid)"' "SIGSEGV chain 7"
+	assert_warning "the walk"
+	walk "$output/core.zst"
+	OWN=chain assert_functions "store scale^ update main"
+}
+
+@test "a stream that stalls is walked as a truncated core" {
+	mkfifo stream
+	exec 7<>stream
+	timeout 20 head -c -4096 "$BATS_FILE_TMPDIR/chain.core" >stream 3>&- &
+	load_report "$(corewalk-hook --syslog=no --config=/dev/null --dir store --read-timeout=1 <stream)"
+	assert_warning "had not ended after 1 s"
+}
+
+@test "what is no core gets a short report that says so" {
+	echo rubbish >rubbish
+	CORE=rubbish run -1 --separate-stderr hook
+	load_report "$output"
+	assert_warning "not an ELF file"
+	assert_equal "$(zstd -dc "$output/core.zst")" rubbish
+}
+
+@test "a hostile name stays out of the path, and a name that is taken is not reused" {
+	name=$'..\n$(x) \e[2J\xff'
+	cp "$BATS_FILE_TMPDIR/chain" "$name"
+	crash "./$name"
+	first=$(CORE=core hook time=0)
+	assert_regex "$first" '^store/19700101T000000Z\.[A-Za-z0-9_]+\.0\.[0-9a-f]{16}$'
+	assert_equal "$(CORE=core hook time=0)" "$first-2"
+}
+
+@test "no symbolic link is followed" {
+	mkdir elsewhere
+	ln -s elsewhere link
+	run -2 hook --dir link/
+	assert_output --partial "link/: a symbolic link"
+
+	first=$(hook time=1 pid=1)
+	echo precious | tee elsewhere/{core.zst,count} >/dev/null
+	ln -s "$PWD/elsewhere/count" "$first/count"
+	ln -s ../elsewhere store/19700101T000000Z.x.1.0123456789abcdef
+	ln -s ../elsewhere store/.new-1
+	hook time=2 pid=2 --cores-per-signature=1 --quota="$(du -B1 -s "$first" | cut -f1)"
+	[[ ! -e $first/core.zst ]]
+	assert_equal "$(cat elsewhere/* | xargs)" "precious precious"
+}
+
+@test "what a killed hook left is swept, and other files are not" {
+	mkdir -p store/.new-1 store/mine
+	touch store/.new-1/report.json store/mine/core.zst
+	hook
+	[[ ! -e store/.new-1 && -e store/mine/core.zst ]]
+}
+
+@test "the configuration file is read, a bad line is skipped, and options win" {
+	printf '\xef\xbb\xbfkeep = none # for now\r\nquota = lots\r\n' >hook.conf
+	run -0 hook --config=hook.conf time=1 pid=1
+	assert_output --partial "hook.conf: line 2 is ignored: quota needs a size"
+	hook --keep=slim --config=hook.conf time=2 pid=2
+	assert_equal "$(holdings)" "1 2c"
+}
+
+@test "every setting in the shipped configuration file is valid" {
+	sed 's/^#\([a-z]\)/\1/' "$ROOT/etc/corewalk-hook.conf" >hook.conf
+	run -0 --separate-stderr hook --config=hook.conf
+	assert_equal "${stderr:-}" ""
+}
+
+@test "wrong usage" {
+	for argument in --keep=some pid=-1 uid=4294967295 colour=red --quota=1X; do
+		run -64 hook "$argument"
+	done
+	[[ ! -e store ]]
+}
