@@ -4,6 +4,14 @@
 INSTALLED += $(foreach program,$(PROGRAMS),$(program):bin/$(notdir $(program)))
 INSTALLED += $(foreach page,$(wildcard man/*.[1-8]),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page)))
 INSTALLED += report/corewalk.schema.json:share/corewalk/corewalk.schema.json
+INSTALLED += completion/corewalk.bash:share/bash-completion/completions/corewalk
+INSTALLED += completion/corewalk.bash:share/bash-completion/completions/corewalk-group
+INSTALLED += completion/corewalk.bash:share/bash-completion/completions/corewalk-hook
+INSTALLED += completion/_corewalk:share/zsh/$(ZSH_FOLDER)/_corewalk
+INSTALLED += etc/corewalk-hook.conf:share/corewalk/corewalk-hook.conf
+INSTALLED += etc/60-corewalk-hook.conf:share/corewalk/60-corewalk-hook.conf
+
+ZSH_FOLDER ?= site-functions
 
 .PHONY: install uninstall
 
