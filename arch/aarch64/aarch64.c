@@ -1,4 +1,5 @@
 #include "arch/arch.h"
+#include "arch/decoder.h"
 #include "arch/fault.h"
 #include "core/image.h"
 
@@ -197,5 +198,6 @@ const struct arch arch_aarch64 = {
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,
+	.decoder = &decoder_aarch64,
 	.returns_by_link = true,
 };

@@ -1,4 +1,5 @@
 #include "arch/arm/arm.h"
+#include "arch/decoder.h"
 
 #include "arch/arch.h"
 #include "arch/arm/exidx.h"
@@ -206,6 +207,7 @@ const struct arch arch_arm = {
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,
+	.decoder = &decoder_arm,
 	.table_row = exidx_module_row,
 	.table_method = METHOD_EXIDX,
 };

@@ -1,5 +1,6 @@
 /* ppc64le, big-endian ppc64, and 32-bit ppc. */
 #include "arch/arch.h"
+#include "arch/decoder.h"
 #include "arch/fault.h"
 
 /* DWARF numbers. */
@@ -199,6 +200,7 @@ const struct arch arch_ppc64le = {
 	.trampolines = trampolines_64le,
 	.entries = entries_64le,
 	.frame_pointer = back_chain,
+	.decoder = &decoder_ppc,
 	.returns_by_link = true,
 	.is_outermost = is_outermost,
 };
@@ -207,6 +209,7 @@ const struct arch arch_ppc64 = {
 	.machine = MACHINE("ppc64", EM_PPC64, true, 8, notes_64),
 	.trampolines = trampolines_64,
 	.frame_pointer = back_chain,
+	.decoder = &decoder_ppc,
 	.returns_by_link = true,
 	.is_outermost = is_outermost,
 };
@@ -215,6 +218,7 @@ const struct arch arch_ppc = {
 	.machine = MACHINE("ppc", EM_PPC, true, 4, notes_32),
 	.trampolines = trampolines_32,
 	.frame_pointer = back_chain,
+	.decoder = &decoder_ppc,
 	.returns_by_link = true,
 	.is_outermost = is_outermost,
 };

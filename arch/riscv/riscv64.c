@@ -1,4 +1,5 @@
 #include "arch/arch.h"
+#include "arch/decoder.h"
 #include "core/image.h"
 
 /* DWARF numbers. */
@@ -108,5 +109,6 @@ const struct arch arch_riscv64 = {
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,
+	.decoder = &decoder_riscv,
 	.returns_by_link = true,
 };

@@ -1,5 +1,6 @@
 /* s390x, and s390 with its 31-bit addresses. */
 #include "arch/arch.h"
+#include "arch/decoder.h"
 #include "arch/fault.h"
 #include "core/image.h"
 
@@ -211,6 +212,7 @@ const struct arch arch_s390x = {
 		},
 	.trampolines = trampolines_64,
 	.frame_pointer = back_chain,
+	.decoder = &decoder_s390,
 	.returns_by_link = true,
 };
 
@@ -225,5 +227,6 @@ const struct arch arch_s390 = {
 		},
 	.trampolines = trampolines_32,
 	.frame_pointer = back_chain,
+	.decoder = &decoder_s390,
 	.returns_by_link = true,
 };
