@@ -121,6 +121,22 @@ static struct step by_analysis(struct walker *walker, const struct cursor *calle
 	return by_guess(walker, callee, row, METHOD_CODE_ANALYSIS, LINK_POSSIBLE, caller);
 }
 
+/* An entry of .ARM.exidx holds at calls, and not before the prologue or behind the epilogue. So for an interrupted
+ * frame the code decides, and failing that the entry is as much a guess. */
+static struct step by_inexact_table(struct walker *walker, const struct cursor *callee, struct cursor *caller)
+{
+	struct cursor analysed;
+	struct step step = by_guess(walker, callee, callee->recipe->tables.row, METHOD_EXIDX, LINK_POSSIBLE, caller);
+	struct step analysis = by_analysis(walker, callee, &analysed);
+
+	if (analysis.result != STEP_DONE ||
+	    (step.result == STEP_DONE && caller->registers.pc == analysed.registers.pc &&
+	     caller->floor == analysed.floor))
+		return step;
+	*caller = analysed;
+	return analysis;
+}
+
 static struct step by_frame_pointer(struct walker *walker, const struct cursor *callee, enum link needed,
 				    struct cursor *caller)
 {
@@ -171,7 +187,9 @@ struct step chain_step(struct walker *walker, const struct cursor *callee, struc
 		return by_signal_frame(walker, callee, caller);
 	if (!callee->recipe->is_code)
 		return by_bad_call(walker, callee, caller);
-	struct step step = by_tables(walker, callee, caller);
+	const struct table_row *tables = &callee->recipe->tables;
+	bool inexact = callee->registers.interrupted && tables->row && tables->method == METHOD_EXIDX;
+	struct step step = inexact ? by_inexact_table(walker, callee, caller) : by_tables(walker, callee, caller);
 	if (step.result == STEP_DONE || step.result == STEP_OUTERMOST)
 		return step;
 	if (outermost_frame(walker->core, &callee->registers))
