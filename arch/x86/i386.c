@@ -120,5 +120,5 @@ const struct arch arch_i386 = {
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,
-	.decoder = &decoder_i386,
+	.decoder = X86_DECODER_IF_BUILT(decoder_i386),
 };

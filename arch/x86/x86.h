@@ -3,6 +3,13 @@
 
 #include "arch/arch.h"
 
+/* Without Zydis there is no analysis of x86 code. See mk/libraries.mk. */
+#ifdef WITHOUT_ZYDIS
+#define X86_DECODER_IF_BUILT(decoder) NULL
+#else
+#define X86_DECODER_IF_BUILT(decoder) (&(decoder))
+#endif
+
 /* The fields of a sigcontext that describe an exception. */
 struct x86_trap {
 	uint64_t number, error;

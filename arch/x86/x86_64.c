@@ -129,12 +129,12 @@ const struct arch arch_x86_64 = {
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,
-	.decoder = &decoder_x86_64,
+	.decoder = X86_DECODER_IF_BUILT(decoder_x86_64),
 };
 
 const struct arch arch_x32 = {
 	.machine = MACHINE("x32", 4),
 	.trampolines = x32_trampolines,
 	.frame_pointer = frame_pointer,
-	.decoder = &decoder_x86_64,
+	.decoder = X86_DECODER_IF_BUILT(decoder_x86_64),
 };
