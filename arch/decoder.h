@@ -86,13 +86,13 @@ struct decoder {
 	bool (*describe)(const struct encoded *code, const struct registers *registers,
 			 struct instruction_details *details);
 
-	uint8_t alignment;        /* of instructions; in the alternate mode it is 2 */
-	uint8_t call_sizes[8];    /* the sizes that a call can have, the likeliest first, and then 0 */
-	uint8_t call_alignment;   /* of sp at a call, if the call itself then pushes the return address; or 0 */
-	bool callees_pop;         /* a function that returns a structure takes that pointer off the stack */
-	uint8_t plt_header_size;  /* of the code at the start of .plt, if the stubs push something before they go there
-				   */
-	uint32_t frame_registers; /* a bit for each register that compilers use as frame pointer */
+	uint8_t alignment;       /* of instructions; in the alternate mode it is 2 */
+	uint8_t call_sizes[8];   /* the sizes that a call can have, the likeliest first, and then 0 */
+	uint8_t call_alignment;  /* of sp at a call, if the call itself then pushes the return address; or 0 */
+	bool callees_pop;        /* a function that returns a structure takes that pointer off the stack */
+	uint8_t plt_header_size; /* of the code at the start of .plt, if the stubs push something before they go there
+				  */
+	uint8_t frame_registers[3]; /* those that compilers use as frame pointer, the likelier first, and then 0 */
 };
 
 extern const struct decoder decoder_x86_64, decoder_i386, decoder_aarch64, decoder_arm, decoder_ppc, decoder_s390,

@@ -58,20 +58,24 @@ static struct interval work_out(struct code *code, const struct registers *regis
 	const struct interval *interval;
 	struct bounds bounds;
 	unsigned index = 0;
+	bool unreachable = false;
 
 	for (; code->bounds(code, address, index, &bounds); index++) {
 		bounds.alternate_mode = registers->alternate_mode;
-		interval = function_interval(function_analyze(&code->analyzer, &bounds), address);
+		const struct function *function = function_analyze(&code->analyzer, &bounds);
+		interval = function_interval(function, address);
 		if (has_row(interval))
 			return *interval;
+		unreachable = function->complete && !interval;
 	}
-	const struct row *row = run_forward(code, registers);
-	if (row || index)
-		return (struct interval){.by_sp = row};
-	struct span text = code_text(code->core, address);
-	interval = search_interval(&code->analyzer, address, registers->alternate_mode, code->gap(code, address, text),
-				   text);
-	return interval ? *interval : (struct interval){0};
+	if (!index) {
+		struct span text = code_text(code->core, address);
+		interval = search_interval(&code->analyzer, address, registers->alternate_mode,
+					   code->gap(code, address, text), text);
+		if (interval)
+			return *interval;
+	}
+	return (struct interval){.by_sp = unreachable ? NULL : run_forward(code, registers)};
 }
 
 static bool can_apply(const struct code *code, const struct row *row, const struct registers *registers)

@@ -210,13 +210,15 @@ static void reach_from(struct reach *reach, uint64_t place)
 	struct instruction instruction;
 
 	for (; reach->result != REACH_YES && !map_get(&reach->seen, address); address += instruction.size) {
-		if (span_has(reach->goal, address) || address == reach->goal_entry) {
-			reach->result = REACH_YES;
-			return;
-		}
+
 		if (reach->seen.count == MAX_REACH_VISITS ||
 		    !analyzer_decode(analyzer, address, alternate_mode, &instruction)) {
 			reach->result = REACH_UNKNOWN;
+			return;
+		}
+		if (address == reach->goal_entry ||
+		    (address < reach->goal.end && address + instruction.size > reach->goal.start)) {
+			reach->result = REACH_YES;
 			return;
 		}
 		map_put(&analyzer->scratch, &reach->seen, address, reach);

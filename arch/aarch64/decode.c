@@ -185,5 +185,4 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 	return true;
 }
 
-const struct decoder decoder_aarch64 = {
-	.decode = decode, .alignment = 4, .call_sizes = {4}, .frame_registers = 1u << FP};
+const struct decoder decoder_aarch64 = {.decode = decode, .alignment = 4, .call_sizes = {4}, .frame_registers = {FP}};

@@ -21,19 +21,30 @@ struct scan {
 
 static struct callee look_at(struct analyzer *analyzer, const struct instruction *call, unsigned depth);
 
+static bool has_effect(const struct instruction *instruction, enum effect_kind kind, uint64_t registers)
+{
+	for (unsigned i = 0; i < instruction->effect_count; i++)
+		if (instruction->effects[i].kind == kind && instruction->effects[i].mask & registers)
+			return true;
+	return false;
+}
+
 static bool is_helper(struct analyzer *analyzer, uint64_t address, bool alternate_mode)
 {
 	struct instruction instruction;
+	bool saves = false, restores = false; /* one that does both is an ordinary function */
 
 	for (unsigned i = 0; i < MAX_HELPER_LENGTH; i++) {
 		if (!analyzer_decode(analyzer, address, alternate_mode, &instruction) || instruction.conditional)
 			return false;
+		saves |= has_effect(&instruction, EFFECT_STORE, analyzer->preserved);
+		restores |= has_effect(&instruction, EFFECT_LOAD, analyzer->preserved);
 		if (is_direct_jump(&instruction))
 			address = analyzer_target(analyzer, &instruction);
 		else if (instruction.flow == FLOW_NEXT)
 			address += instruction.size;
 		else
-			return instruction.flow == FLOW_RETURN;
+			return instruction.flow == FLOW_RETURN && !(saves && restores);
 	}
 	return false;
 }

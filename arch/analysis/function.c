@@ -8,12 +8,15 @@ enum {
 };
 
 /* Marks the calls that the pass has blamed as not returning. False if there are none. */
-static bool cut_blamed_calls(struct pass *pass)
+static bool cut_blamed_calls(struct graph *graph)
 {
+	const struct pass *pass = &graph->pass;
+
 	vec_each (call, &pass->culprits)
 		(*call)->dead_end = true;
 	/* These may only have been drawn in by a culprit. */
 	if (!pass->culprits.count) {
+		graph->guessed |= pass->suspects.count > 0;
 		vec_each (call, &pass->suspects)
 			(*call)->dead_end = true;
 	}
@@ -39,10 +42,10 @@ static bool solve(struct graph *graph)
 		forget_pass(graph);
 		graph_enter(graph, entry, &state, (struct suspect){0});
 		graph_settle(graph);
-		if (cut_blamed_calls(&graph->pass))
+		if (cut_blamed_calls(graph))
 			continue;
 		graph_adopt_orphans(graph);
-		if (!cut_blamed_calls(&graph->pass))
+		if (!cut_blamed_calls(graph))
 			return !graph->pass.refuted && graph->interpreter.analyzer->budget;
 	}
 	return false;
@@ -158,6 +161,7 @@ const struct function *function_analyze(struct analyzer *analyzer, const struct 
 	function->bounds = *bounds;
 	if (solve(&graph)) {
 		function->proven = graph.pass.returns || (graph.pass.sound_call && !graph.pass.unsound_call);
+		function->complete = !graph.guessed && !graph.pass.dispatches.count;
 		tabulate(&graph, function);
 	}
 	map_put(analyzer->core->arena, &analyzer->functions, key, function);

@@ -19,6 +19,7 @@ struct interval {
 struct function {
 	struct bounds bounds;
 	bool proven;                    /* the code itself shows that `entry` is a function's entry */
+	bool complete;                  /* whatever has no interval is padding, data or an exception's landing pad */
 	VEC(struct interval) intervals; /* by address; none if the code contradicts itself */
 };
 

@@ -108,24 +108,6 @@ bool graph_return_fits(const struct graph *graph, const struct node *node, const
 	       (sp.symbol != analyzer->machine->sp || sp.offset == pushed);
 }
 
-bool graph_call_is_sound(const struct graph *graph, const struct state *state)
-{
-	const struct analyzer *analyzer = graph->interpreter.analyzer;
-	struct value sp = state_sp(&graph->interpreter, state), return_address = value_of(analyzer->link);
-	int alignment = analyzer->decoder->call_alignment;
-
-	if (alignment)
-		return sp.symbol != analyzer->machine->sp ||
-		       (sp.offset < 0 && -(sp.offset % alignment) == alignment - analyzer->machine->register_size);
-	for (unsigned i = 0; i < state->slot_count; i++)
-		if (value_equal(state->slots[i].value, return_address))
-			return true;
-	for (uint64_t left = analyzer->preserved; left; left &= left - 1)
-		if (value_equal(state->registers[__builtin_ctzll(left)], return_address))
-			return true;
-	return false;
-}
-
 bool graph_is_tail_call(const struct graph *graph, uint64_t target, const struct state *state)
 {
 	const struct analyzer *analyzer = graph->interpreter.analyzer;
@@ -222,8 +204,8 @@ static void walk_block(struct graph *graph, struct block *block)
 		if (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_RETURN)
 			branch(graph, node, state, suspect);
 		if (instruction->flow == FLOW_CALL && node->callee.kind != CALLEE_HELPER) {
-			*(graph_call_is_sound(graph, &state) ? &graph->pass.sound_call : &graph->pass.unsound_call) =
-				true;
+			*(state_call_is_sound(&graph->interpreter, &state) ? &graph->pass.sound_call
+									   : &graph->pass.unsound_call) = true;
 			suspect = (struct suspect){node, true};
 		} else if (!instruction->padding) {
 			suspect.adjacent = false;

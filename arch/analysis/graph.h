@@ -42,7 +42,7 @@ struct pass {
 	VEC(struct node *) culprits, suspects; /* calls that surely did not return, and that may not have */
 	bool refuted;                          /* a return does not fit the entry, and no call can be blamed */
 	bool returns;                          /* one does fit */
-	bool sound_call, unsound_call;         /* see graph_call_is_sound() */
+	bool sound_call, unsound_call;         /* see state_call_is_sound() */
 	bool dynamic;                          /* somewhere, sp is no fixed distance from the CFA */
 };
 
@@ -51,6 +51,7 @@ struct graph {
 	struct bounds bounds;
 	struct map nodes;
 	struct map literals; /* the addresses of constants among the code, at the alignment of instructions */
+	bool guessed;        /* a call was taken not to return, though another may have been to blame */
 	struct pass pass;
 };
 
@@ -66,9 +67,6 @@ struct node *graph_advance(struct graph *graph, struct node *node, struct state 
 
 /* Whether the state after a return instruction is that of a return to the function's caller, as far as is known. */
 bool graph_return_fits(const struct graph *graph, const struct node *node, const struct state *state);
-
-/* Whether a function could make a call in this state: the stack is aligned, and the return address is safe. */
-bool graph_call_is_sound(const struct graph *graph, const struct state *state);
 
 /* Whether a jump in this state leaves for another function. */
 bool graph_is_tail_call(const struct graph *graph, uint64_t target, const struct state *state);

@@ -38,7 +38,7 @@ static enum verdict try_state(struct graph *graph, struct node *node, struct sta
 			return verdict == VERDICT_OPEN || behind_call ? so_far : verdict;
 		}
 		if (instruction->flow == FLOW_CALL && node->callee.kind != CALLEE_HELPER &&
-		    !graph_call_is_sound(graph, &state)) {
+		    !state_call_is_sound(&graph->interpreter, &state)) {
 			/* Compilers do leave the stack unaligned for callees that they know. */
 			if (!analyzer->decoder->call_alignment || node->callee.kind != CALLEE_RETURNS)
 				return VERDICT_NO;

@@ -272,7 +272,8 @@ void state_call(struct interpreter *interpreter, struct state *state, struct cal
 			if (state->slots[i].address.symbol == sp.symbol && state->slots[i].address.offset < sp.offset)
 				remove_slot(state, i);
 	}
-	if (callee.kind == CALLEE_UNKNOWN && analyzer->decoder->callees_pop && pops_a_word(interpreter, next))
+	if (callee.kind == CALLEE_UNKNOWN && analyzer->decoder->callees_pop &&
+	    (interpreter->mid_function || state_call_is_sound(interpreter, state)) && pops_a_word(interpreter, next))
 		callee.pops = machine->register_size;
 	set_register(state, machine->sp, plus(state_sp(interpreter, state), callee.pops));
 }
@@ -307,24 +308,61 @@ bool state_merge(struct state *into, const struct state *other)
 
 unsigned state_frame_register(const struct interpreter *interpreter, const struct state *state)
 {
-	for (uint32_t left = interpreter->analyzer->decoder->frame_registers; left; left &= left - 1)
-		if (is_in_stack(interpreter, state->registers[__builtin_ctz(left)]))
-			return (unsigned)__builtin_ctz(left);
+	for (const uint8_t *number = interpreter->analyzer->decoder->frame_registers; *number; number++)
+		if (is_in_stack(interpreter, state->registers[*number]))
+			return *number;
 	return DECODER_OTHER;
+}
+
+bool state_holds(const struct state *state, struct value value, uint64_t registers)
+{
+	for (unsigned i = 0; i < state->slot_count; i++)
+		if (value_equal(state->slots[i].value, value))
+			return true;
+	for (unsigned number = 0; number < DECODER_REGISTERS; number++)
+		if (registers >> number & 1 && value_equal(state->registers[number], value))
+			return true;
+	return false;
+}
+
+static bool disagree_on_return_address(const struct analyzer *analyzer, const struct state *left,
+				       const struct state *right)
+{
+	struct value return_address = value_of(analyzer->link);
+
+	if (value_equal(left->registers[analyzer->link], return_address) ==
+	    value_equal(right->registers[analyzer->link], return_address))
+		return false;
+	struct state merged = *left;
+	state_merge(&merged, right);
+	return !state_holds(&merged, return_address, UINT64_MAX);
 }
 
 bool state_conflicts(const struct interpreter *interpreter, const struct state *left, const struct state *right)
 {
 	struct value left_sp = state_sp(interpreter, left), right_sp = state_sp(interpreter, right);
 
+	if (disagree_on_return_address(interpreter->analyzer, left, right))
+		return true;
 	if (value_equal(left_sp, right_sp) || left->limit != DECODER_OTHER || right->limit != DECODER_OTHER)
 		return false;
-	for (uint32_t frames = interpreter->analyzer->decoder->frame_registers; frames; frames &= frames - 1) {
-		struct value frame = left->registers[__builtin_ctz(frames)];
-		if (is_in_stack(interpreter, frame) && value_equal(frame, right->registers[__builtin_ctz(frames)]))
+	for (const uint8_t *number = interpreter->analyzer->decoder->frame_registers; *number; number++)
+		if (is_in_stack(interpreter, left->registers[*number]) &&
+		    value_equal(left->registers[*number], right->registers[*number]))
 			return false;
-	}
 	/* Within a loop of stack probes, sp is unknown and there is no frame pointer. */
 	return (left_sp.symbol != SYMBOL_UNKNOWN || state_frame_register(interpreter, left) != DECODER_OTHER) &&
 	       (right_sp.symbol != SYMBOL_UNKNOWN || state_frame_register(interpreter, right) != DECODER_OTHER);
+}
+
+bool state_call_is_sound(const struct interpreter *interpreter, const struct state *state)
+{
+	const struct analyzer *analyzer = interpreter->analyzer;
+	struct value sp = state_sp(interpreter, state);
+	int alignment = analyzer->decoder->call_alignment;
+
+	if (!alignment)
+		return state_holds(state, value_of(analyzer->link), analyzer->preserved);
+	return sp.symbol != analyzer->machine->sp ||
+	       -(sp.offset % alignment) == alignment - analyzer->machine->register_size;
 }

@@ -76,3 +76,9 @@ unsigned state_frame_register(const struct interpreter *interpreter, const struc
 
 /* Whether two ways to one instruction cannot both be real: their frames differ, and nothing allows for that. */
 bool state_conflicts(const struct interpreter *interpreter, const struct state *left, const struct state *right);
+
+/* Whether a slot has the value, or one of a set of registers. */
+bool state_holds(const struct state *state, struct value value, uint64_t registers);
+
+/* Whether a function could make a call in this state: the stack is aligned, or the link register is saved. */
+bool state_call_is_sound(const struct interpreter *interpreter, const struct state *state);

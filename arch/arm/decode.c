@@ -259,4 +259,4 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 }
 
 const struct decoder decoder_arm = {
-	.decode = decode, .alignment = 4, .call_sizes = {4, 2, 8}, .frame_registers = 1 << 11 | 1 << 7};
+	.decode = decode, .alignment = 4, .call_sizes = {4, 2, 8}, .frame_registers = {7, 11}};

@@ -233,5 +233,4 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 	return opcode != 0;
 }
 
-const struct decoder decoder_ppc = {
-	.decode = decode, .alignment = 4, .call_sizes = {4}, .frame_registers = 1u << 31 | 1u << 30};
+const struct decoder decoder_ppc = {.decode = decode, .alignment = 4, .call_sizes = {4}, .frame_registers = {31, 30}};

@@ -249,4 +249,4 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 }
 
 const struct decoder decoder_riscv = {
-	.decode = decode, .alignment = 2, .call_sizes = {8, 4, 2}, .frame_registers = 1 << S0};
+	.decode = decode, .alignment = 2, .call_sizes = {8, 4, 2}, .frame_registers = {S0}};

@@ -260,4 +260,4 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 }
 
 const struct decoder decoder_s390 = {
-	.decode = decode, .alignment = 2, .call_sizes = {6, 2, 4}, .frame_registers = 1 << R11};
+	.decode = decode, .alignment = 2, .call_sizes = {6, 2, 4}, .frame_registers = {R11}};

@@ -340,5 +340,5 @@ static bool describe(const struct encoded *code, const struct registers *registe
 	.decode = decode, .describe = describe, .alignment = 1, .call_sizes = {5, 6, 2, 3, 7, 4}, \
 	.call_alignment = 16, .plt_header_size = 16
 
-const struct decoder decoder_x86_64 = {X86_DECODER, .frame_registers = 1 << 6};
-const struct decoder decoder_i386 = {X86_DECODER, .frame_registers = 1 << 5, .callees_pop = true};
+const struct decoder decoder_x86_64 = {X86_DECODER, .frame_registers = {6}};
+const struct decoder decoder_i386 = {X86_DECODER, .frame_registers = {5}, .callees_pop = true};
