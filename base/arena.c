@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Objects up to this size share a block. Sanitized builds set it to 0, so that each object has its own bounds. */
@@ -23,9 +24,18 @@ struct arena_block {
 
 struct arena_cleanup {
 	struct arena_cleanup *older;
-	void (*release)(void *);
+	void (*release)(void *); /* NULL for a mapping */
 	void *resource;
+	size_t mapped_size;
 };
+
+static void clean_up(const struct arena_cleanup *cleanup)
+{
+	if (cleanup->release)
+		cleanup->release(cleanup->resource);
+	else
+		munmap(cleanup->resource, cleanup->mapped_size);
+}
 
 bool arena_run(struct arena *arena, void (*work)(void *), void *data)
 {
@@ -53,7 +63,7 @@ void arena_free(struct arena *arena)
 {
 	for (struct arena_cleanup *cleanup = arena->cleanups, *older; cleanup; cleanup = older) {
 		older = cleanup->older;
-		cleanup->release(cleanup->resource);
+		clean_up(cleanup);
 		free(cleanup);
 	}
 	for (struct arena_block *block = arena->blocks, *older; block; block = older) {
@@ -177,16 +187,27 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return text;
 }
 
-void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
+static void defer(struct arena *arena, struct arena_cleanup cleanup)
 {
-	struct arena_cleanup *cleanup = malloc(sizeof *cleanup);
+	struct arena_cleanup *kept = malloc(sizeof *kept);
 
-	if (!cleanup) {
-		release(resource);
+	if (!kept) {
+		clean_up(&cleanup);
 		arena_exhausted(arena);
 	}
-	*cleanup = (struct arena_cleanup){arena->cleanups, release, resource};
-	arena->cleanups = cleanup;
+	*kept = cleanup;
+	kept->older = arena->cleanups;
+	arena->cleanups = kept;
+}
+
+void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
+{
+	defer(arena, (struct arena_cleanup){.release = release, .resource = resource});
+}
+
+void arena_defer_unmap(struct arena *arena, void *start, size_t size)
+{
+	defer(arena, (struct arena_cleanup){.resource = start, .mapped_size = size});
 }
 
 static void close_descriptor(void *fd)

@@ -53,3 +53,6 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 
 /* Has arena_free() close the descriptor. */
 void arena_defer_close(struct arena *arena, int fd);
+
+/* Has arena_free() unmap the memory. */
+void arena_defer_unmap(struct arena *arena, void *start, size_t size);

@@ -190,6 +190,8 @@ static inline uint64_t reader_uleb(struct reader *reader)
 {
 	unsigned bits;
 
+	if (reader_left(reader) && reader->bytes.data[reader->offset] < 0x80)
+		return reader->bytes.data[reader->offset++];
 	return reader_leb(reader, &bits);
 }
 

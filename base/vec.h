@@ -46,6 +46,11 @@ static inline int compare_keys(const void *left, const void *right)
 	return compare_u64(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
+/* Sorts elements that begin with a uint64_t key, in linear time. Those with one key keep their order. */
+void sort_by_key(struct arena *arena, void *elements, size_t count, size_t size);
+
+#define vec_sort_by_key(arena, vec) sort_by_key(arena, (vec)->at, (vec)->count, sizeof *(vec)->at)
+
 /* Of sorted elements that begin with a uint64_t key: how many have a key that is not above `key`. */
 static inline size_t count_up_to(const void *elements, size_t count, size_t size, uint64_t key)
 {
