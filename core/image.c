@@ -1,25 +1,11 @@
 #include "core/image.h"
 
-#include "base/limits.h"
+#include "core/packed.h"
 
-#include <gelf.h>
-#include <libdeflate.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
-
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
-
-/* No deflate stream grows by more than this, and no real zstd section does. */
-enum {
-	MAX_COMPRESSION_RATIO = 1032
-};
-
-static void end_elf(void *elf)
-{
-	elf_end(elf);
-}
 
 static struct bytes whole_slice(struct bytes file, uint64_t offset, uint64_t size)
 {
@@ -28,51 +14,78 @@ static struct bytes whole_slice(struct bytes file, uint64_t offset, uint64_t siz
 	return part.size == size ? part : (struct bytes){0};
 }
 
-static void read_sections(struct image *image)
+/* Reads one section header, and returns where its name is. */
+static uint32_t read_section(const struct image *image, struct reader *table, struct section *section)
 {
-	size_t count, names_index;
-	GElf_Shdr header;
+	uint32_t name = reader_u32(table);
 
-	if (elf_getshdrnum(image->elf, &count) != 0 || elf_getshdrstrndx(image->elf, &names_index) != 0 ||
-	    !gelf_getshdr(elf_getscn(image->elf, names_index), &header))
-		return;
-	struct bytes names = bytes_slice(image->file, header.sh_offset, header.sh_size);
-	image->sections.at = arena_array(image->arena, count, struct section);
-	image->sections.count = count;
-	for (size_t i = 0; i < count; i++) {
-		if (!gelf_getshdr(elf_getscn(image->elf, i), &header))
-			header = (GElf_Shdr){0};
-		const char *name = bytes_string(names, header.sh_name);
-		image->sections.at[i] = (struct section){
-			.name = name ? name : "",
-			.type = header.sh_type,
-			.link = header.sh_link,
-			.info = header.sh_info,
-			.flags = header.sh_flags,
-			.address = header.sh_addr,
-			.size = header.sh_size,
-			.entry_size = header.sh_entsize,
-			.stored = whole_slice(image->file, header.sh_offset,
-					      header.sh_type == SHT_NOBITS ? 0 : header.sh_size),
-		};
+	*section = (struct section){.type = reader_u32(table)};
+	section->flags = reader_word(table);
+	section->address = reader_word(table);
+	uint64_t offset = reader_word(table);
+	section->size = reader_word(table);
+	section->link = reader_u32(table);
+	section->info = reader_u32(table);
+	reader_word(table); /* sh_addralign */
+	section->entry_size = reader_word(table);
+	if (section->type != SHT_NOBITS && section->type != SHT_NULL)
+		section->stored = whole_slice(image->file, offset, section->size);
+	return name;
+}
+
+static void name_section(struct arena *arena, struct section *section, const char *name)
+{
+	enum {
+		MAX_DEBUG_NAME = 32
+	};
+
+	section->name = name ? name : "";
+	if (strncmp(section->name, ".zdebug_", strlen(".zdebug_")) == 0) {
+		section->name = arena_printf(arena, ".%.*s", MAX_DEBUG_NAME, section->name + strlen(".z"));
+		section->flags |= SHF_COMPRESSED;
 	}
 }
 
-static struct image *image_from_elf(struct arena *arena, Elf *elf, const char *path)
+static void read_sections(struct image *image)
 {
-	if (!elf)
-		return NULL;
-	arena_defer(arena, end_elf, elf);
+	struct encoding encoding = image->header.encoding;
+	bool wide = encoding.word == 8;
+	size_t entry_size = wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+	struct reader header =
+		reader_at(image->file, wide ? offsetof(Elf64_Ehdr, e_shnum) : offsetof(Elf32_Ehdr, e_shnum), encoding);
+	uint64_t count = reader_u16(&header), names_index = reader_u16(&header);
+	struct bytes table = bytes_slice(image->file, image->header.sections_at, UINT64_MAX);
+	struct reader reader = reader_of(table, encoding);
+	struct section first, names;
 
-	struct image *image = arena_new(arena, struct image);
-	*image = (struct image){.arena = arena, .path = path, .elf = elf};
-	image->file.data = (const uint8_t *)elf_rawfile(elf, &image->file.size);
-	if (!image->file.data || elf_kind(elf) != ELF_K_ELF || !elf_parse_header(image->file, &image->header))
+	/* Numbers that are too large for the ELF header are in the first section's. */
+	read_section(image, &reader, &first);
+	count = count ? count : first.size;
+	names_index = names_index == SHN_XINDEX ? first.link : names_index;
+	if (!image->header.sections_at || count > table.size / entry_size || names_index >= count)
+		return;
+	reader_seek(&reader, names_index * entry_size);
+	read_section(image, &reader, &names);
+
+	image->sections.count = (size_t)count;
+	image->sections.at = arena_array(image->arena, image->sections.count, struct section);
+	reader_seek(&reader, 0);
+	vec_each (section, &image->sections)
+		name_section(image->arena, section, bytes_string(names.stored, read_section(image, &reader, section)));
+}
+
+struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const char *path)
+{
+	struct elf_header header;
+
+	if (!elf_parse_header(bytes, &header))
 		return NULL;
-	const struct elf_header *header = &image->header;
-	uint64_t table_size = header->segment_count * elf_segment_size(header->encoding);
+	struct image *image = arena_new(arena, struct image);
+	uint64_t table_size = header.segment_count * elf_segment_size(header.encoding);
+
+	*image = (struct image){.arena = arena, .path = path, .file = bytes, .header = header};
 	image->segments =
-		elf_parse_segments(arena, bytes_slice(image->file, header->segments_at, table_size), header->encoding);
+		elf_parse_segments(arena, bytes_slice(bytes, header.segments_at, table_size), header.encoding);
 	read_sections(image);
 	image->build_id = image_note(image, "GNU", NT_GNU_BUILD_ID);
 	return image;
@@ -80,20 +93,24 @@ static struct image *image_from_elf(struct arena *arena, Elf *elf, const char *p
 
 struct image *image_from_file(struct arena *arena, int fd, const char *path)
 {
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	struct stat status;
+	bool mappable = fstat(fd, &status) == 0 && status.st_size > 0 && (uint64_t)status.st_size <= PTRDIFF_MAX;
+	void *data = mappable ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+	bool no_memory = mappable && data == MAP_FAILED && errno == ENOMEM;
 
 	/* A process can have more libraries than we may have descriptors. */
-	if (elf)
-		elf_cntl(elf, ELF_C_FDREAD);
 	close(fd);
-	return image_from_elf(arena, elf, path);
-}
+	if (no_memory)
+		arena_exhausted(arena);
+	if (data == MAP_FAILED)
+		return NULL;
+	arena_defer_unmap(arena, data, (size_t)status.st_size);
 
-struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const char *path)
-{
-	elf_version(EV_CURRENT);
-	return image_from_elf(arena, bytes.size ? elf_memory((char *)bytes.data, bytes.size) : NULL, path);
+	struct image *image = image_from_bytes(arena, (struct bytes){data, (size_t)status.st_size}, path);
+	if (image)
+		image->stamp = (struct image_stamp){status.st_ino, (uint64_t)status.st_size,
+						    (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+	return image;
 }
 
 struct section *image_section(const struct image *image, const char *name)
@@ -104,41 +121,20 @@ struct section *image_section(const struct image *image, const char *name)
 	return NULL;
 }
 
-static bool inflate_zlib(struct arena *arena, struct bytes packed, uint8_t *out, size_t size)
-{
-	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-
-	if (!decompressor)
-		arena_exhausted(arena);
-	enum libdeflate_result result =
-		libdeflate_zlib_decompress(decompressor, packed.data, packed.size, out, size, NULL);
-	libdeflate_free_decompressor(decompressor);
-	return result == LIBDEFLATE_SUCCESS;
-}
-
 struct bytes image_contents(const struct image *image, struct section *section)
 {
 	if (!section)
 		return (struct bytes){0};
 	if (!(section->flags & SHF_COMPRESSED))
 		return section->stored;
-	if (section->inflated.data)
-		return section->inflated;
-
-	struct reader reader = reader_of(section->stored, image->header.encoding);
-	uint32_t format = reader_u32(&reader);
-	reader_seek(&reader, reader.encoding.word);
-	uint64_t size = reader_word(&reader);
-	reader_word(&reader); /* ch_addralign */
-	struct bytes packed = reader_bytes(&reader, reader_left(&reader));
-	if (reader.failed || size > LIMIT_SECTION_SIZE || size / MAX_COMPRESSION_RATIO > packed.size)
-		return (struct bytes){0};
-
-	uint8_t *out = arena_resize(image->arena, NULL, 1, (size_t)size);
-	bool whole = format == ELFCOMPRESS_ZSTD
-			     ? ZSTD_decompress(out, (size_t)size, packed.data, packed.size) == size
-			     : format == ELFCOMPRESS_ZLIB && inflate_zlib(image->arena, packed, out, (size_t)size);
-	section->inflated = (struct bytes){out, whole ? (size_t)size : 0};
+	if (!section->inflated.data) {
+		struct packed packed = packed_of(section->stored, image->header.encoding);
+		uint8_t *out = arena_resize(image->arena, NULL, 1, packed.size);
+		size_t ready;
+		if (!packed_inflate(&packed, out, packed.size, &ready))
+			arena_exhausted(image->arena);
+		section->inflated = (struct bytes){out, ready};
+	}
 	return section->inflated;
 }
 

@@ -5,21 +5,24 @@
 #include "base/error.h"
 #include "core/elf.h"
 
-#include <libelf.h>
-
 struct section {
-	const char *name;
+	const char *name; /* GNU's older .zdebug_NAME goes by .debug_NAME, with SHF_COMPRESSED set */
 	uint32_t type, link, info;
 	uint64_t flags, address, size, entry_size;
 	struct bytes stored; /* as in the file, perhaps compressed; none for SHT_NOBITS or a section that is cut off */
 	struct bytes inflated; /* see image_contents() */
 };
 
+/* What tells a file from another, and from its own earlier contents. All zeros for an image that is no file. */
+struct image_stamp {
+	uint64_t inode, size, changed_seconds, changed_nanoseconds;
+};
+
 struct image {
 	struct arena *arena;
 	const char *path; /* where it was found */
-	Elf *elf;
 	struct bytes file;
+	struct image_stamp stamp;
 	struct elf_header header;
 	struct segments segments;
 	struct {
@@ -33,7 +36,7 @@ struct image {
 /* Maps the file and closes the descriptor. NULL if it is no ELF file. */
 struct image *image_from_file(struct arena *arena, int fd, const char *path);
 
-/* The bytes must be writable and live as long as the arena. NULL if they are no ELF file. */
+/* The bytes must live as long as the arena. NULL if they are no ELF file. */
 struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const char *path);
 
 /* The first section with the name that has contents in this file, or NULL. */
