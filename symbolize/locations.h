@@ -3,5 +3,6 @@
 
 #include "symbolize/symbolize.h"
 
-/* Replaces the one location of a place that its symbol gave with those that DWARF gives, if any. */
-void locations_add(struct core *core, struct place *place);
+/* Replaces the one location that each place has by its symbol with those that DWARF gives, if any.
+ * The places are one module's, and sorted. */
+void locations_add(struct core *core, struct place *places, size_t count);

@@ -1,5 +1,6 @@
 #include "symbolize/symbolize.h"
 
+#include "symbolize/debug_info.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locations.h"
 #include "symbolize/plt.h"
@@ -22,10 +23,18 @@ static void name_places(struct core *core, struct module *module, struct place *
 	}
 }
 
+void symbolize_start(struct core *core, const struct symbolize_options *options)
+{
+	if (options->cache && !core->cache)
+		core->cache = cache_open(core->arena, options->cache, CACHE_LIMIT);
+}
+
 void symbolize_places(struct core *core, const struct symbolize_options *options, struct place *places, size_t count)
 {
+	symbolize_start(core, options);
 	for (size_t i = 0; i < count; i++) {
-		places[i].module = module_at(core, places[i].address);
+		if (!places[i].module)
+			places[i].module = module_at(core, places[i].address);
 		places[i].locations = arena_new(core->arena, struct location);
 		places[i].count = 1;
 	}
@@ -36,7 +45,7 @@ void symbolize_places(struct core *core, const struct symbolize_options *options
 		if (!module)
 			continue;
 		name_places(core, module, places + first, end - first);
-		for (size_t i = first; i < end && !options->names_only; i++)
-			locations_add(core, &places[i]);
+		if (!options->names_only)
+			locations_add(core, places + first, end - first);
 	}
 }

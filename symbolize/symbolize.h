@@ -8,6 +8,7 @@ struct location {
 	const char *function;
 	const char *file;
 	uint32_t line, column;
+	const uint8_t *md5; /* of the file, 16 bytes */
 };
 
 /* All that is known of one address. */
@@ -25,5 +26,8 @@ struct symbolize_options {
 	const char *cache; /* the cache's folder, or NULL to use none */
 };
 
-/* Fills in places of which the address is set. They must be sorted by it, and distinct. */
+/* Sets up the cache. Call it before anything reads the core's DWARF. */
+void symbolize_start(struct core *core, const struct symbolize_options *options);
+
+/* Fills in places of which the address is set, and perhaps the module. They must be sorted by it, and distinct. */
 void symbolize_places(struct core *core, const struct symbolize_options *options, struct place *places, size_t count);

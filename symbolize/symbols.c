@@ -117,6 +117,18 @@ static void cover_from_table(struct core *core, struct module *module, const str
 	}
 }
 
+/* The section that holds the address, if that is code and a full symbol table describes it; or NULL. */
+static const struct section *described_section(const struct module *module, uint64_t address)
+{
+	const struct symbol_table *table = &module->symbols->tables[0];
+
+	if (table->count)
+		vec_each (section, &table->image->sections)
+			if (section->flags & SHF_EXECINSTR && address - module->bias - section->address < section->size)
+				return section;
+	return NULL;
+}
+
 void symbols_cover(struct core *core, struct module *module, const uint64_t *addresses, size_t count,
 		   struct code_symbol *found)
 {
@@ -125,13 +137,29 @@ void symbols_cover(struct core *core, struct module *module, const uint64_t *add
 	memset(found, 0, count * sizeof *found);
 	for (size_t i = 0; i < COUNT_OF(symbols->tables) && count; i++)
 		cover_from_table(core, module, &symbols->tables[i], addresses, count, found);
+	for (size_t i = 0; i < count; i++) {
+		const struct section *section = found[i].name ? NULL : described_section(module, addresses[i]);
+		const struct code_symbol *stretched =
+			section && !strstr(section->name, "plt") ? symbols_at(core, module, addresses[i]) : NULL;
+		if (stretched)
+			found[i] = *stretched;
+	}
 }
 
-static int compare_symbols(const void *left, const void *right)
+/* An assembler's function often has no size. Where every function has a symbol, it reaches to the next one. */
+static void stretch_sizeless(const struct module *module, struct module_symbols *symbols)
 {
-	int order = compare_keys(left, right);
+	uint64_t covered = 0;
 
-	return order ? order : compare_aliases(left, right);
+	vec_each (symbol, &symbols->sorted) {
+		bool sizeless = !symbol->size && is_function(symbol->type) && symbol->start >= covered;
+		const struct section *section = sizeless ? described_section(module, symbol->start) : NULL;
+		if (section) {
+			uint64_t next = symbol < vec_last(&symbols->sorted) ? symbol[1].start : UINT64_MAX;
+			symbol->size = min_u64(next, module->bias + section->address + section->size) - symbol->start;
+		}
+		covered = max_u64(covered, symbol->start + symbol->size);
+	}
 }
 
 static void sort_symbols(struct core *core, struct module *module, struct module_symbols *symbols)
@@ -150,11 +178,15 @@ static void sort_symbols(struct core *core, struct module *module, struct module
 				vec_push(core->arena, &symbols->sorted, code);
 		}
 	}
-	vec_sort(&symbols->sorted, compare_symbols);
-	vec_each (symbol, &symbols->sorted)
+	vec_sort_by_key(core->arena, &symbols->sorted);
+	vec_each (symbol, &symbols->sorted) {
 		if (!kept || symbol->start != symbols->sorted.at[kept - 1].start)
 			symbols->sorted.at[kept++] = *symbol;
+		else if (compare_aliases(symbol, &symbols->sorted.at[kept - 1]) < 0)
+			symbols->sorted.at[kept - 1] = *symbol;
+	}
 	symbols->sorted.count = kept;
+	stretch_sizeless(module, symbols);
 	symbols->is_sorted = true;
 }
 

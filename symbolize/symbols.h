@@ -4,7 +4,7 @@
 #include "core/core.h"
 
 struct code_symbol {
-	uint64_t start, size; /* an assembler's label may have size 0, and then covers its own address alone */
+	uint64_t start, size; /* a label of size 0 covers its own address alone; a function of size 0 may get one */
 	const char *name;     /* NULL for no symbol */
 	uint8_t type, binding;
 	bool alternate_mode; /* Thumb */

@@ -1,62 +1,22 @@
 #include "symbolize/units.h"
 
-#include "core/image.h"
+#include "symbolize/debug_info.h"
+#include "symbolize/dwarf/handover.h"
 
 #include <dwarf.h>
 
-struct unit_range {
-	uint64_t start, end;
-	Dwarf_Die unit;
-};
-
-struct module_dwarf {
-	Dwarf *dwarf;
-	VEC(struct unit_range) ranges;
-};
-
-static void end_dwarf(void *dwarf)
-{
-	dwarf_end(dwarf);
-}
-
-/* .debug_aranges is missing or partial wherever clang took part, so the units' own ranges are used. */
-static void index_units(struct arena *arena, struct module_dwarf *state)
-{
-	Dwarf_Die unit;
-
-	for (Dwarf_CU *cu = NULL; dwarf_get_units(state->dwarf, cu, &cu, NULL, NULL, &unit, NULL) == 0;) {
-		Dwarf_Addr base, start, end;
-		for (ptrdiff_t next = 0; unit.addr && (next = dwarf_ranges(&unit, next, &base, &start, &end)) > 0;)
-			if (start && start < end)
-				vec_push(arena, &state->ranges, (struct unit_range){start, end, unit});
-	}
-	vec_sort(&state->ranges, compare_keys);
-}
-
 Dwarf *units_dwarf(struct core *core, struct module *module)
 {
-	if (module->dwarf)
-		return module->dwarf->dwarf;
-	struct module_dwarf *state = module->dwarf = arena_new(core->arena, struct module_dwarf);
-	const struct image *image = module_image(core, module);
-	if (!image || !image_section(image, ".debug_info"))
-		image = module_debug_image(core, module);
-	state->dwarf = image ? dwarf_begin_elf(image->elf, DWARF_C_READ, NULL) : NULL;
-	if (state->dwarf) {
-		arena_defer(core->arena, end_dwarf, state->dwarf);
-		index_units(core->arena, state);
-	}
-	return state->dwarf;
+	struct debug_file *file = debug_info_file(core, module);
+
+	return file ? handover_file(file) : NULL;
 }
 
 bool units_find(struct core *core, struct module *module, uint64_t address, Dwarf_Die *unit)
 {
-	size_t below = units_dwarf(core, module) ? vec_count_up_to(&module->dwarf->ranges, address) : 0;
+	struct unit *found = debug_info_unit(core, module, address);
 
-	if (!below || address >= module->dwarf->ranges.at[below - 1].end)
-		return false;
-	*unit = module->dwarf->ranges.at[below - 1].unit;
-	return true;
+	return found && handover_unit(unit_content(found), unit);
 }
 
 /* Functions stand in namespaces. Those of local classes stand anywhere, which takes a `thorough` search. */

@@ -9,10 +9,11 @@ enum {
 	UNITS_MAX_DEPTH = 128
 };
 
-/* NULL if the module has no DWARF. */
+/* NULL if the module has no DWARF. All its sections are inflated for this. Never ask libdw for a skeleton's other
+ * half, as the last argument of dwarf_get_units() does: it would open the file by itself. */
 Dwarf *units_dwarf(struct core *core, struct module *module);
 
-/* The unit that holds the code at the address. */
+/* The unit that holds the code at the address. A split one has a Dwarf of its own, without a line table. */
 bool units_find(struct core *core, struct module *module, uint64_t address, Dwarf_Die *unit);
 
 /* The function that holds the address, then the blocks and inlined calls that do, outermost first.

@@ -1,0 +1,76 @@
+#include "symbolize/debug_info.h"
+
+#include "core/debug_file.h"
+#include "symbolize/dwarf/die.h"
+#include "symbolize/dwarf/directory.h"
+#include "symbolize/dwarf/split.h"
+
+struct module_dwarf {
+	struct core *core;
+	struct module *module;
+	struct debug_file *file;
+	struct debug_file *package;
+	bool package_tried;
+};
+
+static struct debug_file *open_file(struct core *core, const struct image *image, bool split)
+{
+	return image ? debug_file_open(image, split, core->cache) : NULL;
+}
+
+static struct debug_file *find_alternate(struct debug_file *file)
+{
+	struct module_dwarf *state = file->context;
+
+	return open_file(state->core, debug_file_alternate(state->core, file->image), false);
+}
+
+static struct unit *find_split(struct unit *skeleton)
+{
+	struct module_dwarf *state = skeleton->file->context;
+	struct core *core = state->core;
+	struct die root;
+
+	if (!state->package_tried)
+		state->package = open_file(core, debug_file_package(core, state->module), true);
+	state->package_tried = true;
+	struct unit *unit = state->package ? split_find(state->package, skeleton) : NULL;
+	if (unit || !die_root(skeleton, &root))
+		return unit;
+
+	const char *name = die_string(&root, skeleton->version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+	if (!name)
+		return NULL;
+	struct debug_file *object =
+		open_file(core, debug_file_split(core, state->module, die_string(&root, DW_AT_comp_dir), name), true);
+	unit = object ? split_find(object, skeleton) : NULL;
+	if (!unit)
+		warnings_add(core->warnings, "%s, the split DWARF of %s, is %s; inlined frames may be missing", name,
+			     state->module->name, object ? "of another build" : "not found");
+	return unit;
+}
+
+struct debug_file *debug_info_file(struct core *core, struct module *module)
+{
+	if (module->dwarf)
+		return module->dwarf->file;
+	struct module_dwarf *state = module->dwarf = arena_new(core->arena, struct module_dwarf);
+	const struct image *image = module_image(core, module);
+
+	if (!image || !image_section(image, ".debug_info"))
+		image = module_debug_image(core, module);
+	if (!image || !image_section(image, ".debug_info"))
+		return NULL;
+	*state = (struct module_dwarf){core, module, .file = open_file(core, image, false)};
+	state->file->find_alternate = find_alternate;
+	state->file->find_split = find_split;
+	state->file->context = state;
+	return state->file;
+}
+
+struct unit *debug_info_unit(struct core *core, struct module *module, uint64_t address)
+{
+	struct debug_file *file = debug_info_file(core, module);
+
+	return file ? directory_unit(file, address) : NULL;
+}

@@ -1,0 +1,11 @@
+/* A module's DWARF, from whichever files have it. Addresses are without the module's bias. */
+#pragma once
+
+#include "core/core.h"
+#include "symbolize/dwarf/unit.h"
+
+/* The module's binary or its debug file; NULL if neither has DWARF. */
+struct debug_file *debug_info_file(struct core *core, struct module *module);
+
+/* The unit that covers the address, or NULL. */
+struct unit *debug_info_unit(struct core *core, struct module *module, uint64_t address);

@@ -1,0 +1,86 @@
+#include "symbolize/dwarf/abbreviations.h"
+
+#include "symbolize/dwarf/forms.h"
+
+enum {
+	MAX_LAYOUT_SIZE = 512, /* compilers stay below 100 bytes */
+	WINDOW = 4096,
+};
+
+struct abbreviations *abbreviations_for(const struct unit *unit, uint64_t offset)
+{
+	struct debug_file *file = unit->file;
+	/* The sizes of forms depend on the unit. */
+	uint64_t key = offset << 3 | (uint64_t)(unit->version == 2) << 2 | (uint64_t)(unit->offset_size == 8) << 1 |
+		       (unit->encoding.word == 8);
+	struct abbreviations *table = map_get(&file->abbreviations, key);
+
+	if (!table) {
+		table = arena_new(file->arena, struct abbreviations);
+		table->next = offset;
+		map_put(file->arena, &file->abbreviations, key, table);
+	}
+	return table;
+}
+
+static bool read_abbreviation(const struct unit *unit, struct reader *reader, struct abbreviation *abbreviation)
+{
+	uint64_t tag = reader_uleb(reader), size = 0;
+
+	*abbreviation = (struct abbreviation){.tag = tag <= UINT16_MAX ? (uint16_t)tag : 0};
+	abbreviation->has_children = reader_u8(reader);
+	size_t start = reader->offset;
+	for (;;) {
+		uint64_t name = reader_uleb(reader), form = reader_uleb(reader);
+		if (!name && !form)
+			break;
+		if (form == DW_FORM_implicit_const)
+			reader_sleb(reader);
+		int form_size = forms_fixed_size(unit, form);
+		size += form_size < 0 ? ABBREVIATION_VARIES : (unsigned)form_size;
+		abbreviation->has_sibling |= name == DW_AT_sibling;
+		abbreviation->has_code |= name == DW_AT_low_pc || name == DW_AT_ranges;
+	}
+	abbreviation->layout = reader->bytes.data + start;
+	abbreviation->layout_size = (uint16_t)(reader->offset - start);
+	abbreviation->size = (uint16_t)min_u64(size, ABBREVIATION_VARIES);
+	return !reader->failed && reader->offset - start <= MAX_LAYOUT_SIZE;
+}
+
+static const struct abbreviation *known(const struct abbreviations *table, uint64_t code)
+{
+	return code - 1 < table->in_order.count ? &table->in_order.at[code - 1] : map_get(&table->others, code);
+}
+
+/* Reads on to the code, or until the next abbreviation might not fit into the window. */
+static void read_window(const struct unit *unit, uint64_t wanted)
+{
+	struct debug_file *file = unit->file;
+	struct abbreviations *table = unit->abbreviations;
+	struct reader reader =
+		reader_of(section_part(&file->sections[DEBUG_ABBREV], table->next, WINDOW), unit->encoding);
+	struct abbreviation abbreviation;
+
+	for (uint64_t code = 0; code != wanted && reader.offset < WINDOW - 2 * MAX_LAYOUT_SIZE;) {
+		code = reader_uleb(&reader);
+		table->ended = !code || !read_abbreviation(unit, &reader, &abbreviation) || !debug_file_spend(file);
+		if (table->ended)
+			return;
+		if (code == table->in_order.count + 1)
+			vec_push(file->arena, &table->in_order, abbreviation);
+		else
+			map_put(file->arena, &table->others, code,
+				arena_copy(file->arena, &abbreviation, sizeof abbreviation));
+	}
+	table->next += reader.offset;
+}
+
+const struct abbreviation *abbreviations_find(const struct unit *unit, uint64_t code)
+{
+	const struct abbreviation *found;
+
+	while (!(found = known(unit->abbreviations, code)) && !unit->abbreviations->ended)
+		read_window(unit, code);
+	unit->file->damaged |= !found;
+	return found;
+}

@@ -1,0 +1,353 @@
+#include "symbolize/dwarf/die.h"
+
+#include "symbolize/dwarf/directory.h"
+#include "symbolize/dwarf/forms.h"
+
+enum {
+	MAX_ORIGINS = 16
+};
+
+static void read_varying(struct reader *reader, struct attribute *attribute)
+{
+	switch (attribute->form) {
+	case DW_FORM_string: {
+		size_t start = reader->offset;
+		reader_string(reader);
+		attribute->block =
+			reader->failed ? (struct bytes){0} : bytes_slice(reader->bytes, start, reader->offset - start);
+		break;
+	}
+	case DW_FORM_sdata:
+		attribute->value = (uint64_t)reader_sleb(reader);
+		break;
+	case DW_FORM_udata:
+	case DW_FORM_ref_udata:
+	case DW_FORM_strx:
+	case DW_FORM_addrx:
+	case DW_FORM_loclistx:
+	case DW_FORM_rnglistx:
+	case DW_FORM_GNU_addr_index:
+	case DW_FORM_GNU_str_index:
+		attribute->value = reader_uleb(reader);
+		break;
+	case DW_FORM_block1:
+		attribute->block = reader_bytes(reader, reader_u8(reader));
+		break;
+	case DW_FORM_block2:
+		attribute->block = reader_bytes(reader, reader_u16(reader));
+		break;
+	case DW_FORM_block4:
+		attribute->block = reader_bytes(reader, reader_u32(reader));
+		break;
+	case DW_FORM_block:
+	case DW_FORM_exprloc:
+		attribute->block = reader_bytes(reader, reader_uleb(reader));
+		break;
+	default:
+		reader_fail(reader);
+	}
+}
+
+static inline void read_value(struct reader *reader, struct attribute *attribute)
+{
+	if (attribute->form == DW_FORM_indirect)
+		attribute->form = (uint32_t)reader_uleb(reader);
+	int size = forms_fixed_size(attribute->unit, attribute->form);
+
+	attribute->value = attribute->form == DW_FORM_flag_present;
+	attribute->block = (struct bytes){0};
+	if (size < 0)
+		read_varying(reader, attribute);
+	else if (size > (int)sizeof attribute->value)
+		attribute->block = reader_bytes(reader, (size_t)size);
+	else if (size)
+		attribute->value = reader_uint(reader, (size_t)size);
+}
+
+void attribute_read(struct reader *reader, struct attribute *attribute)
+{
+	read_value(reader, attribute);
+}
+
+struct attributes attributes_of(const struct die *die)
+{
+	struct unit *unit = die->unit;
+	struct bytes layout = {die->abbreviation.layout, die->abbreviation.layout_size};
+
+	return (struct attributes){unit, reader_of(layout, unit->encoding),
+				   reader_at(unit->bytes, die->values, unit->encoding)};
+}
+
+static inline bool next_attribute(struct attributes *attributes, struct attribute *attribute)
+{
+	attribute->unit = attributes->unit;
+	attribute->name = (uint32_t)reader_uleb(&attributes->layout);
+	attribute->form = (uint32_t)reader_uleb(&attributes->layout);
+	if (!attribute->name && !attribute->form)
+		return false;
+	bool implicit = attribute->form == DW_FORM_implicit_const;
+	read_value(&attributes->values, attribute);
+	if (implicit)
+		attribute->value = (uint64_t)reader_sleb(&attributes->layout);
+	return !attributes->values.failed;
+}
+
+bool attributes_next(struct attributes *attributes, struct attribute *attribute)
+{
+	return next_attribute(attributes, attribute);
+}
+
+/* Where the entry's attributes end, or 0 if they are damaged. Sets `sibling`, to 0 unless the entry names one. */
+static size_t read_past(const struct die *die, size_t *sibling)
+{
+	struct attributes each = attributes_of(die);
+	struct attribute attribute;
+
+	*sibling = 0;
+	while (next_attribute(&each, &attribute))
+		if (attribute.name == DW_AT_sibling && forms_is_near_reference(attribute.form) &&
+		    attribute.value > die->offset && attribute.value <= die->unit->bytes.size)
+			*sibling = (size_t)attribute.value;
+	return each.values.failed ? 0 : each.values.offset;
+}
+
+enum entry {
+	ENTRY_READ,
+	ENTRY_NULL, /* the end of a list of children; only `values` is set */
+	ENTRY_DAMAGED
+};
+
+static inline enum entry read_entry(struct unit *unit, uint64_t offset, struct die *die)
+{
+	struct reader reader = reader_at(unit->bytes, offset, unit->encoding);
+	uint64_t code = reader_uleb(&reader);
+
+	if (reader.failed || offset < unit->root)
+		return ENTRY_DAMAGED;
+	die->values = (uint32_t)reader.offset;
+	if (!code)
+		return ENTRY_NULL;
+	const struct abbreviations *table = unit->abbreviations;
+	const struct abbreviation *abbreviation =
+		code <= table->in_order.count ? &table->in_order.at[code - 1] : abbreviations_find(unit, code);
+	if (!abbreviation)
+		return ENTRY_DAMAGED;
+	die->unit = unit;
+	die->offset = (uint32_t)offset;
+	die->abbreviation = *abbreviation;
+	return ENTRY_READ;
+}
+
+/* Moves to the next entry, or the end of a list, that is reached without entering the children, where an attribute
+ * allows that and `enter` is not set. Adds to `depth` if the children were entered. */
+static inline enum entry step(struct die *die, bool enter, unsigned *depth)
+{
+	const struct abbreviation *abbreviation = &die->abbreviation;
+	bool jump = !enter && abbreviation->has_sibling;
+	size_t sibling = 0, end = (size_t)die->values + abbreviation->size;
+
+	if (jump || abbreviation->size == ABBREVIATION_VARIES)
+		end = read_past(die, &sibling);
+	if (jump && sibling)
+		end = sibling;
+	else
+		*depth += abbreviation->has_children;
+	return read_entry(die->unit, end, die);
+}
+
+/* Moves to what follows the entry and its children. */
+static enum entry step_over(struct die *die)
+{
+	unsigned depth = 0;
+	enum entry entry = step(die, false, &depth);
+
+	while (depth && entry != ENTRY_DAMAGED) {
+		if (entry == ENTRY_READ) {
+			entry = step(die, false, &depth);
+		} else {
+			depth--;
+			entry = read_entry(die->unit, die->values, die);
+		}
+	}
+	return entry;
+}
+
+bool die_at(struct unit *unit, uint64_t offset, struct die *die)
+{
+	return read_entry(unit, offset, die) == ENTRY_READ;
+}
+
+bool die_root(struct unit *unit, struct die *root)
+{
+	return die_at(unit, unit->root, root);
+}
+
+bool die_child(const struct die *die, struct die *child)
+{
+	unsigned depth = 0;
+
+	*child = *die;
+	return die->abbreviation.has_children && step(child, true, &depth) == ENTRY_READ;
+}
+
+bool die_sibling(const struct die *die, struct die *sibling)
+{
+	*sibling = *die;
+	return step_over(sibling) == ENTRY_READ;
+}
+
+bool die_walk(struct die *die, bool enter, unsigned *depth)
+{
+	if (!*depth && !(enter && die->abbreviation.has_children))
+		return false;
+	enum entry entry = enter ? step(die, true, depth) : step_over(die);
+	while (entry == ENTRY_NULL && --*depth)
+		entry = read_entry(die->unit, die->values, die);
+	return entry == ENTRY_READ;
+}
+
+bool die_attribute(const struct die *die, unsigned name, struct attribute *attribute)
+{
+	for (struct attributes each = attributes_of(die); next_attribute(&each, attribute);)
+		if (attribute->name == name)
+			return true;
+	return false;
+}
+
+static bool names_origin(const struct attribute *attribute)
+{
+	return attribute->name == DW_AT_abstract_origin || attribute->name == DW_AT_specification;
+}
+
+bool die_origin(const struct die *die, struct die *origin)
+{
+	struct attribute attribute;
+
+	for (struct attributes each = attributes_of(die); next_attribute(&each, &attribute);)
+		if (names_origin(&attribute))
+			return attribute_reference(&attribute, origin);
+	return false;
+}
+
+bool die_inherited(const struct die *die, unsigned name, struct attribute *attribute)
+{
+	struct die holder = *die;
+
+	for (unsigned i = 0; i < MAX_ORIGINS; i++) {
+		struct attribute origin = {0};
+		for (struct attributes each = attributes_of(&holder); next_attribute(&each, attribute);) {
+			if (attribute->name == name)
+				return true;
+			if (names_origin(attribute))
+				origin = *attribute;
+		}
+		if (!origin.name || !attribute_reference(&origin, &holder))
+			break;
+	}
+	return false;
+}
+
+uint64_t die_number(const struct die *die, unsigned name)
+{
+	struct attribute attribute;
+
+	return die_attribute(die, name, &attribute) ? attribute.value : 0;
+}
+
+const char *die_string(const struct die *die, unsigned name)
+{
+	struct attribute attribute;
+
+	return die_inherited(die, name, &attribute) ? attribute_string(&attribute) : NULL;
+}
+
+static const char *indexed_string(const struct unit *unit, uint64_t index)
+{
+	struct reader table = reader_at(unit_section(unit, DEBUG_STR_OFFSETS),
+					unit->str_offsets_base + index * unit->offset_size, unit->encoding);
+	uint64_t offset = reader_uint(&table, unit->offset_size);
+
+	return table.failed ? NULL : section_string(&unit->file->sections[DEBUG_STR], offset);
+}
+
+const char *attribute_string(const struct attribute *attribute)
+{
+	struct debug_file *file = attribute->unit->file;
+
+	switch (attribute->form) {
+	case DW_FORM_string:
+		return (const char *)attribute->block.data;
+	case DW_FORM_strp:
+		return section_string(&file->sections[DEBUG_STR], attribute->value);
+	case DW_FORM_line_strp:
+		return section_string(&file->sections[DEBUG_LINE_STR], attribute->value);
+	case DW_FORM_strp_sup:
+	case DW_FORM_GNU_strp_alt:
+		file = debug_file_shared(file);
+		return file ? section_string(&file->sections[DEBUG_STR], attribute->value) : NULL;
+	case DW_FORM_strx:
+	case DW_FORM_strx1:
+	case DW_FORM_strx2:
+	case DW_FORM_strx3:
+	case DW_FORM_strx4:
+	case DW_FORM_GNU_str_index:
+		return indexed_string(attribute->unit, attribute->value);
+	default:
+		return NULL;
+	}
+}
+
+bool unit_address(const struct unit *unit, uint64_t index, uint64_t *address)
+{
+	const struct unit *holder = unit->skeleton ? unit->skeleton : unit;
+	struct reader table = reader_at(unit_section(holder, DEBUG_ADDR),
+					holder->addr_base + index * unit->encoding.word, unit->encoding);
+
+	*address = reader_word(&table);
+	return !table.failed;
+}
+
+bool attribute_address(const struct attribute *attribute, uint64_t *address)
+{
+	switch (attribute->form) {
+	case DW_FORM_addr:
+		*address = attribute->value;
+		return true;
+	case DW_FORM_addrx:
+	case DW_FORM_addrx1:
+	case DW_FORM_addrx2:
+	case DW_FORM_addrx3:
+	case DW_FORM_addrx4:
+	case DW_FORM_GNU_addr_index:
+		return unit_address(attribute->unit, attribute->value, address);
+	default:
+		return false;
+	}
+}
+
+static bool die_in_file(struct debug_file *file, uint64_t offset, struct die *die)
+{
+	struct unit *unit = file ? directory_unit_around(file, offset) : NULL;
+
+	return unit && die_at(unit, offset - unit->offset, die);
+}
+
+bool attribute_reference(const struct attribute *attribute, struct die *die)
+{
+	struct unit *unit = attribute->unit;
+
+	switch (attribute->form) {
+	case DW_FORM_ref_addr:
+		if (unit->parts)
+			return die_at(unit, attribute->value, die);
+		if (attribute->value - unit->offset < unit->bytes.size)
+			return die_at(unit, attribute->value - unit->offset, die);
+		return die_in_file(unit->file, attribute->value, die);
+	case DW_FORM_ref_sup4:
+	case DW_FORM_ref_sup8:
+	case DW_FORM_GNU_ref_alt:
+		return die_in_file(debug_file_shared(unit->file), attribute->value, die);
+	default:
+		return forms_is_near_reference(attribute->form) && die_at(unit, attribute->value, die);
+	}
+}

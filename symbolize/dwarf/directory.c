@@ -1,0 +1,121 @@
+#include "symbolize/dwarf/directory.h"
+
+#include "symbolize/dwarf/ranges.h"
+
+enum {
+	BUDGET_PER_LOOKUP = 1 << 16
+};
+
+static void read_listed_unit(struct debug_file *file, struct reader *set, uint8_t offset_size)
+{
+	uint16_t version = reader_u16(set);
+	uint64_t unit = reader_uint(set, offset_size);
+	uint8_t word = reader_u8(set), segment_size = reader_u8(set);
+	size_t before = file->listed.count, pair_size = 2 * (size_t)word;
+
+	if (version != 2 || (word != 4 && word != 8) || segment_size)
+		return;
+	reader_skip(set, -set->offset % pair_size);
+	while (reader_left(set) >= pair_size) {
+		uint64_t start = reader_uint(set, word), end = start + reader_uint(set, word);
+		if (range_is_real(start, end))
+			vec_push(file->arena, &file->listed, (struct indexed_range){start, end, unit});
+	}
+	if (file->listed.count > before)
+		vec_push(file->arena, &file->listed_starts, unit);
+}
+
+static void read_aranges(struct debug_file *file)
+{
+	struct debug_section *section = &file->sections[DEBUG_ARANGES];
+	uint8_t offset_size;
+
+	if (file->has_listed)
+		return;
+	file->has_listed = true;
+	for (size_t offset = 0, size = section_whole(section).size; offset < size;) {
+		struct reader set = section_table(section, offset, file->image->header.encoding, &offset_size);
+		if (set.failed)
+			break;
+		offset += set.bytes.size;
+		read_listed_unit(file, &set, offset_size);
+	}
+	vec_sort_by_key(file->arena, &file->listed);
+	vec_sort_by_key(file->arena, &file->listed_starts);
+}
+
+/* Goes from header to header, until past the offset. A unit that .debug_aranges lists gets the walk back on its way
+ * behind a damaged length. */
+static void find_starts(struct debug_file *file, uint64_t offset)
+{
+	struct debug_section *info = &file->sections[DEBUG_INFO];
+
+	read_aranges(file);
+	while (file->next_start <= offset && file->next_start < info->size) {
+		uint64_t start = file->next_start;
+		size_t passed = vec_count_up_to(&file->listed_starts, start);
+		uint64_t limit = passed < file->listed_starts.count ? file->listed_starts.at[passed] : info->size;
+		struct reader head = reader_of(section_part(info, start, sizeof(uint32_t) + sizeof(uint64_t)),
+					       file->image->header.encoding);
+		uint64_t length = reader_u32(&head);
+
+		if (length == UINT32_MAX)
+			length = reader_u64(&head);
+		if (length)
+			vec_push(file->arena, &file->starts, start);
+		file->next_start =
+			head.failed || length > info->size ? limit : min_u64(start + head.offset + length, limit);
+	}
+}
+
+static bool is_listed(const struct debug_file *file, uint64_t start)
+{
+	size_t below = vec_count_up_to(&file->listed_starts, start);
+
+	return below && file->listed_starts.at[below - 1] == start;
+}
+
+/* .debug_aranges is missing or partial wherever clang or Go took part. */
+static void index_unlisted(struct debug_file *file)
+{
+	struct die root;
+
+	if (file->has_unlisted)
+		return;
+	file->has_unlisted = true;
+	if (file->sections[DEBUG_INFO].size)
+		sections_expect(file->sections, file->sections[DEBUG_INFO].size - 1);
+	find_starts(file, UINT64_MAX);
+	vec_each (start, &file->starts) {
+		struct unit *unit = is_listed(file, *start) ? NULL : unit_at(file, *start, NULL);
+		if (unit && die_root(unit, &root))
+			ranges_index(&file->unlisted, &root, *start);
+	}
+	vec_sort_by_key(file->arena, &file->unlisted);
+}
+
+uint64_t directory_guess(struct debug_file *file, uint64_t address)
+{
+	read_aranges(file);
+	const struct indexed_range *range = range_index_find(&file->listed, address);
+	return range ? range->offset : 0;
+}
+
+struct unit *directory_unit(struct debug_file *file, uint64_t address)
+{
+	file->budget += BUDGET_PER_LOOKUP;
+	read_aranges(file);
+	const struct indexed_range *range = range_index_find(&file->listed, address);
+	if (!range) {
+		index_unlisted(file);
+		range = range_index_find(&file->unlisted, address);
+	}
+	return range ? unit_at(file, range->offset, NULL) : NULL;
+}
+
+struct unit *directory_unit_around(struct debug_file *file, uint64_t offset)
+{
+	find_starts(file, offset);
+	size_t below = vec_count_up_to(&file->starts, offset);
+	return below ? unit_at(file, file->starts.at[below - 1], NULL) : NULL;
+}

@@ -1,0 +1,147 @@
+#include "symbolize/dwarf/functions.h"
+
+#include "base/limits.h"
+#include "symbolize/demangle.h"
+#include "symbolize/dwarf/ranges.h"
+
+enum {
+	MAX_ORIGINS = 16
+};
+
+struct unit_functions {
+	struct range_index index;
+	bool thorough;
+	struct map names; /* by the offset of the declaration */
+};
+
+/* Functions stand in namespaces. Those of local classes stand anywhere, which takes a thorough search. */
+static void index_functions(struct unit *unit, bool thorough)
+{
+	struct unit_functions *functions = unit->functions;
+	unsigned depth = 0;
+	struct die die;
+
+	functions->index.count = 0;
+	functions->thorough = thorough;
+	if (!die_root(unit, &die))
+		return;
+	for (bool enter = true; die_walk(&die, enter, &depth);) {
+		unsigned tag = die_tag(&die);
+		if (tag == DW_TAG_subprogram && die.abbreviation.has_code)
+			ranges_index(&functions->index, &die, die.offset);
+		enter = thorough || tag == DW_TAG_namespace || tag == DW_TAG_module;
+	}
+	vec_sort_by_key(unit->file->arena, &functions->index);
+}
+
+static struct unit_functions *functions_of(struct unit *unit)
+{
+	if (!unit->functions)
+		unit->functions = arena_new(unit->file->arena, struct unit_functions);
+	return unit->functions;
+}
+
+bool functions_find(struct unit *unit, uint64_t address, struct die *function)
+{
+	unit = unit_content(unit);
+	struct unit_functions *functions = functions_of(unit);
+
+	if (!functions->index.count && !functions->thorough)
+		index_functions(unit, false);
+	const struct indexed_range *range = range_index_find(&functions->index, address);
+	if (!range && !functions->thorough) {
+		index_functions(unit, true);
+		range = range_index_find(&functions->index, address);
+	}
+	return range && die_at(unit, range->offset, function);
+}
+
+static bool is_block(unsigned tag)
+{
+	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+/* Blocks are entered whatever their own ranges say, since a compiler may leave those out. */
+static bool find_inlined_call(struct die *die, uint64_t address)
+{
+	unsigned depth = 0;
+
+	for (bool enter = true; die_walk(die, enter, &depth); enter = is_block(die_tag(die)))
+		if (die_tag(die) == DW_TAG_inlined_subroutine && ranges_cover(die, address))
+			return true;
+	return false;
+}
+
+size_t functions_chain(struct unit *unit, uint64_t address, struct die chain[DIE_MAX_DEPTH])
+{
+	size_t count = 1;
+
+	if (!functions_find(unit, address, chain))
+		return 0;
+	for (struct die inner = chain[0]; count < DIE_MAX_DEPTH && find_inlined_call(&inner, address);)
+		chain[count++] = inner;
+	return count;
+}
+
+static bool has_scoped_names(uint64_t language)
+{
+	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 && language != DW_LANG_C11 &&
+	       language != DW_LANG_Go;
+}
+
+/* The name behind the namespaces and classes around the entry. */
+static const char *qualify(const struct die *die, const char *name)
+{
+	struct arena *arena = die->unit->file->arena;
+	const char *qualifiers = "";
+	struct die scope, next;
+
+	die_root(die->unit, &scope);
+	for (unsigned depth = 0; depth < DIE_MAX_DEPTH && die_child(&scope, &scope); depth++) {
+		while (scope.offset < die->offset && die_sibling(&scope, &next) && next.offset <= die->offset)
+			scope = next;
+		if (scope.offset >= die->offset)
+			break;
+		const char *part = die_string(&scope, DW_AT_name);
+		if (!part && die_tag(&scope) == DW_TAG_namespace)
+			part = "(anonymous namespace)";
+		if (part && strlen(qualifiers) < LIMIT_NAME_LENGTH)
+			qualifiers = arena_printf(arena, "%s%.*s::", qualifiers, LIMIT_NAME_LENGTH, part);
+	}
+	return *qualifiers ? arena_printf(arena, "%s%s", qualifiers, name) : name;
+}
+
+static const char *qualified_name(const struct die *function, const char *name)
+{
+	struct die declaration = *function, origin;
+
+	for (unsigned i = 0; i < MAX_ORIGINS && die_origin(&declaration, &origin); i++)
+		declaration = origin;
+	struct map *names = &functions_of(declaration.unit)->names;
+	const char *qualified = map_get(names, declaration.offset);
+	if (!qualified) {
+		qualified = qualify(&declaration, name);
+		map_put(declaration.unit->file->arena, names, declaration.offset, (void *)qualified);
+	}
+	return qualified;
+}
+
+const char *functions_linkage_name(const struct die *function)
+{
+	const char *name = die_string(function, DW_AT_linkage_name);
+
+	return name ? name : die_string(function, DW_AT_MIPS_linkage_name);
+}
+
+const char *functions_name(const struct die *function, const char *symbol)
+{
+	struct arena *arena = function->unit->file->arena;
+	const char *linkage = functions_linkage_name(function);
+
+	if (linkage && demangle_is_mangled(linkage))
+		return demangle_function(arena, linkage);
+	const char *name = die_string(function, DW_AT_name);
+	if (!name || (symbol && demangle_is_mangled(symbol)))
+		return symbol ? demangle_function(arena, symbol) : NULL;
+	return has_scoped_names(function->unit->language) ? qualified_name(function, name) : name;
+}

@@ -1,0 +1,16 @@
+/* The function and the inlined calls at an address, and their names. */
+#pragma once
+
+#include "symbolize/dwarf/die.h"
+
+/* The function that holds the address, in a unit that covers it or in that unit's split half. */
+bool functions_find(struct unit *unit, uint64_t address, struct die *function);
+
+/* The function, and then the inlined calls that hold the address, outermost first. Returns how many there are. */
+size_t functions_chain(struct unit *unit, uint64_t address, struct die chain[DIE_MAX_DEPTH]);
+
+/* The linker's name of a function or of an inlined call, where DWARF gives one apart from the plain name; or NULL. */
+const char *functions_linkage_name(const struct die *function);
+
+/* The name with its namespaces, or NULL. `symbol` is that of a function which is not inlined, or NULL. */
+const char *functions_name(const struct die *function, const char *symbol);

@@ -1,0 +1,135 @@
+#include "symbolize/dwarf/ranges.h"
+
+struct bytes ranges_old_section(const struct unit *unit)
+{
+	if (!unit->skeleton)
+		return unit_section(unit, DEBUG_RANGES);
+	return bytes_slice(unit_section(unit->skeleton, DEBUG_RANGES), unit->ranges_base, UINT64_MAX);
+}
+
+static struct reader list_of(const struct attribute *attribute)
+{
+	const struct unit *unit = attribute->unit;
+
+	if (unit->version < 5)
+		return reader_at(ranges_old_section(unit), attribute->value, unit->encoding);
+	struct reader list = reader_of(unit_section(unit, DEBUG_RNGLISTS), unit->encoding);
+	if (attribute->form == DW_FORM_rnglistx) {
+		reader_seek(&list, unit->ranges_base + attribute->value * unit->offset_size);
+		reader_seek(&list, unit->ranges_base + reader_uint(&list, unit->offset_size));
+	} else {
+		reader_seek(&list, attribute->value);
+	}
+	return list;
+}
+
+struct die_ranges ranges_of(const struct die *die)
+{
+	struct die_ranges ranges = {.unit = die->unit, .base = die->unit->base_address};
+	struct attribute attribute, high_pc = {0};
+	bool has_start = false;
+
+	if (!die->abbreviation.has_code)
+		return ranges;
+	for (struct attributes each = attributes_of(die); attributes_next(&each, &attribute);) {
+		if (attribute.name == DW_AT_low_pc)
+			has_start = attribute_address(&attribute, &ranges.start);
+		else if (attribute.name == DW_AT_high_pc)
+			high_pc = attribute;
+		else if (attribute.name == DW_AT_ranges)
+			ranges.list = list_of(&attribute);
+	}
+	ranges.single = has_start && high_pc.name;
+	if (ranges.single && !attribute_address(&high_pc, &ranges.end))
+		ranges.end = ranges.start + high_pc.value;
+	return ranges;
+}
+
+/* Each of these reads an item of a list, and returns whether that was a range. At the end the reader fails. */
+static bool read_old_item(struct die_ranges *ranges)
+{
+	struct reader *list = &ranges->list;
+	uint64_t first = reader_word(list), second = reader_word(list);
+
+	if (!first && !second)
+		reader_fail(list);
+	if (first == word_mask(list->encoding)) {
+		ranges->base = second;
+		return false;
+	}
+	ranges->start = ranges->base + first;
+	ranges->end = ranges->base + second;
+	return true;
+}
+
+static uint64_t read_indexed(struct die_ranges *ranges)
+{
+	uint64_t address;
+
+	if (!unit_address(ranges->unit, reader_uleb(&ranges->list), &address))
+		reader_fail(&ranges->list);
+	return address;
+}
+
+static bool read_item(struct die_ranges *ranges)
+{
+	struct reader *list = &ranges->list;
+	uint8_t kind = reader_u8(list);
+
+	switch (kind) {
+	case DW_RLE_base_addressx:
+	case DW_RLE_base_address:
+		ranges->base = kind == DW_RLE_base_address ? reader_word(list) : read_indexed(ranges);
+		return false;
+	case DW_RLE_offset_pair:
+		ranges->start = ranges->base + reader_uleb(list);
+		ranges->end = ranges->base + reader_uleb(list);
+		return ranges->base != word_mask(list->encoding);
+	case DW_RLE_startx_endx:
+		ranges->start = read_indexed(ranges);
+		ranges->end = read_indexed(ranges);
+		return true;
+	case DW_RLE_start_end:
+		ranges->start = reader_word(list);
+		ranges->end = reader_word(list);
+		return true;
+	case DW_RLE_startx_length:
+	case DW_RLE_start_length:
+		ranges->start = kind == DW_RLE_start_length ? reader_word(list) : read_indexed(ranges);
+		ranges->end = ranges->start + reader_uleb(list);
+		return true;
+	default:
+		reader_fail(list);
+		return false;
+	}
+}
+
+bool ranges_next(struct die_ranges *ranges)
+{
+	if (ranges->single) {
+		ranges->single = false;
+		ranges->list = (struct reader){0};
+		return range_is_real(ranges->start, ranges->end);
+	}
+	struct unit *unit = ranges->unit;
+	while (reader_left(&ranges->list) && debug_file_spend(unit->skeleton ? unit->skeleton->file : unit->file)) {
+		bool is_range = unit->version < 5 ? read_old_item(ranges) : read_item(ranges);
+		if (is_range && !ranges->list.failed && range_is_real(ranges->start, ranges->end))
+			return true;
+	}
+	return false;
+}
+
+bool ranges_cover(const struct die *die, uint64_t address)
+{
+	for (struct die_ranges each = ranges_of(die); ranges_next(&each);)
+		if (address >= each.start && address < each.end)
+			return true;
+	return false;
+}
+
+void ranges_index(struct range_index *index, const struct die *die, uint64_t offset)
+{
+	for (struct die_ranges each = ranges_of(die); ranges_next(&each);)
+		vec_push(die->unit->file->arena, index, (struct indexed_range){each.start, each.end, offset});
+}

@@ -1,0 +1,251 @@
+#include "symbolize/dwarf/sections.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+enum {
+	MIN_CACHED_SIZE = 32 << 10, /* less is inflated sooner than a file is opened and checked */
+	MAX_CACHED_ID_SIZE = 64,
+	READ_AHEAD = 32 << 10,
+	GROWTH = 4,                  /* each further attempt starts anew, so it goes this many times as far */
+	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
+	HUGE_PAGE_SIZE = 2 << 20,
+	FIRST_STRING_WINDOW = 128,
+};
+
+/* What it takes to fill a compressed section. */
+struct inflation {
+	const struct image *image;
+	enum debug_kind kind;
+	struct packed packed;
+	uint8_t *buffer;           /* NULL before the first use */
+	struct cache *cache;       /* or NULL */
+	struct cache_entry *entry; /* NULL once it has proved missing or damaged */
+	struct cache_entry *to_write;
+	bool all_at_once; /* for the cache, or because parts from it are in use, and a partial attempt's end is ragged
+			   */
+	size_t damaged_within; /* inflating so many bytes has failed; SIZE_MAX if none has */
+
+	/* One attempt, which another thread may make. */
+	size_t wanted, got;
+	bool had_memory;
+};
+
+const char *sections_name(enum debug_kind kind)
+{
+	static const char *const names[] = {
+		[DEBUG_INFO] = ".debug_info",         [DEBUG_ABBREV] = ".debug_abbrev",
+		[DEBUG_LINE] = ".debug_line",         [DEBUG_STR] = ".debug_str",
+		[DEBUG_LINE_STR] = ".debug_line_str", [DEBUG_RNGLISTS] = ".debug_rnglists",
+		[DEBUG_RANGES] = ".debug_ranges",     [DEBUG_ARANGES] = ".debug_aranges",
+		[DEBUG_ADDR] = ".debug_addr",         [DEBUG_STR_OFFSETS] = ".debug_str_offsets",
+		[DEBUG_CU_INDEX] = ".debug_cu_index", [DEBUG_LOCLISTS] = ".debug_loclists",
+		[DEBUG_LOC] = ".debug_loc",           [DEBUG_TYPES] = ".debug_types",
+	};
+
+	return names[kind];
+}
+
+static bool is_of_kind(const char *name, enum debug_kind kind, bool split)
+{
+	size_t length = strlen(sections_name(kind));
+
+	return strncmp(name, sections_name(kind), length) == 0 &&
+	       strcmp(name + length, split && kind != DEBUG_CU_INDEX ? ".dwo" : "") == 0;
+}
+
+static struct debug_section open_section(const struct image *image, const struct section *stored, enum debug_kind kind,
+					 struct cache *cache)
+{
+	if (!(stored->flags & SHF_COMPRESSED))
+		return (struct debug_section){stored->stored.data, stored->stored.size, stored->stored.size, NULL};
+	struct inflation *inflation = arena_new(image->arena, struct inflation);
+
+	*inflation = (struct inflation){
+		.image = image,
+		.kind = kind,
+		.packed = packed_of(stored->stored, image->header.encoding),
+		.cache = cache,
+		.damaged_within = SIZE_MAX,
+	};
+	return (struct debug_section){.size = inflation->packed.size, .inflation = inflation};
+}
+
+void sections_open(const struct image *image, bool split, struct cache *cache,
+		   struct debug_section sections[DEBUG_KINDS])
+{
+	vec_each (stored, &image->sections) {
+		if (strncmp(stored->name, ".debug_", strlen(".debug_")) != 0)
+			continue;
+		/* gcc gives each type unit of a .dwo a section of its own, and the compilation unit comes last. */
+		for (enum debug_kind kind = 0; kind < DEBUG_KINDS; kind++)
+			if (stored->stored.size && is_of_kind(stored->name, kind, split))
+				sections[kind] = open_section(image, stored, kind, cache);
+	}
+}
+
+/* A build ID alone does not stand for the contents: dwz rewrites a debug file under its ID, and anyone can copy one. */
+static struct cache_entry *entry_for(const struct inflation *inflation)
+{
+	const struct image *image = inflation->image;
+	const struct image_stamp *stamp = &image->stamp;
+
+	if (!inflation->cache || inflation->packed.size < MIN_CACHED_SIZE || !stamp->size || !image->build_id.size ||
+	    image->build_id.size > MAX_CACHED_ID_SIZE)
+		return NULL;
+	const char *name =
+		arena_printf(image->arena, "%s-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "%s",
+			     elf_build_id_text(image->arena, image->build_id), stamp->inode, stamp->size,
+			     stamp->changed_seconds, stamp->changed_nanoseconds, sections_name(inflation->kind));
+	return cache_entry(inflation->cache, name, inflation->packed.size);
+}
+
+static void begin(struct debug_section *section)
+{
+	struct inflation *inflation = section->inflation;
+	size_t slack = section->size >= HUGE_PAGE_SIZE ? 2 * HUGE_PAGE_SIZE : 0;
+	uint8_t *buffer = arena_resize(inflation->image->arena, NULL, 1, section->size + slack);
+
+	section->data = inflation->buffer = slack ? buffer + -(uintptr_t)buffer % HUGE_PAGE_SIZE : buffer;
+	inflation->entry = entry_for(inflation);
+}
+
+static bool read_cached(struct debug_section *section, size_t offset, size_t size)
+{
+	struct inflation *inflation = section->inflation;
+
+	if (!inflation->buffer)
+		begin(section);
+	if (!inflation->entry)
+		return false;
+	if (cache_read(inflation->entry, inflation->buffer, offset, size)) {
+		inflation->all_at_once |= size > 0;
+		if (size == section->size)
+			section->ready = size;
+		return true;
+	}
+	if (cache_can_write(inflation->entry))
+		inflation->to_write = inflation->entry;
+	inflation->all_at_once |= inflation->to_write != NULL;
+	inflation->entry = NULL;
+	return false;
+}
+
+/* Decides how far to inflate for the bytes before `end`. False if that is known to fail. */
+static bool plan(struct debug_section *section, size_t end)
+{
+	struct inflation *inflation = section->inflation;
+	uint64_t ample =
+		inflation->all_at_once ? UINT64_MAX : max_u64(end + READ_AHEAD, (uint64_t)section->ready * GROWTH);
+
+	inflation->wanted = (size_t)min_u64(ample, section->size);
+	/* What lies before the damage is still of use. Halving the distance bounds the attempts. */
+	if (inflation->wanted >= inflation->damaged_within)
+		inflation->wanted =
+			(size_t)max_u64(end, section->ready + (inflation->damaged_within - section->ready) / 2);
+	return inflation->wanted + (inflation->damaged_within == SIZE_MAX ? 0 : READ_AHEAD) < inflation->damaged_within;
+}
+
+static void attempt(struct inflation *inflation)
+{
+	/* Page faults would take a third of the time. */
+	if (inflation->wanted >= HUGE_PAGE_SIZE)
+		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
+			MADV_HUGEPAGE);
+	inflation->had_memory =
+		packed_inflate(&inflation->packed, inflation->buffer, inflation->wanted, &inflation->got);
+}
+
+static void conclude(struct debug_section *section)
+{
+	struct inflation *inflation = section->inflation;
+
+	if (!inflation->had_memory)
+		arena_exhausted(inflation->image->arena);
+	if (!inflation->got) {
+		inflation->damaged_within = inflation->wanted;
+		inflation->to_write = NULL;
+		if (inflation->packed.zstd)
+			section->inflation = NULL;
+		return;
+	}
+	section->ready = inflation->got;
+	if (inflation->to_write)
+		cache_write(inflation->to_write, inflation->buffer);
+	if (section->ready == section->size)
+		section->inflation = NULL;
+}
+
+bool section_fill(struct debug_section *section, size_t offset, size_t size)
+{
+	if (section->inflation && read_cached(section, offset, size))
+		return true;
+	while (section->inflation && section->ready < offset + size && plan(section, offset + size)) {
+		attempt(section->inflation);
+		conclude(section);
+	}
+	return section->ready >= offset + size;
+}
+
+static void *attempt_all(void *sections)
+{
+	for (struct debug_section **section = sections; *section; section++)
+		attempt((*section)->inflation);
+	return NULL;
+}
+
+/* Whether the bytes before `end` are still to be inflated, which is then planned. */
+static bool is_due(struct debug_section *section, uint64_t end)
+{
+	end = min_u64(end, section->size);
+	return section->inflation && section->ready < end && !read_cached(section, 0, 0) && plan(section, (size_t)end);
+}
+
+void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset)
+{
+	struct debug_section *info = &sections[DEBUG_INFO], *others[DEBUG_RANGES + 2] = {0};
+	size_t count = 0;
+	pthread_t thread;
+
+	if (offset >= info->size || offset < info->ready)
+		return;
+	/* The unit's own length is not known yet. */
+	if (!is_due(info, offset + offset / 32 + 1))
+		return;
+	if (info->inflation->wanted >= MIN_SHARED_SIZE)
+		for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
+			if (is_due(&sections[kind], UINT64_MAX))
+				others[count++] = &sections[kind];
+	bool shared = count && pthread_create(&thread, NULL, attempt_all, others) == 0;
+	attempt(info->inflation);
+	if (shared)
+		pthread_join(thread, NULL);
+	conclude(info);
+	for (size_t i = 0; shared && i < count; i++)
+		conclude(others[i]);
+}
+
+const char *section_string(struct debug_section *section, uint64_t offset)
+{
+	for (uint64_t window = FIRST_STRING_WINDOW;; window *= GROWTH) {
+		struct bytes part = section_part(section, offset, window);
+		const char *text = bytes_string(part, 0);
+		if (text || part.size < window)
+			return text;
+	}
+}
+
+struct reader section_table(struct debug_section *section, uint64_t offset, struct encoding encoding,
+			    uint8_t *offset_size)
+{
+	struct reader head = reader_of(section_part(section, offset, sizeof(uint32_t) + sizeof(uint64_t)), encoding);
+	uint64_t length = reader_u32(&head);
+
+	*offset_size = length == UINT32_MAX ? 8 : 4;
+	if (*offset_size == 8)
+		length = reader_u64(&head);
+	if (head.failed || length > section->size - offset - head.offset)
+		return (struct reader){.failed = true};
+	return reader_at(section_part(section, offset, head.offset + length), head.offset, encoding);
+}
