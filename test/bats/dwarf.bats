@@ -1,0 +1,155 @@
+#!/usr/bin/env bats
+# Our reader of DWARF against libdw, in the forms that compilers and packagers give it.
+
+load helpers
+
+# shapes COMPILER FLAG...: builds ./exe from two units.
+shapes() {
+	"$@" -O2 -c -I"$CORES" -fno-exceptions -x c++ "$CORES/dwarf/shapes.cc"
+	"$@" -O2 -c -I"$CORES" "$CORES/dwarf/main.c"
+	"$@" -O2 -Wl,--gc-sections shapes.o main.o -o exe
+}
+
+agrees() {
+	run "$BUILD/test/tools/compare_dwarf" "$@"
+	assert_success
+	assert_output --regexp '^[1-9][0-9]+ addresses, [1-9][0-9]* inlined, '"${VARIABLES:-[1-9][0-9]*}"' with variables, 0 differences$'
+}
+
+need() {
+	command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# The frames that only DWARF's entries give.
+assert_inlined_frames() {
+	walk core exe
+	assert_field '[.threads[0].frames[] | select(.inlined and .module == "exe") | .function | select(test("operator") | not)]
+		| join(" ")' "shared outer::(anonymous namespace)::hidden outer::Shape::area shared"
+	assert_lines dwarf/main.c poke main
+	assert_lines dwarf/shapes.h shared
+}
+
+@test "gcc's DWARF 2 to 5 reads as in libdw" {
+	for version in 2 3 4 5; do
+		shapes gcc -gdwarf-$version -ffunction-sections
+		agrees exe
+	done
+}
+
+@test "clang's DWARF 4 and 5, which has no .debug_aranges, reads as in libdw" {
+	for version in 4 5; do
+		shapes clang -gdwarf-$version -ffunction-sections -fuse-ld=lld -w
+		agrees exe
+	done
+}
+
+@test "link-time optimization, type units and 64-bit DWARF read as in libdw" {
+	shapes gcc -g -flto
+	agrees exe
+	shapes clang -g -flto -fuse-ld=lld -w
+	agrees exe
+	shapes clang -g -gdwarf64 -fdebug-types-section
+	agrees exe
+}
+
+@test "both byte orders and word sizes read as in libdw" {
+	for target in s390x powerpc i686 arm; do
+		printf 'static int g(int a) { return a * a + 3; }\nint _start(int a, int *b) { for (; a; a--) *b++ = g(*b); return g(a + *b); }' |
+			clang --target=$target-linux-gnu -g -O2 -w -c -x c - -o one.o
+		if [[ $target == s390x ]]; then linker=s390x-linux-gnu-ld; else linker=ld.lld; fi
+		command -v $linker >/dev/null || continue
+		$linker one.o -o exe
+		agrees exe
+	done
+}
+
+@test "Go's DWARF reads as in libdw" {
+	need go
+	GOCACHE=$BATS_RUN_TMPDIR/go go build -o exe "$CORES/dwarf/shapes.go"
+	agrees exe exe 100
+}
+
+@test "Rust's DWARF reads as in libdw" {
+	need rustc
+	rustc -g -O -o exe "$CORES/dwarf/shapes.rs"
+	# The standard library, which is most of the file, comes without variables.
+	VARIABLES="[0-9]+" agrees exe exe 200
+}
+
+@test "the C library's debug file reads as in libdw" {
+	id=$(readelf -n "$(gcc -print-file-name=libc.so.6)" | sed -n 's/.*Build ID: //p')
+	file=/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug
+	agrees "$file" "$file" 100
+}
+
+@test "sections compressed with zlib, in GNU's older way and with zstd read as plain ones" {
+	shapes gcc -g
+	for format in zlib zlib-gnu zstd; do
+		objcopy --compress-debug-sections=$format exe packed
+		agrees packed exe
+	done
+}
+
+@test "entries that dwz has moved to another file are followed there" {
+	for flag in -q --dwarf-5; do
+		shapes gcc -g
+		crash ./exe
+		cp exe twin
+		dwz $flag -m "$PWD/common.debug" exe twin
+		# libdw does not know DWARF 5's way to name that file.
+		[[ $flag == --dwarf-5 ]] || agrees exe
+		assert_inlined_frames
+	done
+}
+
+@test "without dwz's file the lines remain, and a warning names it" {
+	shapes gcc -g
+	crash ./exe
+	cp exe twin
+	dwz -m common.debug exe twin
+	rm common.debug
+	walk core exe
+	assert_lines dwarf/main.c poke main
+	assert_warning common.debug
+}
+
+@test "split DWARF 4 and 5 reads the same from .dwo files and from a package" {
+	# No packer in Debian 12 can take gcc's DWARF 5.
+	shapes gcc -gdwarf-5 -gsplit-dwarf
+	agrees exe
+	for build in "gcc 4 dwp" "clang 4 llvm-dwp" "clang 5 llvm-dwp"; do
+		read -r compiler version packer <<<"$build"
+		rm -f ./*.dwp
+		shapes "$compiler" -gdwarf-"$version" -gsplit-dwarf
+		agrees exe
+		cp exe packaged
+		"$packer" shapes.dwo main.dwo -o packaged.dwp
+		agrees packaged exe
+		crash ./exe
+		mv packaged.dwp exe.dwp
+		rm ./*.dwo
+		assert_inlined_frames
+	done
+}
+
+@test "a .dwo of another build is not used, and a warning says so" {
+	shapes gcc -g -gsplit-dwarf
+	crash ./exe
+	cp main.dwo shapes.dwo
+	walk core exe
+	assert_warning 'shapes.dwo.* is of another build'
+	assert_field '[.threads[0].frames[] | select(.inlined and .module == "exe") | .function] | join(" ")' shared
+	assert_field 'first(.threads[0].frames[] | select(.function == "run") | .file | test("shapes.cc$"))' true
+}
+
+@test "a broken unit costs only its own frames' lines, and a warning says so" {
+	shapes gcc -g
+	crash ./exe
+	offset=$(readelf -SW exe | sed -n 's/.* \.debug_info  *PROGBITS  *[0-9a-f]* \([0-9a-f]*\) .*/\1/p')
+	printf '\xf0\xff\xff\x7f' | dd of=exe bs=1 seek=$((16#$offset)) conv=notrunc status=none
+	walk core exe
+	assert_warning 'the DWARF in .*exe is damaged'
+	assert_field 'first(.threads[0].frames[] | select(.function == "run") | .line)' null
+	assert_lines dwarf/main.c poke main
+	assert_lines dwarf/shapes.h shared
+}
