@@ -58,6 +58,15 @@ assert_frame() {
 	assert_field .threads "$whole"
 }
 
+@test "the fault that a handler caught is read from the signal frame" {
+	unpack signal-altstack
+	# Makes NT_SIGINFO say that the process, pid 38, sent itself SIGSEGV.
+	note=$(grep -obUaF IGISCORE core | cut -d: -f1)
+	printf '\13\0\0\0\0\0\0\0\372\377\377\377\0\0\0\0\46\0\0\0' | dd of=core bs=1 seek=$((note + 12)) conv=notrunc status=none
+	walk core exe
+	assert_field '.crash | "\(.original_signal) \(.address) \(.function)"' "SIGSEGV 0x10 load"
+}
+
 @test "a call through a null entry address has its caller" {
 	unpack null-entry-call
 	walk core exe
