@@ -16,7 +16,13 @@ struct format {
 		      struct writer *out);
 };
 
-extern const struct format format_text, format_json;
+extern const struct format format_text, format_json, format_gdb, format_sentry, format_abrt;
 
 /* NULL if there is none of that name. */
 const struct format *format_named(const char *name);
+
+/* Whether the frame has a place of its own on the stack. A tool that symbolizes addresses wants only those. */
+static inline bool format_is_machine_frame(const struct report_frame *frame)
+{
+	return !frame->site->inlined && !frame->virtual;
+}

@@ -45,6 +45,13 @@ static inline void json_string(struct json *json, const char *key, const char *t
 		writer_text(json->out, "null");
 }
 
+/* NULL leaves the member out. */
+static inline void json_string_if_known(struct json *json, const char *key, const char *text)
+{
+	if (text)
+		json_string(json, key, text);
+}
+
 static inline void json_bool(struct json *json, const char *key, bool value)
 {
 	json_key(json, key);
