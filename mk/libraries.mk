@@ -1,9 +1,18 @@
 # The libraries that the programs link.
+#
+# Loading them as shared libraries would take longer than the walk of a small core, so their archives are linked.
+# `make LINK=shared` is for distributions, whose updates of a library must reach its users.
 
 BUILD_PACKAGES += libelf-dev libdw-dev libiberty-dev libzstd-dev liblzma-dev liblz4-dev zlib1g-dev libdeflate-dev \
 	libdebuginfod-dev libjson-c-dev
 
-LIBS = -Wl,--as-needed -ldw -lelf -liberty $(ZYDIS_LIBS) -ljson-c -lzstd -llzma -llz4 -ldeflate -lz -pthread $(LDLIBS)
+LINK ?= archives
+LINK_FLAGS.archives = -Wl,-Bstatic
+LINK_FLAGS.shared =
+
+# Debian has no archive of Zydis.
+LIBS = -Wl,--as-needed -Wl,--push-state $(LINK_FLAGS.$(LINK)) -ldw -lelf -liberty -ljson-c -lzstd -llzma -llz4 \
+	-ldeflate -lz -lresolv -Wl,--pop-state $(ZYDIS_LIBS) -pthread $(LDLIBS)
 
 # Zydis needs a little-endian host. With ZYDIS=no, x86 cores get no code analysis and no faulting instruction.
 ZYDIS ?= $(if $(shell $(CC) -dM -E - </dev/null 2>&1 | grep 'BYTE_ORDER__ __ORDER_BIG'),no,yes)
