@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# The stored cores of every architecture. test/cores/foreign/crashes.c says what each must show.
+
+load helpers
+
+ALL="aarch64 aarch64-64k arm i386 ppc ppc64 ppc64le riscv64 s390 s390x x32 x86_64"
+# qemu-user wrote these, and gives no address of a fatal fault.
+EMULATED="aarch64-64k ppc ppc64"
+
+setup_file() {
+	local name
+	for name in $ALL; do
+		mkdir "$BATS_FILE_TMPDIR/$name"
+		tar -xf "$CORES/foreign/$name.tar.xz" -C "$BATS_FILE_TMPDIR/$name"
+	done
+	# The functions of the two sources: each is marked NOINLINE or ALWAYS_INLINE, but for main.
+	DEFINED="main|$(sed -nE 's/.*INLINE .*[ *](\w+)\(.*\)$/\1/p' "$CORES"/foreign/{crashes,pointers}.c | paste -sd'|')"
+	export DEFINED
+}
+
+# walk_stored NAME WAY [OPTION...]
+walk_stored() {
+	echo "$1 $2"
+	walk "${@:3}" "$BATS_FILE_TMPDIR/$1/$2.core" "$BATS_FILE_TMPDIR/$1/exe"
+}
+
+# assert_stacks STACKS [CAUSE]: the program's own functions in each thread, all complete; the kind and whom it blames.
+assert_stacks() {
+	assert_field "[.threads[] | [.frames[].function // empty | select(test(\"^($DEFINED)\$\"))] | join(\" \")] | join(\", \")" "$1"
+	assert_equal "$status" 0
+	[[ -z ${2:-} ]] || assert_field '"\(.crash.kind) \(.crash.function)"' "$2"
+}
+
+@test "a null store in a leaf, below an inlined call, alloca and a large frame" {
+	for name in $ALL; do
+		walk_stored "$name" chain
+		if [[ " $EMULATED " == *" $name "* ]]; then
+			assert_stacks "store scale variable_frame large_frame main"
+		else
+			assert_stacks "store scale variable_frame large_frame main" "null-dereference store"
+		fi
+		assert_field .core.arch "${name%-*}"
+		assert_lines foreign/crashes.c store variable_frame
+	done
+}
+
+@test "a call through a null pointer blames the caller" {
+	for name in $ALL; do
+		walk_stored "$name" call
+		assert_stacks "dispatch main" "bad-call dispatch"
+		assert_field '.threads[0].frames | "\(.[0].pc) \(.[1].method) \(.[1].line)"' \
+			"0x0 bad-call $(marked foreign/crashes.c dispatch)"
+	done
+}
+
+@test "a failed assertion" {
+	for name in $ALL; do
+		walk_stored "$name" assert
+		assert_stacks "check main" "assertion check"
+	done
+}
+
+@test "nested handlers of both kinds, the inner one on an alternate stack" {
+	for name in $ALL; do
+		walk_stored "$name" nested
+		assert_stacks "info_handler store faulting_handler caught_nested main" "null-dereference store"
+		assert_field '[.crash.original_signal, (.threads[0].frames | map(select(.method == "signal")) | length)] | join(" ")' \
+			"SIGSEGV 2"
+	done
+}
+
+@test "the fault is recovered from a signal frame without a siginfo" {
+	for name in $ALL; do
+		walk_stored "$name" plain
+		case $name in
+		aarch64-64k | ppc) cause= ;; # qemu-user records no fault
+		*) cause="null-dereference store" ;;
+		esac
+		assert_stacks "plain_handler store caught_plain main" "$cause"
+	done
+}
+
+@test "no fault is made up for a handler of another signal" {
+	for name in $ALL; do
+		walk_stored "$name" async
+		assert_stacks "plain_handler interrupted main" "abort plain_handler"
+	done
+}
+
+@test "a second thread is walked to its start" {
+	for name in $ALL; do
+		walk_stored "$name" threads
+		assert_stacks "store worker, spin threads main"
+	done
+}
+
+@test "frame pointers and back chains lead through code without tables" {
+	for name in $ALL; do
+		walk_stored "$name" pointers --unwind cfi,exidx,frame-pointer
+		assert_stacks "store bare_inner without_tables frame_pointers main"
+		assert_field '[.threads[0].frames[2, 3].method] | join(" ")' "frame-pointer frame-pointer"
+	done
+}
+
+@test "the caller of a leaf that made no frame record is not skipped" {
+	for name in aarch64 arm ppc ppc64 ppc64le riscv64 s390 s390x; do
+		walk_stored "$name" leaf --unwind cfi,exidx,frame-pointer
+		assert_field '[.threads[0].frames[0, 1].function] | join(" ")' "bare_leaf bare_inner"
+	done
+}
+
+@test "with every method, a leaf without tables leads to all its callers" {
+	for name in $ALL; do
+		walk_stored "$name" leaf
+		assert_stacks "bare_leaf bare_inner without_tables frameless_leaf main"
+	done
+}
+
+@test ".ARM.exidx alone gives the same frames as .debug_frame" {
+	walk_stored arm chain --unwind exidx
+	assert_stacks "store scale variable_frame large_frame main"
+	by_exidx=$(field '.threads[0].frames[:5][] | "\(.pc) \(.sp)"')
+	walk_stored arm chain --unwind cfi
+	assert_field '.threads[0].frames[:5][] | "\(.pc) \(.sp)"' "$by_exidx"
+}
+
+@test "--registers has the pc and sp under each architecture's names" {
+	for row in aarch64:pc:sp arm:pc:sp i386:eip:esp ppc:pc:r1 ppc64le:pc:r1 riscv64:pc:sp s390x:pswa:r15 x32:rip:rsp; do
+		IFS=: read -r name pc sp <<<"$row"
+		walk_stored "$name" chain --registers
+		assert_field ".threads[0].registers | [.$pc, .$sp]" "$(field '.threads[0].frames[0] | [.pc, .sp]')"
+	done
+}
+
+@test "an unknown machine still gives the process, the signal and the modules" {
+	cp "$BATS_FILE_TMPDIR/x86_64/chain.core" core
+	printf '\x34\x12' | dd of=core bs=1 seek=18 conv=notrunc status=none
+	walk core
+	assert_equal "$status" 1
+	assert_field '"\(.process.command_line), \(.crash.signal), \(.modules[0].path)"' "/exe chain, SIGSEGV, /exe"
+	assert_field '.threads[0].end' "machine number 4660 is not supported"
+}
+
+@test "--sysroot never falls back to the host's file" {
+	build gcc chain.c -O2 -g
+	crash ./exe
+	libc='.modules[] | select(.name == "libc.so.6")'
+	walk core exe
+	assert_field "$libc | .status" found
+	path=$(field "$libc | .path")
+
+	mkdir -p "root${path%/*}"
+	walk --sysroot root core exe
+	assert_field "$libc | .status" missing
+	ln -s "$path" "root$path"
+	walk --sysroot root core exe
+	assert_field "$libc | .status" missing
+	cp --remove-destination "$path" "root$path"
+	walk --sysroot root core exe
+	assert_field "$libc | .status" found
+}
