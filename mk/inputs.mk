@@ -3,4 +3,4 @@
 # For b64_pton().
 LDLIBS += -lresolv
 
-TEST_PACKAGES += zstd xz-utils lz4 debuginfod qemu-user
+TEST_PACKAGES += zstd xz-utils lz4 debuginfod dwz qemu-user

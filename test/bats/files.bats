@@ -275,6 +275,34 @@ split_plugin() {
 	assert_warning "another build .build ID $(build_id other.so), the core has $id"
 }
 
+@test "dwz's file is found in an unpacked package, and refused if it is another's" {
+	cp libplugin.so twin.so
+	dwz -m common -M /usr/lib/debug/.dwz/corewalk-test.debug libplugin.so twin.so
+	crash_in_plugin
+	walk core
+	assert_warning 'corewalk-test.debug, which holds part of the DWARF of .*libplugin.so, is missing'
+	install -D other.so symbols/.dwz/corewalk-test.debug
+	walk --debug-dir symbols core
+	assert_warning 'corewalk-test.debug is the debug file of another build'
+	mv common symbols/.dwz/corewalk-test.debug
+	walk --debug-dir symbols core
+	assert_whole
+}
+
+@test "a .dwo or .dwp that left its build tree is found in --debug-dir" {
+	plugin -gsplit-dwarf -gdwarf-4 -o libplugin.so
+	crash_in_plugin
+	mkdir units package
+	dwp -e libplugin.so -o package/libplugin.so.dwp
+	mv ./*.dwo units
+	walk core
+	assert_warning 'dwo'
+	for folder in units package; do
+		walk --debug-dir $folder core
+		assert_whole
+	done
+}
+
 @test "MiniDebugInfo names what the dynamic symbols do not" {
 	split_plugin
 	objcopy --strip-all --keep-symbol=relay plugin.debug mini
