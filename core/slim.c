@@ -19,10 +19,10 @@ void slim_keep(struct slim *slim, uint64_t address, uint64_t before, uint64_t af
 	uint64_t start = address - min_u64(before, address);
 	uint64_t end = address + min_u64(after, UINT64_MAX - address);
 	struct slim_range range = {start & ~in_page, end + min_u64(-end & in_page, UINT64_MAX - end)};
-	struct slim_range *last = slim->ranges.count ? vec_last(&slim->ranges) : NULL;
+	struct slim_range *last = slim->ranges.count ? vec_last(&slim->ranges) : &range;
 
 	/* A deep stack comes frame by frame. */
-	if (last && last->start <= range.start && range.start <= last->end)
+	if (slim->ranges.count && last->start <= range.start && range.start <= last->end)
 		last->end = max_u64(last->end, range.end);
 	else
 		vec_push(slim->core->arena, &slim->ranges, range);

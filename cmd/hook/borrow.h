@@ -7,7 +7,7 @@
 void borrow_claim_process(struct worker *worker);
 
 /* For files.open, with the worker as its context. */
-int borrow_file(void *worker, enum files_origin origin, const char *path);
+int borrow_file(void *context, enum files_origin origin, const char *path);
 
 /* Adds what the core lacks: the whole command line, the cgroup and the threads' names. */
 void borrow_add_facts(struct worker *worker, struct report *report);

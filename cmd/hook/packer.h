@@ -14,8 +14,8 @@ struct packer_limits {
 /* Starts the file afresh. */
 struct packer *packer_open(struct arena *arena, int fd, struct packer_limits limits);
 
-/* After the first failure this does nothing. Its type is that of slim_output.put. */
-void packer_put(void *packer, const void *data, size_t size);
+/* After the first failure this does nothing. It fits slim_output.put, with the packer as the context. */
+void packer_put(void *context, const void *data, size_t size);
 
 /* NULL if all was written. Otherwise the file is empty, and the result says why: "it is larger than...". */
 const char *packer_finish(struct packer *packer);
