@@ -47,6 +47,15 @@ static const struct row *run_forward(struct code *code, const struct registers *
 			   !registers->interrupted);
 }
 
+static bool is_padding(struct code *code, const struct registers *registers)
+{
+	struct instruction instruction;
+
+	return registers->interrupted &&
+	       analyzer_decode(&code->analyzer, registers->pc, registers->alternate_mode, &instruction) &&
+	       instruction.padding;
+}
+
 static bool has_row(const struct interval *interval)
 {
 	return interval && (interval->by_sp || interval->by_frame);
@@ -66,7 +75,7 @@ static struct interval work_out(struct code *code, const struct registers *regis
 		interval = function_interval(function, address);
 		if (has_row(interval))
 			return *interval;
-		unreachable = function->complete && !interval;
+		unreachable = !interval && (function->complete || is_padding(code, registers));
 	}
 	if (!index) {
 		struct span text = code_text(code->core, address);

@@ -127,6 +127,7 @@ static struct callee scan_function(struct analyzer *analyzer, struct destination
 	else if (!scan.crossed && !destination.linked && is_helper(analyzer, entry, scan.alternate_mode))
 		scan.result.kind = CALLEE_HELPER;
 	scan.result.depth = scan.crossed && scan.result.kind != CALLEE_NEVER_RETURNS ? (uint8_t)depth : SETTLED;
+	scan.result.simple = is_known_to_return(scan.result) && !scan.crossed && !destination.linked;
 	scan.result.address = destination.address;
 	arena_release(&analyzer->scratch, scan.seen.entries);
 	return scan.result;

@@ -109,7 +109,7 @@ static void cross_call(struct run *run, struct way way)
 	if (callee.kind == CALLEE_NEVER_RETURNS ||
 	    (analyzer->extent(analyzer->context, way.address, &span) && !span_has(span, next)))
 		return;
-	if (callee.kind != CALLEE_HELPER && state_sp(&run->interpreter, &way.state).symbol == analyzer->machine->sp) {
+	if (!callee.simple && state_sp(&run->interpreter, &way.state).symbol == analyzer->machine->sp) {
 		way.behind_call = true;
 		way.call_sp = (uint64_t)(int64_t)state_sp(&run->interpreter, &way.state).offset;
 	}

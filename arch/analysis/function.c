@@ -42,6 +42,8 @@ static bool solve(struct graph *graph)
 		forget_pass(graph);
 		graph_enter(graph, entry, &state, (struct suspect){0});
 		graph_settle(graph);
+		if (graph->pass.refuted)
+			return false;
 		if (cut_blamed_calls(graph))
 			continue;
 		graph_adopt_orphans(graph);
@@ -150,7 +152,8 @@ static void tabulate(struct graph *graph, struct function *function)
 
 const struct function *function_analyze(struct analyzer *analyzer, const struct bounds *bounds)
 {
-	uint64_t identity[] = {bounds->entry, bounds->parts[0].end, bounds->parts[1].start, bounds->alternate_mode};
+	uint64_t identity[] = {bounds->entry,          bounds->parts[0].end, bounds->parts[1].start,
+			       bounds->alternate_mode, bounds->tentative,    bounds->direct_only};
 	uint64_t key = map_key(identity, sizeof identity);
 	struct function *function = map_get(&analyzer->functions, key);
 	struct graph graph = {.interpreter = {analyzer, bounds->alternate_mode}, .bounds = *bounds};
@@ -160,7 +163,9 @@ const struct function *function_analyze(struct analyzer *analyzer, const struct 
 	function = arena_new(analyzer->core->arena, struct function);
 	function->bounds = *bounds;
 	if (solve(&graph)) {
-		function->proven = graph.pass.returns || (graph.pass.sound_call && !graph.pass.unsound_call);
+		function->proven =
+			!graph.pass.unsound && (graph.pass.sound_call || (graph.pass.returns && !graph.guessed));
+		function->has_frame = graph.pass.sound_call;
 		function->complete = !graph.guessed && !graph.pass.dispatches.count;
 		tabulate(&graph, function);
 	}

@@ -7,7 +7,9 @@ struct bounds {
 	uint64_t entry;
 	struct span parts[2]; /* the one with the entry, and the cold one if there is one */
 	bool alternate_mode;
-	bool stubs; /* it is a table of stubs, each of which is an entry */
+	bool tentative;   /* the entry is a guess: give up at the first sign against it */
+	bool direct_only; /* other functions may lie within, so leave the code alone that no direct jump leads to */
+	bool stubs;       /* it is a table of stubs, each of which is an entry */
 };
 
 struct interval {
@@ -19,6 +21,7 @@ struct interval {
 struct function {
 	struct bounds bounds;
 	bool proven;                    /* the code itself shows that `entry` is a function's entry */
+	bool has_frame;                 /* and it makes calls */
 	bool complete;                  /* whatever has no interval is padding, data or an exception's landing pad */
 	VEC(struct interval) intervals; /* by address; none if the code contradicts itself */
 };

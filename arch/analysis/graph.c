@@ -190,6 +190,20 @@ static void branch(struct graph *graph, const struct node *node, struct state st
 	}
 }
 
+/* Collects the signs for and against the entry. */
+static void weigh(struct graph *graph, const struct node *node, const struct state *state, struct suspect suspect)
+{
+	bool calls = node->instruction.flow == FLOW_CALL && node->callee.kind != CALLEE_HELPER;
+	bool excused = node->callee.simple && graph->interpreter.analyzer->decoder->call_alignment;
+
+	if (calls && state_call_is_sound(&graph->interpreter, state)) {
+		graph->pass.sound_call = true;
+	} else if ((calls && !excused) || state_is_above_entry(&graph->interpreter, state)) {
+		graph->pass.unsound = true;
+		graph->pass.refuted |= graph->bounds.tentative && !suspect.call;
+	}
+}
+
 static void walk_block(struct graph *graph, struct block *block)
 {
 	struct state state = block->state;
@@ -203,9 +217,8 @@ static void walk_block(struct graph *graph, struct block *block)
 		mark_literal(graph, instruction->literal, instruction->literal_size);
 		if (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_RETURN)
 			branch(graph, node, state, suspect);
+		weigh(graph, node, &state, suspect);
 		if (instruction->flow == FLOW_CALL && node->callee.kind != CALLEE_HELPER) {
-			*(state_call_is_sound(&graph->interpreter, &state) ? &graph->pass.sound_call
-									   : &graph->pass.unsound_call) = true;
 			suspect = (struct suspect){node, true};
 		} else if (!instruction->padding) {
 			suspect.adjacent = false;
@@ -220,7 +233,7 @@ static void walk_block(struct graph *graph, struct block *block)
 
 void graph_settle(struct graph *graph)
 {
-	for (size_t i = 0; i < graph->pass.queue.count; i++) {
+	for (size_t i = 0; i < graph->pass.queue.count && !graph->pass.refuted; i++) {
 		graph->pass.queue.at[i]->queued = false;
 		walk_block(graph, graph->pass.queue.at[i]);
 	}

@@ -40,9 +40,10 @@ struct pass {
 	VEC(struct block *) blocks, queue;
 	VEC(struct dispatch) dispatches;
 	VEC(struct node *) culprits, suspects; /* calls that surely did not return, and that may not have */
-	bool refuted;                          /* a return does not fit the entry, and no call can be blamed */
+	bool refuted;                          /* the code does not fit the entry, and no call can be blamed */
 	bool returns;                          /* one does fit */
-	bool sound_call, unsound_call;         /* see state_call_is_sound() */
+	bool sound_call;                       /* see state_call_is_sound() */
+	bool unsound;                          /* a call is not, or sp rises above its value at the entry */
 	bool dynamic;                          /* somewhere, sp is no fixed distance from the CFA */
 };
 

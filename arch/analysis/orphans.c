@@ -37,6 +37,8 @@ static enum verdict try_state(struct graph *graph, struct node *node, struct sta
 			enum verdict verdict = judge_meeting(graph, node, &state);
 			return verdict == VERDICT_OPEN || behind_call ? so_far : verdict;
 		}
+		if (state_is_above_entry(&graph->interpreter, &state))
+			return VERDICT_NO;
 		if (instruction->flow == FLOW_CALL && node->callee.kind != CALLEE_HELPER &&
 		    !state_call_is_sound(&graph->interpreter, &state)) {
 			/* Compilers do leave the stack unaligned for callees that they know. */
@@ -137,9 +139,9 @@ static bool refresh_targets(struct graph *graph)
 void graph_adopt_orphans(struct graph *graph)
 {
 	const struct bounds *bounds = &graph->bounds;
-	bool progress = graph->pass.dispatches.count || bounds->stubs;
+	bool progress = (graph->pass.dispatches.count && !bounds->direct_only) || bounds->stubs;
 
-	while (progress) {
+	while (progress && !graph->pass.refuted) {
 		progress = adopt_in(graph, (struct span){bounds->entry, bounds->parts[0].end});
 		progress |= adopt_in(graph, (struct span){bounds->parts[0].start, bounds->entry});
 		progress |= adopt_in(graph, bounds->parts[1]);

@@ -5,7 +5,7 @@
 enum {
 	NEAR = 16 << 10, /* how far a function's code is expected to reach, to either side */
 	FAR = 512 << 10, /* and how far away its callers and its other part are looked for */
-	MAX_CANDIDATES = 200,
+	MAX_CANDIDATES = 1000,
 	MAX_SOURCES = 8,
 };
 
@@ -17,7 +17,7 @@ struct edge {
 struct sweep {
 	struct span span;
 	VEC(struct edge) starts; /* of code that nothing falls into, unless from a call, which is then `from` */
-	VEC(struct edge) calls, jumps;
+	VEC(struct edge) calls, jumps, choices; /* the last are the conditional ones among the jumps */
 };
 
 struct search {
@@ -56,10 +56,13 @@ static void run_sweep(struct analyzer *analyzer, bool alternate_mode, struct swe
 			vec_push(arena, &sweep->calls, edge);
 		else if (is_direct_jump(&instruction))
 			vec_push(arena, &sweep->jumps, edge);
+		if (is_direct_jump(&instruction) && instruction.conditional)
+			vec_push(arena, &sweep->choices, edge);
 		at_start = call || !falls_through(&instruction);
 	}
 	vec_sort(&sweep->calls, compare_keys);
 	vec_sort(&sweep->jumps, compare_keys);
+	vec_sort(&sweep->choices, compare_keys);
 }
 
 /* At least `reach` bytes to either side of the address. Neighbouring addresses get the same stretch. */
@@ -92,10 +95,14 @@ static bool can_be_entry(const struct search *search, const struct edge *start)
 {
 	struct instruction call;
 
-	if (!start->from || has_edge_to(&search->sweep->calls, start->to))
+	if (has_edge_to(&search->sweep->calls, start->to))
+		return true;
+	if (has_edge_to(&search->sweep->choices, start->to))
+		return false;
+	if (!start->from)
 		return true;
 	return analyzer_decode(search->analyzer, start->from, search->alternate_mode, &call) &&
-	       (start->from + call.size < start->to || callee_of(search->analyzer, &call).kind == CALLEE_NEVER_RETURNS);
+	       (start->from + call.size < start->to || !is_known_to_return(callee_of(search->analyzer, &call)));
 }
 
 /* The code from an entry up to the next address that is called. */
@@ -113,6 +120,7 @@ static const struct interval *try_entries(const struct search *search, uint64_t 
 {
 	const struct sweep *sweep = search->sweep;
 	size_t index = vec_count_up_to(&sweep->starts, inside);
+	bool passed_entry = false;
 
 	for (unsigned tried = 0; index-- > 0 && tried < MAX_CANDIDATES && search->analyzer->budget;) {
 		const struct edge *start = &sweep->starts.at[index];
@@ -123,13 +131,19 @@ static const struct interval *try_entries(const struct search *search, uint64_t 
 			continue;
 		tried++;
 		struct bounds bounds = {
-			start->to, {likely_extent(search, start->to, inside)}, search->alternate_mode, false};
+			.entry = start->to,
+			.parts = {likely_extent(search, start->to, inside)},
+			.alternate_mode = search->alternate_mode,
+			.tentative = !called,
+			.direct_only = passed_entry,
+		};
 		const struct function *function = function_analyze(search->analyzer, &bounds);
 		const struct interval *interval = function_interval(function, search->address);
 		if (interval && (interval->by_sp || interval->by_frame) && (called || function->proven))
 			return interval;
 		if (called)
 			break;
+		passed_entry |= function->proven && function->has_frame;
 	}
 	return NULL;
 }

@@ -355,14 +355,23 @@ bool state_conflicts(const struct interpreter *interpreter, const struct state *
 	       (right_sp.symbol != SYMBOL_UNKNOWN || state_frame_register(interpreter, right) != DECODER_OTHER);
 }
 
+bool state_is_above_entry(const struct interpreter *interpreter, const struct state *state)
+{
+	struct value sp = state_sp(interpreter, state);
+
+	return sp.symbol == interpreter->analyzer->machine->sp && sp.offset > 0;
+}
+
 bool state_call_is_sound(const struct interpreter *interpreter, const struct state *state)
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
 	struct value sp = state_sp(interpreter, state);
 	int alignment = analyzer->decoder->call_alignment;
 
-	if (!alignment)
-		return state_holds(state, value_of(analyzer->link), analyzer->preserved);
-	return sp.symbol != analyzer->machine->sp ||
-	       -(sp.offset % alignment) == alignment - analyzer->machine->register_size;
+	if (!is_in_stack(interpreter, sp) && state_frame_register(interpreter, state) == DECODER_OTHER)
+		return false;
+	if (sp.symbol == analyzer->machine->sp &&
+	    (sp.offset >= 0 || (alignment && -(sp.offset % alignment) != alignment - analyzer->machine->register_size)))
+		return false;
+	return alignment || state_holds(state, value_of(analyzer->link), analyzer->preserved);
 }

@@ -80,5 +80,8 @@ bool state_conflicts(const struct interpreter *interpreter, const struct state *
 /* Whether a slot has the value, or one of a set of registers. */
 bool state_holds(const struct state *state, struct value value, uint64_t registers);
 
-/* Whether a function could make a call in this state: the stack is aligned, or the link register is saved. */
+/* Whether more has been taken off the stack than was put there. */
+bool state_is_above_entry(const struct interpreter *interpreter, const struct state *state);
+
+/* Whether a function could make a call in this state: it has a frame, which is aligned or holds the link register. */
 bool state_call_is_sound(const struct interpreter *interpreter, const struct state *state);

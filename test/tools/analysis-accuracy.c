@@ -229,7 +229,8 @@ static void measure_place(struct survey *survey, const struct known_function *fu
 	enum outcome outcome = judge(survey, truth, address, instruction, registers);
 	measure.counts[outcome]++;
 	if (measure.options.verbose && outcome != AGREES && outcome != UNREACHED) {
-		printf("%s %" PRIx64 " in %" PRIx64, names[outcome], address - measure.module->bias,
+		printf("%s%s %" PRIx64 " in %" PRIx64, names[outcome],
+		       map_get(&survey->from_pads, address) ? "-in-pad" : "", address - measure.module->bias,
 		       function->bounds.entry - measure.module->bias);
 		print_row("tables", truth);
 		print_row("analysis", code_row(measure.code, &registers));
