@@ -2,6 +2,22 @@
 
 #include "core/image.h"
 
+/* What Sentry and Breakpad know a file by if it has no build ID. */
+static const char *text_id_of(struct arena *arena, const struct image *image)
+{
+	enum {
+		HASHED_SIZE = 4096
+	};
+	const struct section *text = image && !image->build_id.size ? image_section(image, ".text") : NULL;
+	uint8_t id[16] = {0};
+
+	if (!text)
+		return NULL;
+	for (size_t i = 0; i < min_u64(text->stored.size, HASHED_SIZE); i++)
+		id[i % sizeof id] ^= text->stored.data[i];
+	return elf_build_id_text(arena, (struct bytes){id, sizeof id});
+}
+
 static const struct report_module *entry_for(struct builder *builder, struct module *module)
 {
 	static const char *const statuses[] = {
@@ -22,6 +38,7 @@ static const struct report_module *entry_for(struct builder *builder, struct mod
 		.end = module->end,
 		.bias = module->bias,
 		.build_id = module->build_id.size ? elf_build_id_text(builder->arena, module->build_id) : NULL,
+		.text_id = text_id_of(builder->arena, image),
 		.status = statuses[module->status],
 		.file = module->status == MODULE_FOUND || module->status == MODULE_UNVERIFIED ? image->path : NULL,
 		.debug_file = debug ? debug->path : NULL,
