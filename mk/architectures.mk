@@ -1,10 +1,15 @@
-# make check-hosts: builds corewalk for a big-endian and a 32-bit host, and compares their reports with this host's.
-# It needs qemu-user, gcc-s390x-linux-gnu and gcc-i686-linux-gnu, and downloads Debian's libraries into the build folder.
+# make check-hosts: builds corewalk for a 32-bit and a big-endian host, and compares their reports with this host's.
+# It needs qemu-user, gcc-i686-linux-gnu and gcc-s390x-linux-gnu, and downloads Debian's libraries into the build folder.
 
 TEST_PACKAGES += xz-utils
 
+HOST_LIBRARIES = $(filter %-dev,$(BUILD_PACKAGES))
+
 .PHONY: check-hosts
 
+# s390x has no Zydis, so there the reference is a build without it.
 check-hosts: $(BUILD)/corewalk
-	+scripts/check-host $(BUILD) s390x s390x-linux-gnu $(filter %-dev,$(BUILD_PACKAGES))
-	+scripts/check-host $(BUILD) i386 i686-linux-gnu $(filter %-dev,$(BUILD_PACKAGES))
+	+scripts/check-host $< $(BUILD)/hosts/i386 i686-linux-gnu $(HOST_LIBRARIES)
+	$(MAKE) -s BUILD=$(BUILD)/hosts/native ZYDIS=no $(BUILD)/hosts/native/corewalk
+	+scripts/check-host $(BUILD)/hosts/native/corewalk $(BUILD)/hosts/s390x s390x-linux-gnu \
+		$(filter-out libzydis-dev,$(HOST_LIBRARIES))
