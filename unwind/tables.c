@@ -9,7 +9,7 @@
 struct runtimes *tables_runtimes(struct walker *walker)
 {
 	if (!walker->runtimes)
-		walker->runtimes = runtimes_open(walker->core, walker->options.perf_map, NULL);
+		walker->runtimes = runtimes_open(walker->core, walker->options.perf_map, walker->options.core_path);
 	return walker->runtimes;
 }
 

@@ -53,6 +53,19 @@ static const struct {
 	{"runtime.cgocallback", CALLBACK},
 };
 
+/* Assembly that C or the kernel calls builds its frame by hand. These hold once it is built. */
+static const struct handmade {
+	uint16_t elf_machine;
+	enum role role;
+	uint8_t uncounted;     /* bytes that the table's frame size leaves out */
+	int8_t return_at;      /* from the CFA */
+	uint8_t frame_pointer; /* if it lies right below that */
+} handmade_frames[] = {
+	{EM_X86_64, CALLED_FROM_C, 0, -8, 6},          {EM_AARCH64, CALLED_FROM_C, 0, -8, 29},
+	{EM_ARM, SIGNAL_HANDLER, 32, -4, NO_REGISTER}, {EM_PPC64, SIGNAL_HANDLER, 0, 16, NO_REGISTER},
+	{EM_PPC64, CALLED_FROM_C, 0, 16, NO_REGISTER},
+};
+
 /* A row in the making. Its CFA is the caller's sp on every architecture. */
 struct plan {
 	struct core *core;
@@ -135,14 +148,20 @@ static const struct row *outermost(struct plan *plan)
 	return row_finish(plan->core->arena, &plan->draft);
 }
 
-/* Assembly that C or the kernel calls builds its frame by hand, and on some architectures not in Go's way. */
-static bool has_foreign_frame(const struct plan *plan, enum role role)
+static const struct handmade *handmade_frame(const struct plan *plan, enum role role)
 {
-	uint16_t machine = plan->convention->elf_machine;
+	for (size_t i = 0; i < COUNT_OF(handmade_frames); i++)
+		if (handmade_frames[i].elf_machine == plan->convention->elf_machine && handmade_frames[i].role == role)
+			return &handmade_frames[i];
+	return NULL;
+}
 
-	if (role == SIGNAL_HANDLER)
-		return machine == EM_ARM || machine == EM_PPC64;
-	return role == CALLED_FROM_C && machine != EM_X86_64;
+static void plan_handmade(struct plan *plan, const struct handmade *frame)
+{
+	plan->draft.row.cfa.offset += frame->uncounted;
+	plan->draft.columns[plan->machine->return_column] = at_cfa(frame->return_at);
+	if (frame->frame_pointer != NO_REGISTER)
+		plan->draft.columns[frame->frame_pointer] = at_cfa(frame->return_at - plan->machine->encoding.word);
 }
 
 const struct row *go_row(const struct go_function *function, uint64_t address, bool interrupted)
@@ -155,11 +174,15 @@ const struct row *go_row(const struct go_function *function, uint64_t address, b
 		return NULL;
 	if (function->flags & GO_TOP_FRAME && role != SIGNAL_HANDLER)
 		return outermost(&plan);
+	const struct handmade *handmade = handmade_frame(&plan, role);
 	bool in_vdso = role == CALLS_VDSO && !interrupted;
-	if ((function->flags & GO_WRITES_SP && !in_vdso) || has_foreign_frame(&plan, role) ||
-	    !go_frame_size(function, address, &size))
+	if (handmade ? interrupted : role == CALLED_FROM_C || (function->flags & GO_WRITES_SP && !in_vdso))
+		return NULL;
+	if (!go_frame_size(function, address, &size))
 		return NULL;
 	plan_frame(&plan, in_vdso ? plan.convention->vdso_sp : plan.machine->sp, 0, size, interrupted);
+	if (handmade)
+		plan_handmade(&plan, handmade);
 	if (role == INJECTED)
 		plan_injection(&plan);
 	return row_finish(plan.core->arena, &plan.draft);
