@@ -61,7 +61,19 @@ static bool has_row(const struct interval *interval)
 	return interval && (interval->by_sp || interval->by_frame);
 }
 
-static struct interval work_out(struct code *code, const struct registers *registers)
+/* A trace or an interpreter is not entered by a call, so its way out says more than its start. */
+static struct interval within_named(struct code *code, const struct registers *registers, struct span named)
+{
+	struct bounds bounds = {.entry = named.start, .parts = {named}, .alternate_mode = registers->alternate_mode};
+	const struct row *row = run_forward(code, registers);
+	const struct interval *interval = row ? NULL
+					      : function_interval(function_analyze(&code->analyzer, &bounds),
+								  registers_lookup_address(registers));
+
+	return interval ? *interval : (struct interval){.by_sp = row};
+}
+
+static struct interval work_out(struct code *code, const struct registers *registers, struct span named)
 {
 	uint64_t address = registers_lookup_address(registers);
 	const struct interval *interval;
@@ -77,6 +89,8 @@ static struct interval work_out(struct code *code, const struct registers *regis
 			return *interval;
 		unreachable = !interval && (function->complete || is_padding(code, registers));
 	}
+	if (!index && named.end)
+		return within_named(code, registers, named);
 	if (!index) {
 		struct span text = code_text(code->core, address);
 		interval = search_interval(&code->analyzer, address, registers->alternate_mode,
@@ -94,6 +108,11 @@ static bool can_apply(const struct code *code, const struct row *row, const stru
 
 const struct row *code_row(struct code *code, const struct registers *registers)
 {
+	return code_row_within(code, registers, 0, 0);
+}
+
+const struct row *code_row_within(struct code *code, const struct registers *registers, uint64_t start, uint64_t end)
+{
 	struct map *places = &code->places[registers->interrupted];
 	uint64_t key = registers->pc ^ (uint64_t)registers->alternate_mode << 63;
 	struct interval *place = map_get(places, key);
@@ -102,7 +121,7 @@ const struct row *code_row(struct code *code, const struct registers *registers)
 		if (!memory_is_code(code->core, registers_lookup_address(registers)) || !code_begin(code))
 			return NULL;
 		place = arena_new(code->core->arena, struct interval);
-		*place = work_out(code, registers);
+		*place = work_out(code, registers, (struct span){start, end});
 		map_put(code->core->arena, places, key, place);
 		code_end(code);
 	}

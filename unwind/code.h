@@ -12,6 +12,9 @@ struct code *code_open(struct core *core);
  * from both sp and a frame pointer, on which of them is known. It does not tell an outermost frame from others. */
 const struct row *code_row(struct code *code, const struct registers *registers);
 
+/* The same, given the bounds that a runtime or a perf map has for the code, or zeros. A symbol's come first. */
+const struct row *code_row_within(struct code *code, const struct registers *registers, uint64_t start, uint64_t end);
+
 struct call_site {
 	uint64_t address;    /* of the instruction */
 	uint64_t target;     /* behind any PLT stub or GOT slot; 0 if not known */
