@@ -17,6 +17,8 @@ struct builder {
 	struct core *core;
 	const struct triage_options *options;
 	struct walker *walker;
+	struct tail_calls *tail_calls;
+	struct variables *variables;  /* NULL until a frame needs it */
 	VEC(struct subject) subjects; /* the first is the thread that took the signal */
 	struct map modules;           /* struct report_module by the address of its struct module */
 	struct report *report;

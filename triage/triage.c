@@ -6,6 +6,9 @@
 #include "triage/modules.h"
 #include "triage/python.h"
 #include "triage/sites.h"
+#include "triage/source.h"
+#include "triage/variables.h"
+#include "unwind/tail_calls.h"
 
 #include <inttypes.h>
 
@@ -86,6 +89,8 @@ static void add_thread(struct builder *builder, struct subject *subject)
 	frames_trim(builder, &subject->report);
 	if (options->fold)
 		fold_cycles(builder, &subject->report);
+	if (options->args || options->locals)
+		variables_add(builder, subject);
 	if (options->registers)
 		frames_add_registers(builder, subject);
 	vec_push(builder->arena, &builder->report->threads, subject->report);
@@ -100,17 +105,24 @@ struct report *triage_report(struct core *core, const struct triage_options *opt
 		return NULL;
 	walk.keep_registers = options->args || options->locals;
 	walk.core_path = options->core_path;
+	symbolize_start(core, &options->symbolize);
 	builder.report = arena_new(core->arena, struct report);
 	builder.walker = walker_open(core, &walk);
+	builder.tail_calls = tail_calls_open(builder.walker);
 	describe_process(&builder);
 
 	walk_threads(&builder);
+	if (!options->symbolize.names_only && methods_have(walk.methods, METHOD_TAIL_CALL))
+		vec_each (subject, &builder.subjects)
+			tail_calls_insert(builder.tail_calls, &subject->stack);
 	struct sites *sites = sites_build(&builder);
 	vec_each (subject, &builder.subjects)
 		frames_build(&builder, sites, subject);
 	cause_find(&builder);
 	if (!options->symbolize.names_only)
 		python_add_frames(&builder);
+	if (options->source)
+		source_add(&builder);
 
 	vec_each (subject, &builder.subjects)
 		if (subject->wanted)
