@@ -180,7 +180,11 @@ static bool is_outermost(struct core *core, const struct registers *registers)
 	return false;
 }
 
+/* In clone: `li r0, 1; sc`, on 64 bits behind a load of the TOC pointer. */
+static const struct entry_code entries_32[] = {{"\x38\x00\x00\x01\x44\x00\x00\x02", 8, 0}, {0}};
+static const struct entry_code entries_64[] = {{"\xe8\x41\x00.\x38\x00\x00\x01\x44\x00\x00\x02", 12, 0x8}, {0}};
 static const struct entry_code entries_64le[] = {
+	{"\x18\x00\x41\xe8\x01\x00\x00\x38\x02\x00\x00\x44", 12, 0},
 	{"\x00\x00\x21\xe8\x20\x00\x61\xe8\x18\x00\x41\xe8", 12,
 	 0}, /* in makecontext: ld r1, 0(r1); ld r3, 32(r1); ld r2, 24(r1) */
 	{0},
@@ -208,6 +212,7 @@ const struct arch arch_ppc64le = {
 const struct arch arch_ppc64 = {
 	.machine = MACHINE("ppc64", EM_PPC64, true, 8, notes_64),
 	.trampolines = trampolines_64,
+	.entries = entries_64,
 	.frame_pointer = back_chain,
 	.decoder = &decoder_ppc,
 	.returns_by_link = true,
@@ -217,6 +222,7 @@ const struct arch arch_ppc64 = {
 const struct arch arch_ppc = {
 	.machine = MACHINE("ppc", EM_PPC, true, 4, notes_32),
 	.trampolines = trampolines_32,
+	.entries = entries_32,
 	.frame_pointer = back_chain,
 	.decoder = &decoder_ppc,
 	.returns_by_link = true,

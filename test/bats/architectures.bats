@@ -94,6 +94,18 @@ assert_stacks() {
 	done
 }
 
+@test "without symbols, the starts of the process and of a thread are known by their code" {
+	for name in $ALL; do
+		cp "$BATS_FILE_TMPDIR/$name/exe" exe
+		# The sections stay, but the symbol table gets the type SHT_NULL.
+		header=$(readelf -hW exe | awk '/Start of section headers/ { at = $5 } /Size of section headers/ { print at, $5 }')
+		index=$(readelf -SW exe | sed -nE 's/^ *\[ *([0-9]+)\] \.symtab .*/\1/p')
+		dd if=/dev/zero of=exe bs=1 count=4 seek=$((${header% *} + index * ${header#* } + 4)) conv=notrunc status=none
+		walk "$BATS_FILE_TMPDIR/$name/threads.core" exe
+		assert_field "\"$name \([.threads[] | .complete, .frames[-1].function])\"" "$name [true,null,true,null]"
+	done
+}
+
 @test "frame pointers and back chains lead through code without tables" {
 	for name in $ALL; do
 		walk_stored "$name" pointers --unwind cfi,exidx,frame-pointer
