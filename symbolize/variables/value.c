@@ -32,7 +32,7 @@ static enum value_state read_piece(struct core *core, const struct piece *piece,
 {
 	bool big_endian = core->encoding.big_endian;
 	uint64_t first = piece->skip + offset;
-	size_t length = (first % 8 + size + 7) / 8;
+	size_t length = ((size_t)(first % 8) + size + 7) / 8;
 	uint8_t buffer[sizeof(uint64_t) + 1];
 	struct bytes bytes = {buffer, length};
 
