@@ -22,8 +22,9 @@ $(FUZZ_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libsupport.a $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $@
 
-$(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzz-build
+$(FUZZ_NAMES:%=fuzz-%): fuzz-%: all fuzz-build
 	@mkdir -p $(FUZZ_BUILD)/corpus/$* $(FUZZ_BUILD)/findings
-	if [ -e test/fuzz/$*.seeds ]; then cd $(FUZZ_BUILD)/corpus/$* && $(CURDIR)/test/fuzz/$*.seeds; fi
+	if [ -e test/fuzz/$*.seeds ]; then cd $(FUZZ_BUILD)/corpus/$* && \
+		COREWALK=$(abspath $(BUILD))/corewalk $(CURDIR)/test/fuzz/$*.seeds; fi
 	ASAN_OPTIONS=allocator_may_return_null=1 $(FUZZ_BUILD)/test/fuzz/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 		-verbosity=0 -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/findings/$*- $(FUZZ_BUILD)/corpus/$*

@@ -30,3 +30,5 @@ check: $(PROGRAMS) $(TOOLS) $(filter $(UNITS),$(TESTS))
 
 check-sanitized:
 	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+$(BUILD)/test/tools/starve: TEST_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
