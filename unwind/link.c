@@ -5,6 +5,7 @@
 enum {
 	MAX_VISITED_FUNCTIONS = 256, /* for one question */
 	MAX_FUNCTION_SIZE = 64 << 10,
+	MAX_STUB_SIZE = 32,
 };
 
 struct destination {
@@ -37,6 +38,15 @@ static bool settled_by_call(struct walker *walker, const struct cursor *caller, 
 	return true;
 }
 
+static bool is_in_called_stub(struct walker *walker, const struct cursor *callee, const struct cursor *caller)
+{
+	struct call_site call;
+
+	return callee->registers.interrupted &&
+	       code_call_before(walker->code, caller->registers.pc, caller->registers.alternate_mode, &call) &&
+	       call.stub && callee->registers.pc - call.stub < MAX_STUB_SIZE;
+}
+
 enum link link_direct(struct walker *walker, const struct cursor *callee, const struct cursor *caller)
 {
 	uint64_t address = registers_lookup_address(&callee->registers);
@@ -45,7 +55,7 @@ enum link link_direct(struct walker *walker, const struct cursor *callee, const 
 
 	if (settled_by_call(walker, caller, &target, &link))
 		return link;
-	if (target.address == address)
+	if (target.address == address || is_in_called_stub(walker, callee, caller))
 		return LINK_PROVEN;
 	enum code_reach reach = code_reaches(walker->code, target.address, target.alternate_mode, address);
 	return reach == REACH_YES ? LINK_PROVEN : reach == REACH_NO ? LINK_REFUTED : LINK_POSSIBLE;
