@@ -4,12 +4,13 @@
 #include "unwind/signal.h"
 #include "unwind/tables.h"
 
+/* Interpreters that are generated at run time, such as HotSpot's, push a return address and jump. */
 static bool may_be_behind_call(struct walker *walker, const struct registers *registers)
 {
 	struct call_site call;
 	uint8_t byte;
 
-	return !walker->arch->decoder ||
+	return !walker->arch->decoder || !module_at(walker->core, registers->pc - 1) ||
 	       code_call_before(walker->code, registers->pc, registers->alternate_mode, &call) ||
 	       !memory_read_some(walker->core, registers->pc - 1, &byte, 1);
 }
