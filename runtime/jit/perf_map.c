@@ -36,15 +36,23 @@ static bool parse_line(char *line, struct range *range)
 	return *line && !__builtin_add_overflow(range->start, size, &range->end);
 }
 
+/* Ends the line with a NUL, and returns its last byte. */
+static char *cut_line(char *line, const char *limit)
+{
+	while (line < limit && *line != '\n' && *line != '\r')
+		line++;
+	bool has_both = line[0] == '\r' && line[1] == '\n';
+	*line = '\0';
+	return line + has_both;
+}
+
 void perf_map_parse(struct warnings *warnings, const char *path, char *text, size_t size, struct ranges *names)
 {
 	size_t number = 0, bad_count = 0, first_bad = 0;
 
 	for (char *line = text, *end; line < text + size; line = end + 1) {
 		struct range range = {.rank = ++number};
-		end = memchr(line, '\n', (size_t)(text + size - line)) ?: text + size;
-		*end = '\0';
-		line[strcspn(line, "\r")] = '\0';
+		end = cut_line(line, text + size);
 		/* Maps that were joined have the mark on later lines too. */
 		if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 			line += strlen(BYTE_ORDER_MARK);

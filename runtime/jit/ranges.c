@@ -8,27 +8,43 @@ void ranges_add(struct arena *arena, struct ranges *ranges, struct range range)
 	ranges->sorted = false;
 }
 
-static void sort(struct ranges *ranges)
+static uint64_t set_reach(struct range *ranges, size_t count)
 {
-	uint64_t reach = 0;
+	if (!count)
+		return 0;
+	struct range *root = &ranges[count / 2];
+	root->reach = max_u64(root->end, max_u64(set_reach(ranges, count / 2), set_reach(root + 1, (count - 1) / 2)));
+	return root->reach;
+}
 
-	vec_sort(&ranges->all, compare_keys);
-	vec_each (range, &ranges->all)
-		range->reach = reach = max_u64(reach, range->end);
-	ranges->sorted = true;
+struct query {
+	uint64_t address;
+	const struct range *after, *best;
+};
+
+static void search(const struct range *ranges, size_t count, struct query *query)
+{
+	if (!count || ranges[count / 2].reach <= query->address)
+		return;
+	const struct range *root = &ranges[count / 2];
+	search(ranges, count / 2, query);
+	if (root->start > query->address)
+		return;
+	if (query->address < root->end && (!query->after || root->rank < query->after->rank) &&
+	    (!query->best || root->rank > query->best->rank))
+		query->best = root;
+	search(root + 1, (count - 1) / 2, query);
 }
 
 const struct range *ranges_find(struct ranges *ranges, uint64_t address, const struct range *after)
 {
-	const struct range *best = NULL;
+	struct query query = {.address = address, .after = after};
 
-	if (!ranges->sorted)
-		sort(ranges);
-	for (size_t i = vec_count_up_to(&ranges->all, address); i && ranges->all.at[i - 1].reach > address; i--) {
-		const struct range *range = &ranges->all.at[i - 1];
-		if (address < range->end && (!after || range->rank < after->rank) &&
-		    (!best || range->rank > best->rank))
-			best = range;
+	if (!ranges->sorted) {
+		vec_sort(&ranges->all, compare_keys);
+		set_reach(ranges->all.at, ranges->all.count);
+		ranges->sorted = true;
 	}
-	return best;
+	search(ranges->all.at, ranges->all.count, &query);
+	return query.best;
 }

@@ -7,7 +7,7 @@ struct range {
 	uint64_t start, end;
 	uint64_t rank; /* where ranges overlap, the highest wins. Each has its own */
 	void *data;
-	uint64_t reach; /* the highest end of this range and those before it */
+	uint64_t reach; /* the highest end in its subtree: the sorted array is a tree, whose root is its middle */
 };
 
 /* All zeros is empty. */
