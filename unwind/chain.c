@@ -89,7 +89,10 @@ static struct step by_guess(struct walker *walker, const struct cursor *callee, 
 	const struct mapping *stack = cursor_stack(walker->core, callee);
 	if (!stack || caller->floor < callee->floor || caller->floor > stack->end)
 		return step_failed("the next frame would lie outside the stack");
-	if (link_direct(walker, callee, caller) < needed)
+	/* When V8 deoptimizes, it builds frames that no call made. */
+	bool within_v8 = method == METHOD_FRAME_POINTER && callee->recipe->tables.frame_pointer_first &&
+			 caller->recipe->tables.frame_pointer_first;
+	if (!within_v8 && link_direct(walker, callee, caller) < needed)
 		return bad_return_address(walker, caller, "is not behind a call that leads here");
 	return step;
 }
@@ -115,8 +118,11 @@ static struct step by_bad_call(struct walker *walker, const struct cursor *calle
 
 static struct step by_analysis(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
-	const struct row *row =
-		is_allowed(walker, METHOD_CODE_ANALYSIS) ? code_row(walker->code, &callee->registers) : NULL;
+	const struct table_row *tables = &callee->recipe->tables;
+	const struct row *row = is_allowed(walker, METHOD_CODE_ANALYSIS)
+					? code_row_within(walker->code, &callee->registers, tables->function_start,
+							  tables->function_end)
+					: NULL;
 
 	return by_guess(walker, callee, row, METHOD_CODE_ANALYSIS, LINK_POSSIBLE, caller);
 }
