@@ -171,3 +171,12 @@ assert_stacks() {
 	walk --sysroot root core exe
 	assert_field "$libc | .status" found
 }
+
+@test "a PLT stub without tables, as on most architectures, has a name and a caller" {
+	need_kernel_cores
+	build gcc stub.c -O2 -Wl,-z,now,--no-ld-generated-unwind-info
+	crash ./exe
+	walk core exe
+	assert_functions "getppid@plt ask main"
+	assert_equal "$status" 0
+}
