@@ -51,10 +51,12 @@ struct instruction {
 	bool conditional; /* control may also go on to the next instruction, and then the effects do not apply */
 	bool indirect;    /* a jump or call without `target` */
 	bool padding;
-	uint8_t through;          /* the register that holds the destination of a return or an indirect jump */
-	uint8_t table_entry_size; /* not 0 if a table follows, of half the distances from its start to the targets */
-	uint8_t literal_size;     /* not 0 if it reads a constant that lies among the code */
-	uint16_t pops;            /* the bytes of arguments that a return takes off the stack */
+	uint8_t through; /* the register that holds the destination of a return or an indirect jump */
+	/* Not 0 if a table may follow an indirect jump, of the distances from its start to the targets. In entries of 1
+	 * or 2 bytes they are halved. */
+	uint8_t table_entry_size;
+	uint8_t literal_size; /* not 0 if it reads a constant that lies among the code */
+	uint16_t pops;        /* the bytes of arguments that a return takes off the stack */
 	uint8_t effect_count;
 	uint64_t target;   /* with machine.mode_bit for the alternate instruction set */
 	uint64_t slot;     /* the fixed address that an indirect jump or call reads its destination from, or 0 */

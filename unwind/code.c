@@ -6,7 +6,8 @@
 /* How many instructions are looked at, for one question and for one core. */
 enum {
 	QUESTION_BUDGET = 3 << 20,
-	CORE_BUDGET = 50 << 20,
+	CORE_BUDGET = 30 << 20,
+	LEAST_BUDGET = 16, /* so that a call can still be recognised when that is spent */
 };
 
 struct code *code_open(struct core *core)
@@ -27,6 +28,7 @@ bool code_begin(struct code *code)
 {
 	if (!code->usable)
 		return false;
+	code->budget = max_u64(code->budget, LEAST_BUDGET);
 	analyzer_begin(&code->analyzer, min_u64(code->budget, QUESTION_BUDGET));
 	code->budget -= code->analyzer.budget;
 	return true;
@@ -56,11 +58,6 @@ static bool is_padding(struct code *code, const struct registers *registers)
 	       instruction.padding;
 }
 
-static bool has_row(const struct interval *interval)
-{
-	return interval && (interval->by_sp || interval->by_frame);
-}
-
 /* A trace or an interpreter is not entered by a call, so its way out says more than its start. */
 static struct interval within_named(struct code *code, const struct registers *registers, struct span named)
 {
@@ -85,7 +82,7 @@ static struct interval work_out(struct code *code, const struct registers *regis
 		bounds.alternate_mode = registers->alternate_mode;
 		const struct function *function = function_analyze(&code->analyzer, &bounds);
 		interval = function_interval(function, address);
-		if (has_row(interval))
+		if (interval_has_row(interval))
 			return *interval;
 		unreachable = !interval && (function->complete || is_padding(code, registers));
 	}

@@ -56,6 +56,12 @@ static inline bool analyzer_spend(struct analyzer *analyzer)
 	return true;
 }
 
+/* Takes off as much as `cost` instructions would, for work that needs memory. */
+static inline void analyzer_charge(struct analyzer *analyzer, uint64_t cost)
+{
+	analyzer->budget -= min_u64(analyzer->budget, cost);
+}
+
 /* False where there is no instruction, or no budget. */
 bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction);
 

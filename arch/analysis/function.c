@@ -4,7 +4,8 @@
 #include "arch/analysis/rules.h"
 
 enum {
-	MAX_PASSES = 12
+	MAX_PASSES = 12,
+	ROW_COST = 20,
 };
 
 /* Marks the calls that the pass has blamed as not returning. False if there are none. */
@@ -31,6 +32,22 @@ static void forget_pass(struct graph *graph)
 	graph->pass = (struct pass){0};
 }
 
+static bool is_proven(const struct graph *graph)
+{
+	const struct pass *pass = &graph->pass;
+
+	return !pass->unsound && (pass->sound_call || (pass->returns && !graph->guessed));
+}
+
+static bool has_dispatch_in_frame(const struct graph *graph)
+{
+	vec_each (dispatch, &graph->pass.dispatches)
+		if (!value_equal(state_sp(&graph->interpreter, &dispatch->state),
+				 value_of(graph->interpreter.analyzer->machine->sp)))
+			return true;
+	return false;
+}
+
 /* Finds states that agree on every way through the function. */
 static bool solve(struct graph *graph)
 {
@@ -46,7 +63,11 @@ static bool solve(struct graph *graph)
 			return false;
 		if (cut_blamed_calls(graph))
 			continue;
+		bool proven_directly = is_proven(graph);
+		/* Without a frame, the jump may be a tail call, and the code behind it another function. */
+		bool cases_count = has_dispatch_in_frame(graph);
 		graph_adopt_orphans(graph);
+		graph->proven = is_proven(graph) && (proven_directly || cases_count);
 		if (!cut_blamed_calls(graph))
 			return !graph->pass.refuted && graph->interpreter.analyzer->budget;
 	}
@@ -74,6 +95,7 @@ static const struct row *row_by(const struct interpreter *interpreter, const str
 		return NULL;
 	if (!last->row || memcmp((const char *)&rules, (const char *)&last->rules, sizeof rules) != 0) {
 		memcpy(&last->rules, &rules, sizeof rules);
+		analyzer_charge(interpreter->analyzer, ROW_COST);
 		last->row = rules_finish(interpreter->analyzer, &rules);
 	}
 	return last->row;
@@ -162,14 +184,14 @@ const struct function *function_analyze(struct analyzer *analyzer, const struct 
 		return function;
 	function = arena_new(analyzer->core->arena, struct function);
 	function->bounds = *bounds;
-	if (solve(&graph)) {
-		function->proven =
-			!graph.pass.unsound && (graph.pass.sound_call || (graph.pass.returns && !graph.guessed));
+	if (solve(&graph) && (graph.proven || !bounds->tentative)) {
+		function->proven = graph.proven;
 		function->has_frame = graph.pass.sound_call;
 		function->complete = !graph.guessed && !graph.pass.dispatches.count;
 		tabulate(&graph, function);
 	}
 	map_put(analyzer->core->arena, &analyzer->functions, key, function);
+	analyzer_begin(analyzer, analyzer->budget);
 	return function;
 }
 

@@ -23,11 +23,16 @@ struct function {
 	bool proven;                    /* the code itself shows that `entry` is a function's entry */
 	bool has_frame;                 /* and it makes calls */
 	bool complete;                  /* whatever has no interval is padding, data or an exception's landing pad */
-	VEC(struct interval) intervals; /* by address; none if the code contradicts itself */
+	VEC(struct interval) intervals; /* by address; none if the code contradicts itself or the guess */
 };
 
-/* Analyses the function the first time, and keeps the result. */
+/* Analyses the function the first time, and keeps the result. It empties the analyzer's scratch arena. */
 const struct function *function_analyze(struct analyzer *analyzer, const struct bounds *bounds);
+
+static inline bool interval_has_row(const struct interval *interval)
+{
+	return interval && (interval->by_sp || interval->by_frame);
+}
 
 /* The interval that holds the address, or NULL if no way was found to it. */
 const struct interval *function_interval(const struct function *function, uint64_t address);

@@ -3,6 +3,7 @@
 enum {
 	MAX_NODES = 200000,
 	MAX_DISPATCHES = 8,
+	BLOCK_COST = 20,
 };
 
 static struct arena *scratch(struct graph *graph)
@@ -76,6 +77,7 @@ void graph_enter(struct graph *graph, struct node *node, const struct state *sta
 	/* The block that held the node is now cut short, and must hand its state on. */
 	if (block)
 		enqueue(graph, block);
+	analyzer_charge(graph->interpreter.analyzer, BLOCK_COST);
 	node->block = arena_new(scratch(graph), struct block);
 	*node->block = (struct block){node, *state, suspect, false};
 	vec_push(scratch(graph), &graph->pass.blocks, node->block);
@@ -147,22 +149,40 @@ static void jump(struct graph *graph, uint64_t target, const struct state *state
 		graph_enter(graph, node, state, suspect);
 }
 
-/* Nothing gives the table's size, but it ends before the first code that it or anything else leads to. */
-static void follow_table(struct graph *graph, const struct node *node, const struct state *state)
+/* Where the entry at `at` of a table among the code leads, or 0 if it cannot be one. */
+static uint64_t table_target(const struct graph *graph, uint64_t table, uint64_t at, unsigned size)
 {
-	struct analyzer *analyzer = graph->interpreter.analyzer;
-	unsigned size = node->instruction.table_entry_size;
-	uint64_t table = node->address + node->instruction.size, end = UINT64_MAX, distance;
+	const struct analyzer *analyzer = graph->interpreter.analyzer;
+	const struct node *code = map_get(&graph->nodes, at);
+	uint64_t entry;
 
-	for (uint64_t at = table; at < end && analyzer_spend(analyzer); at += size) {
-		const struct node *code = map_get(&graph->nodes, at);
-		if ((code && code->block) || !memory_uint(analyzer->core, at, size, &distance) ||
-		    table + 2 * distance <= at || !is_inside(graph, table + 2 * distance))
-			return;
-		end = min_u64(end, table + 2 * distance);
+	if ((code && code->block) || !memory_uint(analyzer->core, at, size, &entry))
+		return 0;
+	uint64_t target =
+		size < 4 ? table + 2 * entry : table + (uint64_t)sign_extend(entry, 32) - graph->bounds.alternate_mode;
+	bool fits =
+		target % analyzer_alignment(analyzer, graph->bounds.alternate_mode) == 0 && is_inside(graph, target);
+	return fits && (target < table || target > at) ? target : 0;
+}
+
+/* Nothing gives a table's size, but it ends before the first code that it or anything else leads to.
+ * False if there is none. */
+static bool follow_table(struct graph *graph, const struct node *node, const struct state *state)
+{
+	unsigned size = node->instruction.table_entry_size;
+	uint64_t table = (node->address + node->instruction.size + size - 1) / size * size, end = UINT64_MAX,
+		 at = table;
+
+	for (; at < end && analyzer_spend(graph->interpreter.analyzer); at += size) {
+		uint64_t target = table_target(graph, table, at, size);
+		if (!target)
+			break;
+		if (target > table)
+			end = min_u64(end, target);
 		mark_literal(graph, at, size);
-		jump(graph, table + 2 * distance, state, (struct suspect){0});
+		jump(graph, target, state, (struct suspect){0});
 	}
+	return at > table;
 }
 
 /* Follows the way on which a jump or a return is taken. */
@@ -178,10 +198,8 @@ static void branch(struct graph *graph, const struct node *node, struct state st
 		return;
 	}
 	bool goes_home = value_equal(state.registers[instruction->through], value_of(analyzer->link));
-	if (instruction->table_entry_size) {
-		follow_table(graph, node, &state);
-	} else if (instruction->flow == FLOW_JUMP && !goes_home) {
-		if (!instruction->slot)
+	if (instruction->flow == FLOW_JUMP && !goes_home) {
+		if (!instruction->slot && !(instruction->table_entry_size && follow_table(graph, node, &state)))
 			add_dispatch(graph, &state);
 	} else if (graph_return_fits(graph, node, &state)) {
 		graph->pass.returns |= goes_home;

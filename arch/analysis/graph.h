@@ -53,6 +53,7 @@ struct graph {
 	struct map nodes;
 	struct map literals; /* the addresses of constants among the code, at the alignment of instructions */
 	bool guessed;        /* a call was taken not to return, though another may have been to blame */
+	bool proven;         /* see struct function */
 	struct pass pass;
 };
 

@@ -20,6 +20,13 @@ static int entry_to_cfa(const struct machine *machine)
 	return machine->has_link_register ? -machine->cfa_to_sp : machine->register_size;
 }
 
+static bool is_below_sp(const struct interpreter *interpreter, const struct state *state, struct value address)
+{
+	struct value sp = state_sp(interpreter, state);
+
+	return address.symbol == sp.symbol && address.offset < sp.offset;
+}
+
 static bool find_cfa(const struct interpreter *interpreter, const struct state *state, unsigned base, struct rule *cfa)
 {
 	const struct machine *machine = interpreter->analyzer->machine;
@@ -29,7 +36,8 @@ static bool find_cfa(const struct interpreter *interpreter, const struct state *
 		return set_rule(cfa, RULE_REGISTER, base, (int64_t)entry_to_cfa(machine) - value.offset);
 	for (unsigned i = 0; i < state->slot_count && value.symbol == SYMBOL_ALIGNED; i++) {
 		const struct slot *slot = &state->slots[i];
-		if (slot->address.symbol == SYMBOL_ALIGNED && slot->value.symbol == machine->sp) {
+		if (slot->address.symbol == SYMBOL_ALIGNED && slot->value.symbol == machine->sp &&
+		    !is_below_sp(interpreter, state, slot->address)) {
 			cfa->addend = (int32_t)((int64_t)entry_to_cfa(machine) - slot->value.offset);
 			return set_rule(cfa, RULE_AT_REGISTER, base, (int64_t)slot->address.offset - value.offset);
 		}
@@ -41,7 +49,6 @@ static bool find_slot(const struct interpreter *interpreter, const struct state 
 		      bool below_sp, struct rule *rule)
 {
 	const struct machine *machine = interpreter->analyzer->machine;
-	struct value sp = state_sp(interpreter, state);
 	unsigned frame = state_frame_register(interpreter, state);
 
 	if (state->registers[base].symbol != SYMBOL_ALIGNED)
@@ -49,7 +56,7 @@ static bool find_slot(const struct interpreter *interpreter, const struct state 
 	for (unsigned i = 0; i < state->slot_count; i++) {
 		struct value address = state->slots[i].address;
 		if (!value_equal(state->slots[i].value, value_of(number)) ||
-		    below_sp != (address.symbol == sp.symbol && address.offset < sp.offset))
+		    below_sp != is_below_sp(interpreter, state, address))
 			continue;
 		if (address.symbol == machine->sp)
 			return set_rule(rule, RULE_AT_CFA, 0, (int64_t)address.offset - entry_to_cfa(machine));

@@ -105,14 +105,36 @@ static bool can_be_entry(const struct search *search, const struct edge *start)
 	       (start->from + call.size < start->to || !is_known_to_return(callee_of(search->analyzer, &call)));
 }
 
-/* The code from an entry up to the next address that is called. */
-static struct span likely_extent(const struct search *search, uint64_t entry, uint64_t inside)
+static const struct function *analyze_from(const struct search *search, uint64_t entry, uint64_t end, bool direct_only)
+{
+	struct bounds bounds = {
+		.entry = entry,
+		.parts = {{entry, end}},
+		.alternate_mode = search->alternate_mode,
+		.tentative = !has_edge_to(&search->sweep->calls, entry),
+		.direct_only = direct_only,
+	};
+
+	return function_analyze(search->analyzer, &bounds);
+}
+
+/* The function at `inside` ends where another is seen to begin. */
+static uint64_t likely_end(const struct search *search, uint64_t inside)
 {
 	const struct sweep *sweep = search->sweep;
-	size_t next = vec_count_up_to(&sweep->calls, inside);
-	uint64_t end = around(inside, NEAR, span_has(search->gap, entry) ? search->gap : sweep->span).end;
+	size_t called = vec_count_up_to(&sweep->calls, inside), first = vec_count_up_to(&sweep->starts, inside);
+	uint64_t end = around(inside, NEAR, span_has(search->gap, inside) ? search->gap : sweep->span).end;
 
-	return (struct span){entry, next < sweep->calls.count ? min_u64(end, sweep->calls.at[next].to) : end};
+	if (called < sweep->calls.count)
+		end = min_u64(end, sweep->calls.at[called].to);
+	for (size_t i = first; i < sweep->starts.count && i < first + MAX_CANDIDATES; i++) {
+		const struct edge *start = &sweep->starts.at[i];
+		if (start->to >= end)
+			break;
+		if (can_be_entry(search, start) && analyze_from(search, start->to, end, true)->proven)
+			return start->to;
+	}
+	return end;
 }
 
 /* Tries the entries that the function at `inside` may have, the nearest first. */
@@ -120,6 +142,7 @@ static const struct interval *try_entries(const struct search *search, uint64_t 
 {
 	const struct sweep *sweep = search->sweep;
 	size_t index = vec_count_up_to(&sweep->starts, inside);
+	uint64_t end = likely_end(search, inside);
 	bool passed_entry = false;
 
 	for (unsigned tried = 0; index-- > 0 && tried < MAX_CANDIDATES && search->analyzer->budget;) {
@@ -130,20 +153,13 @@ static const struct interval *try_entries(const struct search *search, uint64_t 
 		if (!can_be_entry(search, start))
 			continue;
 		tried++;
-		struct bounds bounds = {
-			.entry = start->to,
-			.parts = {likely_extent(search, start->to, inside)},
-			.alternate_mode = search->alternate_mode,
-			.tentative = !called,
-			.direct_only = passed_entry,
-		};
-		const struct function *function = function_analyze(search->analyzer, &bounds);
+		const struct function *function = analyze_from(search, start->to, end, passed_entry);
 		const struct interval *interval = function_interval(function, search->address);
-		if (interval && (interval->by_sp || interval->by_frame) && (called || function->proven))
+		if (interval_has_row(interval))
 			return interval;
 		if (called)
 			break;
-		passed_entry |= function->proven && function->has_frame;
+		passed_entry |= function->has_frame;
 	}
 	return NULL;
 }

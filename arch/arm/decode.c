@@ -255,6 +255,8 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 
 	if (instruction->flow == FLOW_CALL)
 		emit_clobber(instruction, ARM_LR);
+	if (instruction->flow == FLOW_JUMP && instruction->indirect && !instruction->table_entry_size)
+		instruction->table_entry_size = 4;
 	return valid;
 }
 

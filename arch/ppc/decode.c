@@ -68,6 +68,7 @@ static void decode_branch(const struct encoded *code, const struct fields *field
 					       : FLOW_JUMP,
 			      extended == 16 ? LR : CTR);
 		instruction->conditional = is_conditional(fields);
+		instruction->table_entry_size = instruction->flow == FLOW_JUMP ? 4 : 0;
 	} else {
 		return;
 	}

@@ -130,6 +130,9 @@ static void decode_immediate(const struct fields *fields, unsigned first, struct
 		emit_clobber(instruction, fields->r1);
 	} else if (is_whole(fields, opcode, 0xa7a, 0xa7b) || is_whole(fields, opcode, 0xc29, 0xc28)) { /* ahi, afi */
 		emit_set(instruction, fields->r1, fields->r1, immediate(fields, size));
+	} else if (is_whole(fields, opcode, 0xc25, 0xc24) || is_whole(fields, opcode, 0xc2b, 0xc2a)) { /* slfi, alfi */
+		int64_t amount = field(fields, 16, 32);
+		emit_set(instruction, fields->r1, fields->r1, opcode < 0xc2a ? -amount : amount);
 	} else if (is_whole(fields, opcode, 0xa78, 0xa79) || opcode == 0xc01) { /* lhi, lgfi */
 		emit_set(instruction, fields->r1, DECODER_ZERO, immediate(fields, size));
 	} else if ((first == 0xa7 && fields->r2 >= 8 && fields->r2 <= 0xd) || first == 0xc0 ||
