@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# Code analysis against the truth: the calls that a running program makes, and the tables of compilers.
+
+load helpers
+
+NO_TABLES=(-fno-asynchronous-unwind-tables -fno-unwind-tables -fomit-frame-pointer -fstack-clash-protection
+	-Xlinker --no-ld-generated-unwind-info)
+
+assert_true_at_each_step() {
+	[[ $(uname -m) == x86_64 ]] || skip "the program is for x86_64"
+	build "$1" stepped.c "${NO_TABLES[@]}" "${@:2}"
+	run -0 "$BUILD/test/tools/single-step" ./exe
+	assert_output --regexp '^[3-9][0-9]{2} cores, [3-9][0-9]{2} true stacks$'
+}
+
+@test "a program without tables or frame pointers has its true stack at each instruction" {
+	assert_true_at_each_step gcc -O2
+	readelf -s exe | grep -q with_cold_part.cold
+}
+
+@test "so has a stripped one" {
+	assert_true_at_each_step gcc -O2 -s
+}
+
+@test "so has one from clang" {
+	assert_true_at_each_step clang -O2 -s
+}
+
+@test "frames of every shape agree with clang's tables on each architecture, with bounds and without" {
+	local target level probes
+	for target in x86_64 i686 aarch64 armv7a thumbv7a powerpc64le riscv64; do
+		[[ $target == *v7a ]] && target+=-linux-gnueabihf || target+=-linux-gnu
+		# On PowerPC they leave only the back chain, which the measure cannot compare with a distance from sp.
+		[[ $target == powerpc* ]] && probes=() || probes=(-fstack-clash-protection)
+		for level in -O0 -O2 -Oz; do
+			build clang shapes.c --target="$target" "$level" -g -fasynchronous-unwind-tables -fPIC -shared \
+				-nostdlib -fuse-ld=lld -mno-relax -mno-outline "${probes[@]}" -w
+			echo "$target $level"
+			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --agree 100 exe
+			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --without-bounds --agree 90 --wrong 0 exe
+		done
+	done
+}
+
+@test "a sample of the C library agrees with its tables at every instruction" {
+	run -0 "$BUILD/test/tools/analysis-accuracy" --every-instruction --stride 10 --agree 99 \
+		"$(realpath "$(gcc -print-file-name=libc.so.6)")"
+}
+
+@test "the measure fails on tables that misstate a frame" {
+	[[ $(uname -m) == x86_64 ]] || skip "the code is for x86_64"
+	gcc -shared -nostdlib -x assembler - -o exe <<-'END'
+		.cfi_startproc
+		push %rbx
+		.cfi_adjust_cfa_offset 16
+		call *%rax
+		pop %rbx
+		ret
+		.cfi_endproc
+	END
+	run -1 "$BUILD/test/tools/analysis-accuracy" --wrong 50 exe
+	assert_output --partial '1 calls, 0.000% agree'
+}
