@@ -21,7 +21,8 @@ struct link {
 /* Where tail calls can lead from the first function, up to the one that holds `goal`. */
 struct graph {
 	uint64_t goal;
-	unsigned function_count, link_count;
+	uint8_t function_count;
+	unsigned link_count;
 	const struct tail_function *functions[MAX_FUNCTIONS];
 	struct link links[MAX_LINKS + MAX_FUNCTIONS];
 };
@@ -78,7 +79,7 @@ static uint8_t node_of(struct tail_calls *tail_calls, struct graph *graph, uint6
 	if (graph->function_count == MAX_FUNCTIONS)
 		return GOAL;
 	graph->functions[graph->function_count] = function;
-	return (uint8_t)graph->function_count++;
+	return graph->function_count++;
 }
 
 static void add_links(struct tail_calls *tail_calls, struct graph *graph)
@@ -131,7 +132,8 @@ static void find_chain(struct tail_calls *tail_calls, uint64_t target, uint64_t 
 	struct way way = {0};
 
 	graph.goal = callee;
-	graph.function_count = graph.link_count = 0;
+	graph.function_count = 0;
+	graph.link_count = 0;
 	if (node_of(tail_calls, &graph, target) == GOAL)
 		return;
 	add_links(tail_calls, &graph);

@@ -50,7 +50,7 @@ bool printer_read(struct printer *printer, const struct object *object, uint64_t
 			    value_read(printer->core, object->value, object->offset + offset, size, is_real, number));
 }
 
-void printer_character(struct printer *printer, uint8_t character, char quote)
+void printer_character(struct printer *printer, uint8_t character, uint8_t quote)
 {
 	static const char letters[] = "abtnvfr";
 

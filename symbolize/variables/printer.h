@@ -42,4 +42,4 @@ bool printer_read(struct printer *printer, const struct object *object, uint64_t
 bool printer_note(struct printer *printer, enum value_state state);
 
 /* A character as it stands between those quotes in C. */
-void printer_character(struct printer *printer, uint8_t character, char quote);
+void printer_character(struct printer *printer, uint8_t character, uint8_t quote);

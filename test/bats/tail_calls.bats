@@ -51,6 +51,15 @@ assert_all_ways() {
 	done
 }
 
+@test "a thread in a PLT stub gets no frames from the function that it has yet to reach" {
+	build gcc tail_calls_far.c -O2 -g -shared -fPIC -o libfar.so
+	build gcc tail_calls.c -O2 -Wl,-z,now "$PWD/libfar.so"
+	assert_way far_entry '+second_hop +far_entry'
+	gdb -nx -q -batch -ex starti -ex "break *'far_entry@plt'" -ex continue -ex 'gcore core' --args exe far_entry >gdb.out 2>&1
+	walk core exe
+	OWN='exe|libfar.so' assert_functions 'far_entry@plt main'
+}
+
 @test "a function that does not list its tail calls hides what follows it" {
 	build gcc tail_calls_far.c -O2 -g -gdwarf-4 -gstrict-dwarf -c -o far.o
 	build gcc tail_calls.c far.o -O2 -g

@@ -138,6 +138,7 @@ int main(int argc, char **argv)
 	WAY(only_pointer);
 	WAY(unset_pointer);
 	WAY(far);
+	WAY(far_entry);
 	WAY(ping);
 	KEEP(result);
 	return result;
