@@ -61,7 +61,8 @@ static bool is_padding(struct code *code, const struct registers *registers)
 /* A trace or an interpreter is not entered by a call, so its way out says more than its start. */
 static struct interval within_named(struct code *code, const struct registers *registers, struct span named)
 {
-	struct bounds bounds = {.entry = named.start, .parts = {named}, .alternate_mode = registers->alternate_mode};
+	struct bounds bounds = {
+		.entry = named.start, .parts = {named}, .alternate_mode = registers->alternate_mode, .tentative = true};
 	const struct row *row = run_forward(code, registers);
 	const struct interval *interval = row ? NULL
 					      : function_interval(function_analyze(&code->analyzer, &bounds),
