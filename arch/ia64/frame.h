@@ -28,12 +28,12 @@ struct ia64_frame {
 /* The fields of a frame marker, in cfm or ar.pfs: all of a frame's stacked registers, and those that are no outputs. */
 static inline int64_t ia64_frame_size(uint64_t marker)
 {
-	return marker & 0x7f;
+	return (int64_t)(marker & 0x7f);
 }
 
 static inline int64_t ia64_local_size(uint64_t marker)
 {
-	return marker >> 7 & 0x7f;
+	return (int64_t)(marker >> 7 & 0x7f);
 }
 
 /* Whether the processor could have made the marker. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The formats that other tools read, for a crash with two threads, a signal frame and a stripped library that has no
 # build ID. Names and lines come from the source, IDs from binutils, and addresses from the JSON report.
+# shellcheck disable=SC2016 # jq has variables too
 
 load helpers
 
