@@ -72,7 +72,7 @@ static void take_name(struct core *core, const struct entry *entry, struct jit_c
 
 static uint64_t regions_pointer_at(const struct core *core, const struct entry *entry)
 {
-	return entry->description + 2u * core->encoding.word + FLAGS_AND_PADDING;
+	return entry->description + (uint64_t)2 * core->encoding.word + FLAGS_AND_PADDING;
 }
 
 static void describe_procedure(struct registry *registry, const struct entry *entry, uint64_t address,

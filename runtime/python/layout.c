@@ -59,7 +59,7 @@ static bool place_bits(const struct search *search, Dwarf_Die *die, struct pytho
 		/* Before DWARF 4, it counts from the most significant bit of the member's type. */
 		if (!number_of(die, DW_AT_bit_offset, &position))
 			return false;
-		position = big_endian ? position : member->size * 8u - position - bits;
+		position = big_endian ? position : (Dwarf_Word)member->size * 8 - position - bits;
 	}
 	*member = (struct python_member){.offset = member->offset + position / 8,
 					 .size = 1,

@@ -93,6 +93,15 @@ assert_registered() {
 	assert_equal "$status" 1
 }
 
+@test "V8's frames are followed by their frame pointers, those that no call made too" {
+	build gcc generated.c -O2 -g -DV8
+	crash ./exe deoptimized
+	walk core exe
+	assert_functions "service ? ? execute main"
+	assert_field '[.threads[0].frames[2:4][].method] | join(" ")' 'frame-pointer frame-pointer'
+	assert_equal "$status" 0
+}
+
 assert_perf_name() {
 	walk "$@"
 	assert_field '.threads[0].frames[1] | "\(.module) \(.function)"' '[jit] JS:~kernel ü.js:1'
@@ -108,6 +117,8 @@ assert_perf_name() {
 		sed '1d; s/$/\r/' names
 	} >windows
 	assert_perf_name --perf-map windows core exe
+	tr '\n' '\r' <names >returns
+	assert_perf_name --perf-map returns core exe
 	gzip -k names
 	assert_perf_name --perf-map names.gz core exe
 	assert_perf_name --perf-map <(head -n 2 names | head -c -1) core exe

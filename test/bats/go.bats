@@ -3,7 +3,7 @@
 
 load helpers
 
-export GOTRACEBACK=crash GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false GOCACHE=$BUILD/go-cache
+export GOTRACEBACK=crash GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false GOCACHE=$ROOT/build/go-cache
 
 go_build() {
 	"${GO:-go}" build -ldflags='-s -w' -o "$PWD/exe" "$@"

@@ -31,6 +31,20 @@ static const unsigned char code[] = {
 	0x5b, 0x5d, 0xc3,                   /* 22: pop %rbx; pop %rbp; ret */
 };
 
+/* Two functions with frame pointers. As V8 does when it deoptimizes, the outer one plants a return address. */
+static const unsigned char deoptimized[] = {
+	0x55, 0x48, 0x89, 0xe5,          /*  0: push %rbp; mov %rsp, %rbp */
+	0x48, 0x8d, 0x05, 0x05, 0, 0, 0, /*  4: lea 16(code), %rax */
+	0x50, 0xeb, 0x03,                /* 11: push %rax; jmp 17 */
+	0xcc, 0xcc, 0xcc,                /* 14 */
+	0x55, 0x48, 0x89, 0xe5,          /* 17: push %rbp; mov %rsp, %rbp */
+	0xff, 0xd7, 0xcc,                /* 21: call *%rdi */
+};
+
+#ifdef V8
+const char version[] __asm__("_ZN2v82V810GetVersionEv") = "";
+#endif
+
 struct frames {
 	uint32_t cie_length, cie_id;
 	unsigned char cie[16];
@@ -177,6 +191,8 @@ static void describe(const char *way)
 	} else if (strcmp(way, "array") == 0) {
 		sections[0] = write_frames();
 		__register_frame_table(sections);
+	} else if (strcmp(way, "deoptimized") == 0) {
+		memcpy(page + CODE_AT, deoptimized, sizeof deoptimized);
 	} else if (strcmp(way, "no-return") == 0) {
 		memset(page + CODE_AT + RETURN_AT, 0xcc, sizeof code - RETURN_AT);
 	} else if (strcmp(way, "nothing") != 0) {
