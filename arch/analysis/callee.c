@@ -110,6 +110,24 @@ static void cross(struct scan *scan, uint64_t address, unsigned depth)
 		follow(scan, address + call.size);
 }
 
+/* A function may return only from the handler of an exception, which no branch leads to. */
+static bool has_any_return(struct scan *scan, uint64_t entry)
+{
+	struct analyzer *analyzer = scan->analyzer;
+	struct instruction instruction;
+	struct span span;
+
+	if (!analyzer->extent(analyzer->context, entry, &span))
+		return false;
+	for (unsigned i = 0; i < MAX_SCANNED && entry < span.end; i++, entry += instruction.size) {
+		if (!analyzer_decode(analyzer, entry, scan->alternate_mode, &instruction))
+			break;
+		if (instruction.flow == FLOW_RETURN)
+			return true;
+	}
+	return false;
+}
+
 static struct callee scan_function(struct analyzer *analyzer, struct destination destination, unsigned depth)
 {
 	uint64_t entry = destination.address & ~(uint64_t)analyzer->machine->mode_bit;
@@ -122,7 +140,7 @@ static struct callee scan_function(struct analyzer *analyzer, struct destination
 		else
 			cross(&scan, scan.calls.at[--scan.calls.count], depth);
 	}
-	if (scan.result.kind != CALLEE_RETURNS && !scan.in_doubt)
+	if (scan.result.kind != CALLEE_RETURNS && !scan.in_doubt && !has_any_return(&scan, entry))
 		scan.result.kind = CALLEE_NEVER_RETURNS;
 	else if (!scan.crossed && !destination.linked && is_helper(analyzer, entry, scan.alternate_mode))
 		scan.result.kind = CALLEE_HELPER;

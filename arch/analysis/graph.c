@@ -16,6 +16,17 @@ static bool is_inside(const struct graph *graph, uint64_t address)
 	return span_has(graph->bounds.parts[0], address) || span_has(graph->bounds.parts[1], address);
 }
 
+/* Bytes that are no instruction still need a row, for the process that dies of them. */
+static bool as_trap(const struct graph *graph, uint64_t address, struct instruction *instruction)
+{
+	const struct analyzer *analyzer = graph->interpreter.analyzer;
+	unsigned size = analyzer_alignment(analyzer, graph->bounds.alternate_mode);
+	uint64_t bytes;
+
+	*instruction = (struct instruction){.size = (uint8_t)size, .flow = FLOW_STOP, .padding = true};
+	return analyzer->budget && address % size == 0 && memory_uint(analyzer->core, address, size, &bytes);
+}
+
 struct node *graph_node(struct graph *graph, uint64_t address)
 {
 	struct analyzer *analyzer = graph->interpreter.analyzer;
@@ -26,7 +37,8 @@ struct node *graph_node(struct graph *graph, uint64_t address)
 		return analyzer_spend(analyzer) ? node : NULL;
 	if (graph->nodes.count == MAX_NODES)
 		analyzer->budget = 0;
-	if (!analyzer_decode(analyzer, address, graph->bounds.alternate_mode, &instruction))
+	if (!analyzer_decode(analyzer, address, graph->bounds.alternate_mode, &instruction) &&
+	    !as_trap(graph, address, &instruction))
 		return NULL;
 	node = arena_new(scratch(graph), struct node);
 	node->address = address;

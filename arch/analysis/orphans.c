@@ -109,11 +109,10 @@ static bool adopt_in(struct graph *graph, struct span span)
 			at_start = true;
 			continue;
 		}
-		if (node->block || !node->instruction.padding) {
-			if (!node->block && at_start)
-				any |= adopt(graph, node);
-			at_start = node->block || node->dead_end || !falls_through(&node->instruction);
-		}
+		if (!node->block && at_start && !node->instruction.padding)
+			any |= adopt(graph, node);
+		at_start = node->block || node->dead_end || !falls_through(&node->instruction) ||
+			   (at_start && node->instruction.padding);
 		address += node->instruction.size;
 	}
 	return any;

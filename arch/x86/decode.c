@@ -246,9 +246,11 @@ static bool decode_effects(const struct decoded *decoded, struct instruction *in
 	case ZYDIS_MNEMONIC_NOP:
 		instruction->padding = true;
 		return true;
+	case ZYDIS_MNEMONIC_SYSENTER: /* the kernel replaces the copy of sp in ebp with the sixth argument */
+		emit_clobber(instruction, decoded->bp);
+		__attribute__((fallthrough));
 	case ZYDIS_MNEMONIC_INT:
 	case ZYDIS_MNEMONIC_SYSCALL:
-	case ZYDIS_MNEMONIC_SYSENTER:
 		emit_clobber(instruction, 0);
 		return decoded->head.mnemonic != ZYDIS_MNEMONIC_SYSCALL;
 	case ZYDIS_MNEMONIC_HLT:

@@ -61,3 +61,14 @@ assert_true_at_each_step() {
 	run -1 "$BUILD/test/tools/analysis-accuracy" --wrong 50 exe
 	assert_output --partial '1 calls, 0.000% agree'
 }
+
+@test "a callee that returns only from an exception handler is not taken for one that never returns" {
+	g++ -O1 -x c++ - -o exe <<-'END'
+		__attribute__((noipa)) void catches() { try { throw 1; } catch (int) {} }
+		__attribute__((noipa)) void dies() { catches(); __builtin_trap(); }
+		int main() { dies(); return 1; }
+	END
+	crash ./exe
+	walk --unwind code-analysis core
+	assert_functions "dies main"
+}

@@ -171,6 +171,11 @@ TEST(a_call_does_not_return_into_code_with_another_frame)
 	CHECK(has_cfa(RETURNING_TO(piece, 5), RSP, 16) && has_cfa(AT(piece, 8), RSP, 8));
 }
 
+TEST(bytes_that_are_no_instruction_have_the_frame_of_the_code_before_them)
+{
+	CHECK(has_cfa(AT(X86_64("\x53\xff\xd6\x06"), 3), RSP, 16)); /* push %rbx; call *%rsi; (bad) */
+}
+
 TEST(code_without_a_visible_entry_is_run_forward_to_its_return)
 {
 	struct piece piece = X86_64("\xff\xd6"         /* 0 call *%rsi */
@@ -202,6 +207,12 @@ TEST(an_i386_callee_that_returns_a_structure_takes_a_word_off_the_stack)
 
 	CHECK(has_cfa(RETURNING_TO(piece, 6), 4, 32) && has_cfa(AT(piece, 6), 4, 28) &&
 	      has_cfa(RETURNING_TO(piece, 9), 4, 32));
+}
+
+TEST(ebp_is_no_frame_pointer_behind_sysenter)
+{
+	/* push %ebp; mov %esp, %ebp; sysenter; pop %ebp; ret */
+	CHECK(has_cfa(AT(LOAD(EM_386, 4, false, "\x55\x89\xe5\x0f\x34\x5d\xc3"), 5), 4, 8));
 }
 
 TEST(a_signed_return_address_stays_in_the_link_register_until_it_is_saved)
