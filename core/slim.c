@@ -102,6 +102,19 @@ static void add_loads(struct layout *layout, const struct mapping *mapping, stru
 	}
 }
 
+/* gdb takes anonymous memory that was not dumped for zeros, as it is if the process never touched it. */
+static void add_undumped(struct layout *layout, const struct mapping *mapping, struct slim_range range)
+{
+	uint64_t start = max_u64(range.start, mapping->start + mapping->dumped), end = min_u64(range.end, mapping->end);
+
+	if (!mapping->path && start < end)
+		vec_push(layout->core->arena, &layout->loads,
+			 (struct segment){.type = PT_LOAD,
+					  .flags = mapping->flags,
+					  .address = start,
+					  .memory_size = end - start});
+}
+
 static void add_ranges(struct layout *layout, struct slim *slim)
 {
 	const struct memory *memory = &slim->core->memory;
@@ -112,8 +125,10 @@ static void add_ranges(struct layout *layout, struct slim *slim)
 		for (; i < slim->ranges.count && slim->ranges.at[i].start <= range.end; i++)
 			range.end = max_u64(range.end, slim->ranges.at[i].end);
 		for (const struct mapping *mapping = memory_mapping_from(slim->core, range.start);
-		     mapping && mapping <= vec_last(&memory->mappings) && mapping->start < range.end; mapping++)
+		     mapping && mapping <= vec_last(&memory->mappings) && mapping->start < range.end; mapping++) {
 			add_loads(layout, mapping, range);
+			add_undumped(layout, mapping, range);
+		}
 	}
 }
 

@@ -77,7 +77,8 @@ static void read_pieces(struct core *core, const struct segment *own, struct rea
 		if (piece.offset < used || piece.size > UINT64_MAX - piece.offset)
 			reader_fail(reader);
 		used = piece.offset + piece.size;
-		vec_push(core->arena, &restored->pieces, piece);
+		if (piece.size)
+			vec_push(core->arena, &restored->pieces, piece);
 	}
 	vec_sort(&restored->pieces, compare_keys);
 }

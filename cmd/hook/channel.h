@@ -17,7 +17,7 @@ struct request {
 	uint32_t type;
 	uint32_t secure; /* in a claim: the core shows that the process ran with more rights than its user has */
 	uint64_t number;
-	uint64_t size;
+	size_t size;
 	uint8_t data[PATH_MAX];
 };
 

@@ -134,7 +134,7 @@ struct verdict supervisor_run(struct arena *arena, const struct arguments *argum
 	struct outcome *outcome = &self.verdict.outcome;
 	unsigned seconds =
 		(unsigned)(arguments->settings.read_timeout + arguments->settings.walk_timeout) + SAVING_SECONDS;
-	time_t deadline = seconds_now() + seconds;
+	time_t deadline = seconds_now() + (time_t)seconds;
 	pid_t worker = start_worker(&self, arguments, outputs);
 
 	if (worker < 0) {

@@ -30,6 +30,13 @@ facts() {
 	assert_equal "$(stat -c %a slim)" 600
 }
 
+@test "gdb gives the same backtraces where the stack was not dumped" {
+	need_kernel_cores
+	crash sh -c 'echo 0 >/proc/self/coredump_filter; exec ./exe'
+	echo '{}' >expect.json
+	run -0 env BUILD="$BUILD" "$ROOT/scripts/check-slim" --gdb .
+}
+
 @test "gdb lists the libraries and threads of a slim core" {
 	walk --slim slim core
 	run -0 gdb -nx -q -batch -ex 'info sharedlibrary' -ex 'info threads' exe slim

@@ -4,16 +4,6 @@
 #include "test/support/blob.h"
 
 #include <assert.h>
-#include <errno.h>
-
-static int open_nothing(void *context, enum files_origin origin, const char *path)
-{
-	(void)context;
-	(void)origin;
-	(void)path;
-	errno = ENOENT;
-	return -1;
-}
 
 static void put(void *blob, const void *data, size_t size)
 {
@@ -23,7 +13,7 @@ static void put(void *blob, const void *data, size_t size)
 static struct core *open_bytes(struct warnings *warnings, struct bytes bytes)
 {
 	struct core_options options = {
-		.find_machine = arch_find_machine, .files.open = open_nothing, .record_pages = true};
+		.find_machine = arch_find_machine, .files.sysroot = "/dev/null", .record_pages = true};
 	struct error error;
 
 	return core_open(warnings->arena, source_of_bytes(warnings->arena, bytes), &options, warnings, &error);

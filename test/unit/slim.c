@@ -76,7 +76,7 @@ TEST(any_choice_of_pages_reads_back_in_each_class_and_byte_order)
 TEST(more_pieces_than_an_elf_header_can_count)
 {
 	struct fake_core *fake = with_thread(arena, (struct encoding){false, 8});
-	uint64_t count = PN_XNUM - 2, value;
+	uint64_t count = PN_XNUM / 2, value; /* each mapping has a dumped part and one that is not */
 
 	for (uint64_t i = 0; i < count; i++)
 		blob_uint(fake_core_map(fake, BASE + i * PAGE, PAGE, PF_R), i, 8);
