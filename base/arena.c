@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,7 +15,9 @@
 #endif
 
 enum {
-	BLOCK_SIZE = 64 * 1024
+	BLOCK_SIZE = 64 << 10,
+	HEAP_STEP = 16 << 20,
+	SMALL_HEAP = 1 << 20, /* which most runs stay within, and should not pay for a huge page */
 };
 
 struct arena_block {
@@ -35,6 +38,18 @@ static void clean_up(const struct arena_cleanup *cleanup)
 		cleanup->release(cleanup->resource);
 	else
 		munmap(cleanup->resource, cleanup->mapped_size);
+}
+
+void arena_prepare_heap(void)
+{
+	char *start = sbrk(0);
+
+	mallopt(M_TOP_PAD, HEAP_STEP);
+	void *volatile first = malloc(1);
+	char *end = sbrk(0), *large = start + SMALL_HEAP - (uintptr_t)start % (uintptr_t)getpagesize();
+	if (end > large)
+		madvise(large, (size_t)(end - large), MADV_HUGEPAGE);
+	free(first);
 }
 
 bool arena_run(struct arena *arena, void (*work)(void *), void *data)

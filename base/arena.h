@@ -21,6 +21,9 @@ struct arena {
 	jmp_buf *escape;                /* where to go when memory runs out */
 };
 
+/* For main(): sets up the process's heap so that a large report takes few page faults. */
+void arena_prepare_heap(void);
+
 /* Calls work(data), and returns false if it ran out of memory. Calls may nest. */
 bool arena_run(struct arena *arena, void (*work)(void *), void *data);
 

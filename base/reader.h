@@ -58,6 +58,8 @@ static inline uint64_t decode_uint(const uint8_t *data, size_t size, bool big_en
 		memcpy(&value, data, 8);
 		return big_endian ? be64toh(value) : le64toh(value);
 	}
+	if (size == 1)
+		return *data;
 	if (size == 4) {
 		uint32_t half;
 		memcpy(&half, data, 4);

@@ -5,6 +5,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum {
+	MAX_DECIMAL_DIGITS = 20,
+	MAX_HEX_DIGITS = 16,
+	SHORT_SIZE = 32,
+};
+
 void writer_start(struct writer *writer, int fd)
 {
 	writer->fd = fd;
@@ -45,40 +51,47 @@ void writer_spill(struct writer *writer, const void *data, size_t size)
 	writer->used = size;
 }
 
+/* Where SHORT_SIZE bytes can go. */
+static inline char *room_for_short(struct writer *writer)
+{
+	if (sizeof writer->buffer - writer->used < SHORT_SIZE)
+		writer_flush(writer);
+	return writer->buffer + writer->used;
+}
+
 void writer_spaces(struct writer *writer, size_t count)
 {
-	static const char spaces[] = "                                ";
-
 	for (size_t part; count; count -= part) {
-		part = count < sizeof spaces - 1 ? count : sizeof spaces - 1;
-		writer_bytes(writer, spaces, part);
+		part = count < SHORT_SIZE ? count : SHORT_SIZE;
+		memset(room_for_short(writer), ' ', SHORT_SIZE);
+		writer->used += part;
 	}
 }
 
 void writer_decimal(struct writer *writer, uint64_t value)
 {
-	char text[20];
-	size_t start = sizeof text;
+	char *text = room_for_short(writer);
+	size_t length = 1;
 
-	do {
-		text[--start] = (char)('0' + value % 10);
-		value /= 10;
-	} while (value);
-	writer_bytes(writer, text + start, sizeof text - start);
+	for (uint64_t power = 10; length < MAX_DECIMAL_DIGITS && value >= power; power *= 10)
+		length++;
+	writer->used += length;
+	for (; length--; value /= 10)
+		text[length] = (char)('0' + value % 10);
 }
 
 void writer_hex(struct writer *writer, uint64_t value, unsigned digits)
 {
-	char text[18];
-	size_t start = sizeof text;
+	char *text = room_for_short(writer);
+	unsigned length = (unsigned)(64 + 3 - __builtin_clzll(value | 1)) / 4;
 
-	do {
-		text[--start] = "0123456789abcdef"[value & 15];
-		value >>= 4;
-	} while (start > 2 && (value || sizeof text - start < digits));
-	text[--start] = 'x';
-	text[--start] = '0';
-	writer_bytes(writer, text + start, sizeof text - start);
+	if (length < digits)
+		length = digits < MAX_HEX_DIGITS ? digits : MAX_HEX_DIGITS;
+	writer->used += 2 + length;
+	*text++ = '0';
+	*text++ = 'x';
+	for (; length--; value >>= 4)
+		text[length] = "0123456789abcdef"[value & 15];
 }
 
 void writer_printf(struct writer *writer, const char *format, ...)
@@ -90,4 +103,12 @@ void writer_printf(struct writer *writer, const char *format, ...)
 	vsnprintf(text, sizeof text, format, arguments);
 	va_end(arguments);
 	writer_text(writer, text);
+}
+
+struct writer_piece writer_keep(const struct writer *writer, struct arena *arena, uint64_t position)
+{
+	if (position < writer->flushed)
+		return (struct writer_piece){0};
+	size_t start = (size_t)(position - writer->flushed), size = writer->used - start;
+	return (struct writer_piece){arena_copy(arena, writer->buffer + start, size), size};
 }

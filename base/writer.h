@@ -1,8 +1,8 @@
 /* Buffered output to a descriptor. The first failure sticks, so that only writer_flush() needs a check. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/arena.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -46,6 +46,23 @@ static inline void writer_char(struct writer *writer, char character)
 static inline uint64_t writer_position(const struct writer *writer)
 {
 	return writer->flushed + writer->used;
+}
+
+/* Output that is worth keeping, since it will be written again. All zeros is none. */
+struct writer_piece {
+	const char *text;
+	size_t size;
+};
+
+/* A copy of what was written since the position; none if some of that has been flushed. */
+struct writer_piece writer_keep(const struct writer *writer, struct arena *arena, uint64_t position);
+
+/* Writes the piece, or returns false for none. */
+static inline bool writer_repeat(struct writer *writer, struct writer_piece piece)
+{
+	if (piece.text)
+		writer_bytes(writer, piece.text, piece.size);
+	return piece.text;
 }
 
 void writer_spaces(struct writer *writer, size_t count);
