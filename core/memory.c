@@ -191,7 +191,7 @@ enum memory_gap memory_read(struct core *core, uint64_t address, void *buffer, s
 	return done == size ? MEMORY_PRESENT : gap_at(core, address + done);
 }
 
-bool memory_uint(struct core *core, uint64_t address, size_t size, uint64_t *value)
+static __attribute__((noinline)) bool read_uint(struct core *core, uint64_t address, size_t size, uint64_t *value)
 {
 	uint8_t joined[8];
 	struct bytes bytes = view(core, address, true);
@@ -204,6 +204,18 @@ bool memory_uint(struct core *core, uint64_t address, size_t size, uint64_t *val
 		bytes.data = joined;
 	}
 	*value = decode_uint(bytes.data, size, core->encoding.big_endian);
+	return true;
+}
+
+/* A walk asks for several words in each frame, nearly all from a page that is at hand. */
+bool memory_uint(struct core *core, uint64_t address, size_t size, uint64_t *value)
+{
+	const struct memory_page *page = &core->memory.cache[address / MEMORY_PAGE_SIZE % MEMORY_CACHED_PAGES];
+	uint64_t offset = address - page->start;
+
+	if (size > sizeof *value || offset >= page->bytes.size || size > page->bytes.size - offset)
+		return read_uint(core, address, size, value);
+	*value = decode_uint(page->bytes.data + offset, size, core->encoding.big_endian);
 	return true;
 }
 

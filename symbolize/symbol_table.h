@@ -21,27 +21,24 @@ struct symbol {
 struct symbol_table symbol_table_of(const struct image *image, uint32_t type);
 
 /* An entry as it is stored. The index must be below the table's count. */
-static inline struct symbol symbol_table_entry(const struct symbol_table *table, size_t index)
+static inline __attribute__((always_inline)) struct symbol symbol_table_entry(const struct symbol_table *table,
+									      size_t index)
 {
-	struct encoding encoding = table->image->header.encoding;
-	size_t size = encoding.word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
-	struct reader reader = reader_of((struct bytes){table->entries.data + index * size, size}, encoding);
-	struct symbol symbol = {.name_offset = reader_u32(&reader)};
+#define FIELD(type, field)                                                                                           \
+	decode_uint(table->entries.data + index * sizeof(type) + offsetof(type, field), sizeof((type *)NULL)->field, \
+		    big_endian)
+#define ENTRY(type)                                                                           \
+	(struct symbol)                                                                       \
+	{                                                                                     \
+		FIELD(type, st_value), FIELD(type, st_size), (uint32_t)FIELD(type, st_name),  \
+			(uint16_t)FIELD(type, st_shndx), ELF64_ST_TYPE(FIELD(type, st_info)), \
+			(uint8_t)ELF64_ST_BIND(FIELD(type, st_info))                          \
+	}
+	bool big_endian = table->image->header.encoding.big_endian;
 
-	if (encoding.word == 4) {
-		symbol.start = reader_u32(&reader);
-		symbol.size = reader_u32(&reader);
-	}
-	uint8_t info = reader_u8(&reader);
-	symbol.type = ELF64_ST_TYPE(info);
-	symbol.binding = ELF64_ST_BIND(info);
-	reader_u8(&reader); /* st_other */
-	symbol.section = reader_u16(&reader);
-	if (encoding.word == 8) {
-		symbol.start = reader_u64(&reader);
-		symbol.size = reader_u64(&reader);
-	}
-	return symbol;
+	return table->image->header.encoding.word == 8 ? ENTRY(Elf64_Sym) : ENTRY(Elf32_Sym);
+#undef ENTRY
+#undef FIELD
 }
 
 /* The symbol's name; "" if it has none or a broken one. */

@@ -2,9 +2,9 @@
 
 #include "symbolize/symbol_table.h"
 
-/* A function's inner labels can stand between its start and an address in it. */
 enum {
-	MAX_INNER_SYMBOLS = 32
+	MAX_INNER_SYMBOLS = 32, /* a function's inner labels can stand between its start and an address in it */
+	SIEVE_SLICES = 4096,
 };
 
 struct module_symbols {
@@ -100,13 +100,42 @@ static bool is_better(const struct code_symbol *candidate, const struct code_sym
 	return compare_aliases(candidate, best) < 0;
 }
 
+/* Tells most symbols that cover none of the addresses without a search: by the slices of their span that have one. */
+struct sieve {
+	uint64_t first, last;
+	unsigned shift;
+	bool has_address[SIEVE_SLICES];
+};
+
+static struct sieve sieve_of(const uint64_t *addresses, size_t count)
+{
+	struct sieve sieve = {.first = addresses[0], .last = addresses[count - 1]};
+
+	while ((sieve.last - sieve.first) >> sieve.shift >= SIEVE_SLICES)
+		sieve.shift++;
+	for (size_t i = 0; i < count; i++)
+		sieve.has_address[(addresses[i] - sieve.first) >> sieve.shift] = true;
+	return sieve;
+}
+
+static inline bool sieve_passes(const struct sieve *sieve, const struct code_symbol *symbol)
+{
+	if (symbol->start < sieve->first || symbol->start > sieve->last)
+		return covers(symbol, sieve->first);
+	uint64_t slice = (symbol->start - sieve->first) >> sieve->shift;
+	return sieve->has_address[slice] || symbol->size >> sieve->shift ||
+	       (slice + 1 < SIEVE_SLICES && sieve->has_address[slice + 1]);
+}
+
 static void cover_from_table(struct core *core, struct module *module, const struct symbol_table *table,
 			     const uint64_t *addresses, size_t count, struct code_symbol *found)
 {
+	struct sieve sieve = sieve_of(addresses, count);
+
 	for (size_t index = 0; index < table->count; index++) {
 		struct symbol symbol = symbol_table_entry(table, index);
 		struct code_symbol code;
-		if (!read_code_symbol(core, module, &symbol, &code) || code.start > addresses[count - 1])
+		if (!read_code_symbol(core, module, &symbol, &code) || !sieve_passes(&sieve, &code))
 			continue;
 		size_t i = code.start ? count_up_to(addresses, count, sizeof *addresses, code.start - 1) : 0;
 		for (; i < count && covers(&code, addresses[i]); i++) {

@@ -21,23 +21,24 @@ void frames_build(struct builder *builder, const struct sites *sites, struct sub
 	thread->frames.room = count_sites(sites, stack);
 	thread->frames.at = arena_resize(builder->arena, NULL, thread->frames.room, sizeof *thread->frames.at);
 	vec_each (frame, &stack->frames) {
-		struct report_frame made = {
-			.site = sites_of(sites, frame),
-			.sp = frame->sp,
-			.method = method_name(frame->method),
-			.walked = (uint32_t)(frame - stack->frames.at),
-			.guessed = method_is_guess(frame->method),
-			.virtual = frame->method == METHOD_TAIL_CALL,
-			.after_gap = frame->after_gap,
-			.trampoline = frame < vec_last(&stack->frames) && frame[1].method == METHOD_SIGNAL,
-		};
-		for (bool more = true; more; made.site++, made.after_gap = false) {
+		const struct report_site *first = sites_of(sites, frame);
+		const char *method = method_name(frame->method);
+		bool guessed = method_is_guess(frame->method);
+		for (const struct report_site *site = first; site == first || site[-1].inlined; site++) {
 			struct report_frame *added = &thread->frames.at[thread->frames.count++];
-			*added = made;
+			*added = (struct report_frame){
+				.site = site,
+				.sp = frame->sp,
+				.method = method,
+				.walked = (uint32_t)(frame - stack->frames.at),
+				.guessed = guessed,
+				.virtual = frame->method == METHOD_TAIL_CALL,
+				.after_gap = frame->after_gap && site == first,
+				.trampoline = frame < vec_last(&stack->frames) && frame[1].method == METHOD_SIGNAL,
+			};
 			if (stepper && frame->state)
 				report_extra_of(builder->arena, added)->bsp =
 					report_known(frame->state->registers.value[stepper->bsp]);
-			more = made.site->inlined;
 		}
 	}
 }

@@ -23,9 +23,28 @@ struct abbreviations *abbreviations_for(const struct unit *unit, uint64_t offset
 	return table;
 }
 
-static bool read_abbreviation(const struct unit *unit, struct reader *reader, struct abbreviation *abbreviation)
+static inline void add_form(const struct unit *unit, struct abbreviation *abbreviation, uint64_t name, uint64_t form)
 {
-	uint64_t tag = reader_uleb(reader), size = 0;
+	int size = forms_size(unit, form);
+
+	abbreviation->irregular |= abbreviation->has_sibling || (name == DW_AT_sibling && form != DW_FORM_ref4);
+	abbreviation->has_sibling |= name == DW_AT_sibling;
+	abbreviation->has_code |= name == DW_AT_low_pc || name == DW_AT_ranges;
+	if (size >= 0) {
+		abbreviation->rest_size = (uint16_t)(abbreviation->rest_size + size);
+	} else if (abbreviation->stride_count < ABBREVIATION_MAX_STRIDES && abbreviation->rest_size <= UINT8_MAX &&
+		   form <= UINT8_MAX && form != DW_FORM_indirect) {
+		abbreviation->strides[abbreviation->stride_count++] =
+			(struct stride){(uint8_t)abbreviation->rest_size, (uint8_t)form};
+		abbreviation->rest_size = 0;
+	} else {
+		abbreviation->irregular = true;
+	}
+}
+
+static inline bool read_abbreviation(const struct unit *unit, struct reader *reader, struct abbreviation *abbreviation)
+{
+	uint64_t tag = reader_uleb(reader);
 
 	*abbreviation = (struct abbreviation){.tag = tag <= UINT16_MAX ? (uint16_t)tag : 0};
 	abbreviation->has_children = reader_u8(reader);
@@ -36,14 +55,10 @@ static bool read_abbreviation(const struct unit *unit, struct reader *reader, st
 			break;
 		if (form == DW_FORM_implicit_const)
 			reader_sleb(reader);
-		int form_size = forms_fixed_size(unit, form);
-		size += form_size < 0 ? ABBREVIATION_VARIES : (unsigned)form_size;
-		abbreviation->has_sibling |= name == DW_AT_sibling;
-		abbreviation->has_code |= name == DW_AT_low_pc || name == DW_AT_ranges;
+		add_form(unit, abbreviation, name, form);
 	}
 	abbreviation->layout = reader->bytes.data + start;
 	abbreviation->layout_size = (uint16_t)(reader->offset - start);
-	abbreviation->size = (uint16_t)min_u64(size, ABBREVIATION_VARIES);
 	return !reader->failed && reader->offset - start <= MAX_LAYOUT_SIZE;
 }
 

@@ -7,16 +7,27 @@
 
 struct unit;
 
+enum {
+	ABBREVIATION_MAX_STRIDES = 4
+};
+
+/* Values of fixed sizes, and then one whose size is in the entry. */
+struct stride {
+	uint8_t fixed_size, form;
+};
+
 struct abbreviation {
 	const uint8_t *layout; /* the names and forms of its attributes, as in the table */
 	uint16_t layout_size;
 	uint16_t tag;
-	uint16_t size; /* of the values together, or ABBREVIATION_VARIES */
 	bool has_children : 1, has_sibling : 1, has_code : 1;
-};
 
-enum {
-	ABBREVIATION_VARIES = UINT16_MAX
+	/* Most entries are only skipped. Unless they are irregular, their values are the strides and then the rest,
+	 * whose last four bytes are DW_AT_sibling if there is one. */
+	bool irregular : 1;
+	uint8_t stride_count;
+	uint16_t rest_size;
+	struct stride strides[ABBREVIATION_MAX_STRIDES];
 };
 
 struct abbreviations {

@@ -1,13 +1,12 @@
 #include "symbolize/dwarf/die.h"
 
 #include "symbolize/dwarf/directory.h"
-#include "symbolize/dwarf/forms.h"
 
 enum {
 	MAX_ORIGINS = 16
 };
 
-static void read_varying(struct reader *reader, struct attribute *attribute)
+static inline void read_varying(struct reader *reader, struct attribute *attribute)
 {
 	switch (attribute->form) {
 	case DW_FORM_string: {
@@ -48,11 +47,11 @@ static void read_varying(struct reader *reader, struct attribute *attribute)
 	}
 }
 
-static inline void read_value(struct reader *reader, struct attribute *attribute)
+void attribute_read(struct reader *reader, struct attribute *attribute)
 {
 	if (attribute->form == DW_FORM_indirect)
 		attribute->form = (uint32_t)reader_uleb(reader);
-	int size = forms_fixed_size(attribute->unit, attribute->form);
+	int size = forms_size(attribute->unit, attribute->form);
 
 	attribute->value = attribute->form == DW_FORM_flag_present;
 	attribute->block = (struct bytes){0};
@@ -64,51 +63,35 @@ static inline void read_value(struct reader *reader, struct attribute *attribute
 		attribute->value = reader_uint(reader, (size_t)size);
 }
 
-void attribute_read(struct reader *reader, struct attribute *attribute)
-{
-	read_value(reader, attribute);
-}
-
-struct attributes attributes_of(const struct die *die)
-{
-	struct unit *unit = die->unit;
-	struct bytes layout = {die->abbreviation.layout, die->abbreviation.layout_size};
-
-	return (struct attributes){unit, reader_of(layout, unit->encoding),
-				   reader_at(unit->bytes, die->values, unit->encoding)};
-}
-
-static inline bool next_attribute(struct attributes *attributes, struct attribute *attribute)
-{
-	attribute->unit = attributes->unit;
-	attribute->name = (uint32_t)reader_uleb(&attributes->layout);
-	attribute->form = (uint32_t)reader_uleb(&attributes->layout);
-	if (!attribute->name && !attribute->form)
-		return false;
-	bool implicit = attribute->form == DW_FORM_implicit_const;
-	read_value(&attributes->values, attribute);
-	if (implicit)
-		attribute->value = (uint64_t)reader_sleb(&attributes->layout);
-	return !attributes->values.failed;
-}
-
-bool attributes_next(struct attributes *attributes, struct attribute *attribute)
-{
-	return next_attribute(attributes, attribute);
-}
-
-/* Where the entry's attributes end, or 0 if they are damaged. Sets `sibling`, to 0 unless the entry names one. */
-static size_t read_past(const struct die *die, size_t *sibling)
+/* Where the entry's attributes end, or 0 if they are damaged. Sets `sibling` if the entry names one. */
+static size_t read_past(const struct die *die, uint64_t *sibling)
 {
 	struct attributes each = attributes_of(die);
 	struct attribute attribute;
 
-	*sibling = 0;
-	while (next_attribute(&each, &attribute))
-		if (attribute.name == DW_AT_sibling && forms_is_near_reference(attribute.form) &&
-		    attribute.value > die->offset && attribute.value <= die->unit->bytes.size)
-			*sibling = (size_t)attribute.value;
+	while (attributes_next(&each, &attribute))
+		if (attribute.name == DW_AT_sibling && forms_is_near_reference(attribute.form))
+			*sibling = attribute.value;
 	return each.values.failed ? 0 : each.values.offset;
+}
+
+/* The same for a regular abbreviation. */
+static inline size_t stride_past(const struct die *die, uint64_t *sibling)
+{
+	const struct abbreviation *abbreviation = &die->abbreviation;
+	struct reader values = reader_at(die->unit->bytes, die->values, die->unit->encoding);
+
+	for (unsigned i = 0; i < abbreviation->stride_count; i++) {
+		struct attribute attribute = {.form = abbreviation->strides[i].form};
+		reader_skip(&values, abbreviation->strides[i].fixed_size);
+		read_varying(&values, &attribute);
+	}
+	reader_skip(&values, abbreviation->rest_size);
+	if (values.failed)
+		return 0;
+	if (abbreviation->has_sibling)
+		*sibling = decode_uint(values.bytes.data + values.offset - 4, 4, values.encoding.big_endian);
+	return values.offset;
 }
 
 enum entry {
@@ -117,7 +100,7 @@ enum entry {
 	ENTRY_DAMAGED
 };
 
-static inline enum entry read_entry(struct unit *unit, uint64_t offset, struct die *die)
+static inline __attribute__((always_inline)) enum entry read_entry(struct unit *unit, uint64_t offset, struct die *die)
 {
 	struct reader reader = reader_at(unit->bytes, offset, unit->encoding);
 	uint64_t code = reader_uleb(&reader);
@@ -140,15 +123,12 @@ static inline enum entry read_entry(struct unit *unit, uint64_t offset, struct d
 
 /* Moves to the next entry, or the end of a list, that is reached without entering the children, where an attribute
  * allows that and `enter` is not set. Adds to `depth` if the children were entered. */
-static inline enum entry step(struct die *die, bool enter, unsigned *depth)
+static inline __attribute__((always_inline)) enum entry step(struct die *die, bool enter, unsigned *depth)
 {
 	const struct abbreviation *abbreviation = &die->abbreviation;
-	bool jump = !enter && abbreviation->has_sibling;
-	size_t sibling = 0, end = (size_t)die->values + abbreviation->size;
+	uint64_t sibling = 0, end = abbreviation->irregular ? read_past(die, &sibling) : stride_past(die, &sibling);
 
-	if (jump || abbreviation->size == ABBREVIATION_VARIES)
-		end = read_past(die, &sibling);
-	if (jump && sibling)
+	if (!enter && end && sibling >= end && sibling < die->unit->bytes.size)
 		end = sibling;
 	else
 		*depth += abbreviation->has_children;
@@ -208,7 +188,7 @@ bool die_walk(struct die *die, bool enter, unsigned *depth)
 
 bool die_attribute(const struct die *die, unsigned name, struct attribute *attribute)
 {
-	for (struct attributes each = attributes_of(die); next_attribute(&each, attribute);)
+	for (struct attributes each = attributes_of(die); attributes_next(&each, attribute);)
 		if (attribute->name == name)
 			return true;
 	return false;
@@ -223,7 +203,7 @@ bool die_origin(const struct die *die, struct die *origin)
 {
 	struct attribute attribute;
 
-	for (struct attributes each = attributes_of(die); next_attribute(&each, &attribute);)
+	for (struct attributes each = attributes_of(die); attributes_next(&each, &attribute);)
 		if (names_origin(&attribute))
 			return attribute_reference(&attribute, origin);
 	return false;
@@ -235,7 +215,7 @@ bool die_inherited(const struct die *die, unsigned name, struct attribute *attri
 
 	for (unsigned i = 0; i < MAX_ORIGINS; i++) {
 		struct attribute origin = {0};
-		for (struct attributes each = attributes_of(&holder); next_attribute(&each, attribute);) {
+		for (struct attributes each = attributes_of(&holder); attributes_next(&each, attribute);) {
 			if (attribute->name == name)
 				return true;
 			if (names_origin(attribute))

@@ -4,9 +4,7 @@
  * much of a section as it reads. Whatever is damaged reads as absent. Addresses are without the module's bias. */
 #pragma once
 
-#include "symbolize/dwarf/unit.h"
-
-#include <dwarf.h>
+#include "symbolize/dwarf/forms.h"
 
 enum {
 	DIE_MAX_DEPTH = 128
@@ -46,11 +44,33 @@ struct attributes {
 	struct unit *unit;
 	struct reader layout, values;
 };
-struct attributes attributes_of(const struct die *die);
-bool attributes_next(struct attributes *attributes, struct attribute *attribute);
 
 /* Reads a value of attribute->form, for attribute->unit. The reader fails at a form that is not known. */
 void attribute_read(struct reader *reader, struct attribute *attribute);
+
+static inline struct attributes attributes_of(const struct die *die)
+{
+	struct unit *unit = die->unit;
+	struct bytes layout = {die->abbreviation.layout, die->abbreviation.layout_size};
+
+	return (struct attributes){unit, reader_of(layout, unit->encoding),
+				   reader_at(unit->bytes, die->values, unit->encoding)};
+}
+
+static inline __attribute__((always_inline)) bool attributes_next(struct attributes *each, struct attribute *attribute)
+{
+	uint32_t name = (uint32_t)reader_uleb(&each->layout), form = (uint32_t)reader_uleb(&each->layout);
+	int size = forms_size(each->unit, form);
+
+	*attribute = (struct attribute){.unit = each->unit, .name = name, .form = form};
+	if (size > 0 && size <= (int)sizeof attribute->value)
+		attribute->value = reader_uint(&each->values, (size_t)size);
+	else if (form == DW_FORM_implicit_const)
+		attribute->value = (uint64_t)reader_sleb(&each->layout);
+	else if (name || form)
+		attribute_read(&each->values, attribute);
+	return (name || form) && !each->values.failed;
+}
 
 /* The entry's own attribute. */
 bool die_attribute(const struct die *die, unsigned name, struct attribute *attribute);

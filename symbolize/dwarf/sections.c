@@ -10,6 +10,7 @@ enum {
 	READ_AHEAD = 32 << 10,
 	GROWTH = 4,                  /* each further attempt starts anew, so it goes this many times as far */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
+	MIN_RESERVED_SIZE = 128 << 10,
 	HUGE_PAGE_SIZE = 2 << 20,
 	FIRST_STRING_WINDOW = 128,
 };
@@ -101,13 +102,24 @@ static struct cache_entry *entry_for(const struct inflation *inflation)
 	return cache_entry(inflation->cache, name, inflation->packed.size);
 }
 
+/* Memory of which only the pages that are filled count, and that can be made of huge ones. */
+static uint8_t *reserve(struct arena *arena, size_t size)
+{
+	if (size < MIN_RESERVED_SIZE)
+		return arena_resize(arena, NULL, 1, size);
+	size += (size_t)2 * HUGE_PAGE_SIZE;
+	uint8_t *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (start == MAP_FAILED)
+		arena_exhausted(arena);
+	arena_defer_unmap(arena, start, size);
+	return start + -(uintptr_t)start % HUGE_PAGE_SIZE;
+}
+
 static void begin(struct debug_section *section)
 {
 	struct inflation *inflation = section->inflation;
-	size_t slack = section->size >= HUGE_PAGE_SIZE ? 2 * HUGE_PAGE_SIZE : 0;
-	uint8_t *buffer = arena_resize(inflation->image->arena, NULL, 1, section->size + slack);
 
-	section->data = inflation->buffer = slack ? buffer + -(uintptr_t)buffer % HUGE_PAGE_SIZE : buffer;
+	section->data = inflation->buffer = reserve(inflation->image->arena, section->size);
 	inflation->entry = entry_for(inflation);
 }
 
@@ -150,7 +162,7 @@ static bool plan(struct debug_section *section, size_t end)
 static void attempt(struct inflation *inflation)
 {
 	/* Page faults would take a third of the time. */
-	if (inflation->wanted >= HUGE_PAGE_SIZE)
+	if (inflation->wanted >= HUGE_PAGE_SIZE / 2)
 		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
 			MADV_HUGEPAGE);
 	inflation->had_memory =
