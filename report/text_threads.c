@@ -9,6 +9,18 @@ enum {
 	REGISTERS_IN_A_LINE = 4,
 };
 
+/* What is worked out once for a site, however many frames stand there. */
+struct site_text {
+	struct writer_piece head, tail; /* the address and the name; the file, the line and the module */
+	size_t name_width;
+	bool measured, has_tail;
+};
+
+/* Where the parts of a thread's lines begin. */
+struct columns {
+	size_t index, name;
+};
+
 static const char inlined_mark[] = " (inlined)";
 
 static const char *base_name(const char *path)
@@ -60,31 +72,51 @@ static bool shows_module(const struct report *report, const struct report_site *
 	return site->function && site->module && !(path && path == report->process.executable);
 }
 
-static void write_site(const struct text *text, const struct report_site *site, size_t name_column)
+static void write_head(const struct text *text, const struct report_site *site)
 {
-	struct writer *out = text->out;
-	size_t width = name_width(site);
-	bool with_module = shows_module(text->report, site);
-
 	text_style(text, TEXT_DIM);
-	writer_hex(out, site->pc, 2 * text->report->core.word_size);
+	writer_hex(text->out, site->pc, 2 * text->report->core.word_size);
 	text_style(text, "");
-	writer_spaces(out, 2);
+	writer_spaces(text->out, 2);
 	write_name(text, site);
-	if ((site->file || with_module) && width < name_column)
-		writer_spaces(out, name_column - width);
+}
+
+static void write_tail(const struct text *text, const struct report_site *site)
+{
 	if (site->file) {
-		writer_text(out, "  at ");
+		writer_text(text->out, "  at ");
 		text_styled(text, TEXT_GREEN, base_name(site->file));
 		if (site->line) {
-			writer_char(out, ':');
-			writer_decimal(out, site->line);
+			writer_char(text->out, ':');
+			writer_decimal(text->out, site->line);
 		}
 	}
-	if (with_module) {
-		writer_spaces(out, 2);
+	if (shows_module(text->report, site)) {
+		writer_spaces(text->out, 2);
 		text_styled(text, TEXT_DIM, site->module->name);
 	}
+}
+
+static inline void write_kept(const struct text *text, const struct report_site *site, struct writer_piece *piece,
+			      void (*write)(const struct text *, const struct report_site *))
+{
+	uint64_t position = writer_position(text->out);
+
+	if (writer_repeat(text->out, *piece))
+		return;
+	write(text, site);
+	*piece = writer_keep(text->out, text->arena, position);
+}
+
+static void write_site(const struct text *text, const struct report_site *site, struct site_text *kept,
+		       size_t name_column)
+{
+	write_kept(text, site, &kept->head, write_head);
+	if (!kept->has_tail)
+		return;
+	if (kept->name_width < name_column)
+		writer_spaces(text->out, name_column - kept->name_width);
+	write_kept(text, site, &kept->tail, write_tail);
 }
 
 static void write_variables(const struct text *text, const char *label, const struct report_variables *variables)
@@ -105,17 +137,18 @@ static void write_remark(const struct text *text, const char *style, const char 
 	writer_char(text->out, '\n');
 }
 
-static void write_frame(const struct text *text, const struct report_frame *frame, size_t index, size_t index_column,
-			size_t name_column)
+static void write_frame(const struct text *text, const struct report_frame *frame, size_t index, struct columns columns,
+			struct site_text *kept)
 {
 	struct writer *out = text->out;
 
 	if (frame->after_gap)
 		write_remark(text, TEXT_YELLOW, "... frames may be missing here");
 	writer_text(out, "  #");
+	uint64_t position = writer_position(out);
 	writer_decimal(out, index);
-	writer_spaces(out, 2 + index_column - digits_of(index, 10));
-	write_site(text, frame->site, name_column);
+	writer_spaces(out, 2 + columns.index - (size_t)(writer_position(out) - position));
+	write_site(text, frame->site, kept, columns.name);
 	if (frame->trampoline)
 		writer_text(out, "  [signal handler called]");
 	if (frame->guessed || frame->virtual) {
@@ -131,24 +164,35 @@ static void write_frame(const struct text *text, const struct report_frame *fram
 	}
 }
 
-static void write_frames(const struct text *text, const struct report_thread *thread)
+static struct columns measure(const struct text *text, const struct report_thread *thread, struct site_text *sites)
 {
 	struct report_counter counter = {.next = thread->skipped};
 	size_t name_column = 0, last_index = 0;
+
+	vec_each (frame, &thread->frames) {
+		struct site_text *kept = &sites[frame->site->id];
+		if (!kept->measured)
+			*kept = (struct site_text){.name_width = name_width(frame->site),
+						   .measured = true,
+						   .has_tail = frame->site->file ||
+							       shows_module(text->report, frame->site)};
+		if (kept->name_width > name_column && kept->name_width <= MAX_NAME_COLUMN)
+			name_column = kept->name_width;
+		last_index = report_count(&counter, frame);
+	}
+	return (struct columns){digits_of(last_index, 10), name_column};
+}
+
+static void write_frames(const struct text *text, const struct report_thread *thread, struct site_text *sites)
+{
+	struct report_counter counter = {.next = thread->skipped};
+	struct columns columns = measure(text, thread, sites);
 	const struct report_extra *cycle = NULL;
 
 	vec_each (frame, &thread->frames) {
-		size_t width = name_width(frame->site);
-		if (width > name_column && width <= MAX_NAME_COLUMN)
-			name_column = width;
-		last_index = report_count(&counter, frame);
-	}
-	size_t index_column = digits_of(last_index, 10);
-	counter = (struct report_counter){.next = thread->skipped};
-	vec_each (frame, &thread->frames) {
 		if (frame->extra && frame->extra->repeat_count)
 			cycle = frame->extra;
-		write_frame(text, frame, report_count(&counter, frame), index_column, name_column);
+		write_frame(text, frame, report_count(&counter, frame), columns, &sites[frame->site->id]);
 		if (!cycle || counter.left_in_cycle)
 			continue;
 		const char *subject =
@@ -214,13 +258,15 @@ static void write_registers(const struct text *text, const struct report_thread 
 
 void text_threads(const struct text *text)
 {
+	struct site_text *sites = arena_array(text->arena, text->report->site_count, struct site_text);
+
 	vec_each (thread, &text->report->threads) {
 		if (thread->follows_alike)
 			continue;
 		write_title(text, thread);
 		if (thread->skipped)
 			write_remark(text, TEXT_DIM, arena_printf(text->arena, "... %zu skipped", thread->skipped));
-		write_frames(text, thread);
+		write_frames(text, thread, sites);
 		if (!thread->complete)
 			write_remark(text, TEXT_RED, arena_printf(text->arena, "stopped: %s", thread->end));
 		write_registers(text, thread);
