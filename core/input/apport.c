@@ -108,7 +108,7 @@ static const char *value_of(const char *line, const char *key)
 /* Reads up to the core's first line. Returns a fault, or NULL. */
 static const char *find_core(struct arena *arena, struct apport *apport, const char **executable)
 {
-	char line[MAX_LINE_LENGTH], path[MAX_LINE_LENGTH] = "";
+	char line[MAX_LINE_LENGTH] = "", path[MAX_LINE_LENGTH] = "";
 	bool interpreted = false;
 
 	while (read_line(apport, line)) {

@@ -35,11 +35,12 @@ static uint64_t kept_until(const struct source *source, uint64_t offset)
 static size_t read_piece(struct spool *spool, uint64_t offset, uint8_t *buffer, size_t size)
 {
 	size_t below = vec_count_up_to(&spool->extents, offset);
-	const struct extent *extent = below ? &spool->extents.at[below - 1] : NULL;
 
-	if (extent && offset < extent->end)
+	if (below && offset < spool->extents.at[below - 1].end) {
+		const struct extent *extent = &spool->extents.at[below - 1];
 		return read_stored(spool, extent->stored_at + (offset - extent->start), buffer,
 				   (size_t)min_u64(size, extent->end - offset));
+	}
 	if (below < spool->extents.count)
 		size = (size_t)min_u64(size, spool->extents.at[below].start - offset);
 	memset(buffer, 0, size);

@@ -333,7 +333,7 @@ split_plugin() {
 	server=$!
 	disown
 	for _ in {1..200}; do
-		[[ -s port ]] && DEBUGINFOD_URLS=http://127.0.0.1:$(<port) && walk --debuginfod core &&
+		[[ -s port ]] && export "DEBUGINFOD_URLS=http://127.0.0.1:$(<port)" && walk --debuginfod core &&
 			[[ $(functions) == "$WHOLE" ]] && break
 		rm -rf client
 		sleep 0.1

@@ -8,7 +8,7 @@ setup_file() {
 	build gcc chain.c -O2 -g
 	crash ./exe
 	corewalk --json core | jq 'del(.core.path)' >plain.json
-	export CORE=$PWD/core
+	export PLAIN=$PWD/core
 }
 
 assert_as_plain() {
@@ -31,7 +31,7 @@ apport() {
 @test "each compressed form gives the plain core's report, whatever its name" {
 	for packer in zstd 'xz -1' lz4 gzip 'zstd --long=31' 'pzstd -q'; do
 		# shellcheck disable=SC2002 # of a pipe the packer cannot know the size, and so keeps its window
-		cat "$CORE" | $packer -c >packed
+		cat "$PLAIN" | $packer -c >packed
 		walk packed
 		assert_as_plain
 	done
@@ -39,29 +39,29 @@ apport() {
 
 @test "frames that follow one another are joined" {
 	for packer in zstd 'xz -1' lz4 gzip; do
-		split --bytes=100001 --filter="$packer -c" "$CORE" >packed
+		split --bytes=100001 --filter="$packer -c" "$PLAIN" >packed
 		walk packed
 		assert_as_plain
 	done
 }
 
 @test "standard input, a pipe and a FIFO give the same report" {
-	walk - <"$CORE"
+	walk - <"$PLAIN"
 	assert_as_plain
-	walk - < <(cat "$CORE")
+	walk - < <(cat "$PLAIN")
 	assert_as_plain
-	walk --spool - < <(zstd -c "$CORE")
+	walk --spool - < <(zstd -c "$PLAIN")
 	assert_as_plain
 	mkfifo fifo
-	dd if="$CORE" of=fifo bs=777 status=none &
+	dd if="$PLAIN" of=fifo bs=777 status=none &
 	walk "$BATS_FILE_TMPDIR/exe" fifo
 	assert_as_plain
 }
 
 @test "an Apport report gives the same, also with CRLF, a byte-order mark, or compressed" {
-	zstd -c "$CORE" | apport >zstd.crash
-	gzip -c "$CORE" | apport >gzip.crash
-	python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.compress(sys.stdin.buffer.read()))' <"$CORE" |
+	zstd -c "$PLAIN" | apport >zstd.crash
+	gzip -c "$PLAIN" | apport >gzip.crash
+	python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.compress(sys.stdin.buffer.read()))' <"$PLAIN" |
 		apport >zlib.crash
 	sed 's/$/\r/' gzip.crash >crlf.crash
 	printf '\xef\xbb\xbf' | cat - crlf.crash >marked.crash
@@ -74,7 +74,7 @@ apport() {
 
 @test "an ABRT directory gives the same, with its core plain or compressed" {
 	mkdir problem
-	cp "$CORE" problem/coredump
+	cp "$PLAIN" problem/coredump
 	walk problem
 	assert_as_plain
 	zstd -q --rm problem/coredump
@@ -139,10 +139,10 @@ apport() {
 
 @test "a truncated core says how much is missing, as a file and as a stream" {
 	need_kernel_cores
-	head -c -8192 "$CORE" >short
+	head -c -8192 "$PLAIN" >short
 	walk short
 	assert_field .core.truncated true
-	assert_warning "8192 of $(stat -c %s "$CORE") bytes are missing.*ulimit"
+	assert_warning "8192 of $(stat -c %s "$PLAIN") bytes are missing.*ulimit"
 	mv report.json file.json
 	walk - < <(cat short)
 	assert_equal "$(jq 'del(.core.path)' report.json)" "$(jq 'del(.core.path)' file.json)"
@@ -151,7 +151,7 @@ apport() {
 @test "compressed data that is cut short gives what came before, and is named as the cause" {
 	need_kernel_cores
 	for packer in zstd xz lz4 gzip; do
-		{ head -c 65536 "$CORE" | $packer -c; tail -c +65537 "$CORE" | $packer -c | head -c 100; } >packed
+		{ head -c 65536 "$PLAIN" | $packer -c; tail -c +65537 "$PLAIN" | $packer -c | head -c 100; } >packed
 		walk packed
 		assert_functions "store"
 		assert_warning "truncated.*the $packer data is cut short"
@@ -159,7 +159,7 @@ apport() {
 }
 
 @test "a wrong checksum is reported" {
-	zstd -c "$CORE" | head -c -4 >packed
+	zstd -c "$PLAIN" | head -c -4 >packed
 	printf 'oops' >>packed
 	walk packed
 	assert_warning 'the zstd data is damaged.*checksum'
@@ -170,7 +170,7 @@ apport() {
 	refused 'not an ELF file' - < <(yes)
 	refused 'not an ELF file' - < <(seq 1000 | gzip)
 	refused 'not a core dump' - < <(gzip -c "$BATS_FILE_TMPDIR/exe")
-	refused 'the xz data is cut short' - < <(xz -1 -c "$CORE" | head -c 40)
+	refused 'the xz data is cut short' - < <(xz -1 -c "$PLAIN" | head -c 40)
 	refused 'CoreDump field' - <<<'ProblemType: Package'
 	refused 'not valid base64' - <<<$'ProblemType: Crash\nCoreDump: base64\n H4s*AAAA'
 	mkdir problem
@@ -180,6 +180,6 @@ apport() {
 }
 
 @test "endless data behind a core is not read" {
-	walk - < <(cat "$CORE" /dev/zero)
+	walk - < <(cat "$PLAIN" /dev/zero)
 	assert_as_plain
 }

@@ -4,10 +4,11 @@
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define BUDGET (256 * KIB)
+
 enum {
-	KIB = 1 << 10,
-	MIB = 1 << 20,
-	BUDGET = 256 * KIB,
 	RDI = 5,
 	RSP = 7,
 };

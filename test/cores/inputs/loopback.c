@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
 int bind(int fd, __CONST_SOCKADDR_ARG asked, socklen_t size)
 {
 	union {
