@@ -168,6 +168,7 @@ split_plugin() {
 }
 
 @test "a library from a memfd is found by build ID" {
+	need_kernel_cores # gdb hangs on a library named /proc/self/fd/3
 	crash_in_plugin memfd
 	OWN='exe|memfd:plugin'
 	walk --lib-path . core
