@@ -27,7 +27,7 @@ void code_end(struct code *code);
 bool code_extent(void *code, uint64_t address, struct span *span);
 bool code_bounds(struct code *code, uint64_t address, unsigned index, struct bounds *bounds);
 struct span code_gap(struct code *code, uint64_t address, struct span text);
-struct destination code_resolve(void *code, const struct instruction *branch);
+struct destination code_resolve(void *context, const struct instruction *branch);
 
 /* The section of stubs that holds the address, or NULL. */
 const struct section *code_stub_section(struct core *core, uint64_t address);

@@ -136,6 +136,12 @@ static struct interval interval_at(struct tabulation *tabulation, const struct s
 	return interval;
 }
 
+static bool continues(const struct interval *last, const struct interval *next)
+{
+	return last->span.end == next->span.start && last->by_sp == next->by_sp && last->by_frame == next->by_frame &&
+	       last->prefer_frame == next->prefer_frame;
+}
+
 static void tabulate_block(struct tabulation *tabulation, const struct block *block)
 {
 	struct function *function = tabulation->function;
@@ -144,11 +150,9 @@ static void tabulate_block(struct tabulation *tabulation, const struct block *bl
 	for (struct node *node = block->first; node && node->block == block;
 	     node = graph_advance(tabulation->graph, node, &state)) {
 		struct interval interval = interval_at(tabulation, &state);
-		struct interval *last = function->intervals.count ? vec_last(&function->intervals) : NULL;
 		interval.span = (struct span){node->address, node->address + node->instruction.size};
-		if (last && last->span.end == node->address && last->by_sp == interval.by_sp &&
-		    last->by_frame == interval.by_frame && last->prefer_frame == interval.prefer_frame)
-			last->span.end = interval.span.end;
+		if (function->intervals.count && continues(vec_last(&function->intervals), &interval))
+			vec_last(&function->intervals)->span.end = interval.span.end;
 		else
 			vec_push(tabulation->graph->interpreter.analyzer->core->arena, &function->intervals, interval);
 	}

@@ -38,6 +38,16 @@ static uint32_t piece(uint32_t word, unsigned high, unsigned low, unsigned place
 	return bit_field(word, high, low) << place;
 }
 
+static uint32_t branch_distance(uint32_t word)
+{
+	return piece(word, 31, 31, 12) | piece(word, 7, 7, 11) | piece(word, 30, 25, 5) | piece(word, 11, 8, 1);
+}
+
+static uint32_t jump_distance(uint32_t word)
+{
+	return piece(word, 31, 31, 20) | piece(word, 19, 12, 12) | piece(word, 20, 20, 11) | piece(word, 30, 21, 1);
+}
+
 static uint64_t relative(const struct encoded *code, uint32_t distance, unsigned bits)
 {
 	return code->address + (uint64_t)sign_extend(distance, bits);
@@ -111,20 +121,10 @@ static void decode_full(const struct encoded *code, uint32_t word, struct instru
 		break;
 	case BRANCH:
 		emit_compare(instruction, base, other);
-		emit_branch(instruction, FLOW_JUMP,
-			    relative(code,
-				     piece(word, 31, 31, 12) | piece(word, 7, 7, 11) | piece(word, 30, 25, 5) |
-					     piece(word, 11, 8, 1),
-				     13),
-			    true);
+		emit_branch(instruction, FLOW_JUMP, relative(code, branch_distance(word), 13), true);
 		break;
 	case JAL:
-		emit_branch(instruction, link_through(to, instruction),
-			    relative(code,
-				     piece(word, 31, 31, 20) | piece(word, 19, 12, 12) | piece(word, 20, 20, 11) |
-					     piece(word, 30, 21, 1),
-				     21),
-			    false);
+		emit_branch(instruction, link_through(to, instruction), relative(code, jump_distance(word), 21), false);
 		break;
 	case JALR:
 		jump_to_register(to, base, instruction);

@@ -310,7 +310,7 @@ int main(int count, char **arguments)
 
 	argp_parse(&(struct argp){.options = options, .parser = parse_option, .args_doc = "FILE"}, count, arguments, 0,
 		   NULL, &measure.options);
-	if (!arena_run(&measure.arena, measure_library, NULL))
+	if (!arena_run(&measure.arena, measure_library, NULL) || !measure.core)
 		errx(2, "out of memory");
 	size_t total = counts[AGREES] + counts[WRONG] + counts[DECLINED];
 	double agreeing = 100.0 * (double)counts[AGREES] / (double)total,

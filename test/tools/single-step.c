@@ -25,6 +25,7 @@ enum {
 	MAX_CALL_SIZE = 8,
 	LIBRARY_STRIDE = 200,
 	MAX_AUXV_SIZE = 1024,
+	MAX_READ_ONLY_SIZE = 16384,
 };
 
 struct call {
@@ -52,7 +53,8 @@ static FILE *open_proc(const struct tracee *tracee, struct arena *arena, const c
 	return file;
 }
 
-/* As the kernel would: what the process can write, what has no file, and the first page of each file. */
+/* About as the kernel would: what has no file, what the process can write, each file's first page, and the small
+ * read-only mappings, among which are those that the dynamic linker wrote to. */
 static void add_mapping(struct tracee *tracee, struct fake_core *fake, const char *line)
 {
 	char *rest;
@@ -63,7 +65,7 @@ static void add_mapping(struct tracee *tracee, struct fake_core *fake, const cha
 	struct blob *contents = fake_core_map(fake, start, end - start, flags);
 	size_t size = !path || !(flags & PF_X) ? (size_t)(end - start) : 0;
 
-	if (path && !(flags & PF_W) && size > 4 * MEMORY_PAGE_SIZE)
+	if (path && !(flags & PF_W) && size > MAX_READ_ONLY_SIZE)
 		size = offset ? 0 : MEMORY_PAGE_SIZE;
 	contents->bytes.at = arena_resize(fake->arena, NULL, size, 1);
 	ssize_t got = pread(tracee->memory, contents->bytes.at, size, (off_t)start);
