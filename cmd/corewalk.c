@@ -62,6 +62,7 @@ int main(int argc, char **argv)
 {
 	static struct run run;
 
+	arena_prepare_heap();
 	run.argc = argc;
 	run.argv = argv;
 	run.warnings.arena = &run.arena;
