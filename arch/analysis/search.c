@@ -16,7 +16,7 @@ struct edge {
 /* What a pass over a stretch of code from one end to the other shows. Each array is sorted. */
 struct sweep {
 	struct span span;
-	VEC(struct edge) starts; /* of code that nothing falls into, unless from a call, which is then `from` */
+	VEC(struct edge) starts; /* of code that may begin a function; `from` is the call before it, if any */
 	VEC(struct edge) calls, jumps, choices; /* the last are the conditional ones among the jumps */
 };
 
@@ -44,8 +44,10 @@ static void run_sweep(struct analyzer *analyzer, bool alternate_mode, struct swe
 			call = 0;
 			continue;
 		}
-		if (instruction.padding)
+		if (instruction.padding) {
+			at_start |= analyzer->machine->has_link_register;
 			continue;
+		}
 		if (at_start)
 			vec_push(arena, &sweep->starts, (struct edge){at, call});
 		for (unsigned offset = 0; offset < instruction.literal_size; offset += alignment)
@@ -99,7 +101,8 @@ static bool can_be_entry(const struct search *search, const struct edge *start)
 		return true;
 	if (has_edge_to(&search->sweep->choices, start->to))
 		return false;
-	if (!start->from)
+	/* No code in mid-function passes for an entry where that takes a save of the link register. */
+	if (!start->from || search->analyzer->machine->has_link_register)
 		return true;
 	return analyzer_decode(search->analyzer, start->from, search->alternate_mode, &call) &&
 	       (start->from + call.size < start->to || !is_known_to_return(callee_of(search->analyzer, &call)));

@@ -229,6 +229,21 @@ TEST(a_signed_return_address_stays_in_the_link_register_until_it_is_saved)
 	CHECK(has_cfa(AT(piece, 16), 31, 0) && !row_rule(AT(piece, 16), piece.return_column));
 }
 
+TEST(a_function_can_begin_right_behind_a_call_of_one_that_sometimes_returns)
+{
+	struct piece piece = LOAD(EM_AARCH64, 8, false,
+				  "\x40\x00\x00\xb5"   /*  0 cbnz x0, 8 */
+				  "\xc0\x03\x5f\xd6"   /*  4 ret */
+				  "\x00\x00\x20\xd4"   /*  8 brk #0 */
+				  "\xfd\x7b\xbe\xa9"   /* 12 stp x29, x30, [sp, #-32]! */
+				  "\xfc\xff\xff\x97"   /* 16 bl 0 */
+				  "\xfd\x7b\xbf\xa9"   /* 20 stp x29, x30, [sp, #-16]! */
+				  "\x20\x00\x3f\xd6"   /* 24 blr x1 */
+				  "\x00\x00\x20\xd4"); /* 28 brk #0 */
+
+	CHECK(has_cfa(RETURNING_TO(piece, 20), 31, 32) && has_cfa(RETURNING_TO(piece, 28), 31, 16));
+}
+
 TEST(a_conditional_thumb_epilogue_leaves_the_frame_for_the_code_behind_it)
 {
 	struct piece piece = LOAD(EM_ARM, 4, false,
