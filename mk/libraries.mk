@@ -23,3 +23,6 @@ else
 BUILD_PACKAGES += libzydis-dev
 ZYDIS_LIBS = -lZydis
 endif
+
+# libdw does not check the allocations of its hash tables, and those of an archive would be made to fail too.
+$(BUILD)/test/tools/starve: override LINK = shared

@@ -14,6 +14,14 @@ enum {
 	LEB_MORE = 1 << LEB_BITS,
 };
 
+/* libdw would end the process, and gives its handler no argument. This is the arena of the thread's latest handover. */
+static _Thread_local struct arena *libdw_arena;
+
+static __attribute__((noreturn)) void libdw_exhausted(void)
+{
+	arena_exhausted(libdw_arena);
+}
+
 static void end_elf(void *elf)
 {
 	elf_end(elf);
@@ -127,8 +135,10 @@ static Dwarf *begin_dwarf(const struct debug_file *file, struct bytes contents[D
 		raw->d_size = cooked->d_size = contents[kind].size;
 	}
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	if (dwarf)
-		arena_defer(file->arena, end_dwarf, dwarf);
+	if (!dwarf)
+		return NULL;
+	arena_defer(file->arena, end_dwarf, dwarf);
+	dwarf_new_oom_handler(dwarf, libdw_exhausted);
 	return dwarf;
 }
 
@@ -138,6 +148,7 @@ Dwarf *handover_file(struct debug_file *file)
 	static const uint8_t no_unit[1];
 	struct bytes contents[DEBUG_KINDS];
 
+	libdw_arena = file->arena;
 	if (file->libdw)
 		return file->libdw;
 	if (file->sections[DEBUG_INFO].size)
@@ -245,6 +256,7 @@ bool handover_unit(struct unit *unit, Dwarf_Die *root)
 {
 	if (!unit->skeleton)
 		return dwarf_offdie(handover_file(unit->file), unit->offset + unit->root, root);
+	libdw_arena = unit->file->arena;
 	if (!unit->libdw)
 		unit->libdw = begin_split(unit);
 	return dwarf_offdie(unit->libdw, unit->root - (unit->version >= 5 ? SPLIT_ID_SIZE : 0), root);
