@@ -74,3 +74,12 @@ struct unit *debug_info_unit(struct core *core, struct module *module, uint64_t 
 
 	return file ? directory_unit(file, address) : NULL;
 }
+
+void debug_info_expect(struct core *core, uint64_t address)
+{
+	struct module *module = module_at(core, address);
+	struct debug_file *file = module ? debug_info_file(core, module) : NULL;
+
+	if (file)
+		directory_expect(file, address - module->bias);
+}

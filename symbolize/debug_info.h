@@ -9,3 +9,6 @@ struct debug_file *debug_info_file(struct core *core, struct module *module);
 
 /* The unit that covers the address, or NULL. */
 struct unit *debug_info_unit(struct core *core, struct module *module, uint64_t address);
+
+/* Says that an address of the process will be looked up. Saying so for all before the first saves inflating twice. */
+void debug_info_expect(struct core *core, uint64_t address);

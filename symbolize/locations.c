@@ -76,14 +76,12 @@ void locations_add(struct core *core, struct place *places, size_t count)
 {
 	struct module *module = places->module;
 	struct debug_file *file = debug_info_file(core, module);
-	uint64_t farthest = 0;
 	size_t found = 0;
 
 	if (!file)
 		return;
 	for (size_t i = 0; i < count; i++)
-		farthest = max_u64(farthest, directory_guess(file, places[i].address - module->bias));
-	sections_expect(file->sections, farthest);
+		directory_expect(file, places[i].address - module->bias);
 
 	struct lookup *lookups = arena_array(core->arena, count, struct lookup);
 	for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,9 @@
 #include "unwind/tail_calls.h"
 
+#include "symbolize/debug_info.h"
 #include "symbolize/symbols.h"
 #include "unwind/code_state.h"
+#include "unwind/recipe.h"
 #include "unwind/tail_exits.h"
 #include "unwind/walker.h"
 
@@ -47,14 +49,16 @@ struct call {
 struct tail_calls {
 	struct core *core;
 	struct tail_exits exits;
-	struct map calls; /* by return address */
+	struct map calls;            /* by return address */
+	const struct walker *walker; /* NULL once its addresses are announced */
 };
 
 struct tail_calls *tail_calls_open(struct walker *walker)
 {
 	struct tail_calls *tail_calls = arena_new(walker->core->arena, struct tail_calls);
 
-	*tail_calls = (struct tail_calls){.core = walker->core, .exits = {.core = walker->core, .code = walker->code}};
+	*tail_calls = (struct tail_calls){
+		.core = walker->core, .walker = walker, .exits = {.core = walker->core, .code = walker->code}};
 	return tail_calls;
 }
 
@@ -193,10 +197,26 @@ static const struct chain *chain_behind(struct tail_calls *tail_calls, const str
 	return chain;
 }
 
+/* This pass is the first to read DWARF, but the frames' names will need it at every address of the walks. */
+static void announce_addresses(const struct walker *walker)
+{
+	for (unsigned interrupted = 0; interrupted < COUNT_OF(walker->recipes); interrupted++) {
+		const struct map *recipes = &walker->recipes[interrupted];
+		for (size_t i = 0; i < recipes->room; i++) {
+			const struct recipe *recipe = recipes->entries[i].value;
+			if (recipe && (interrupted || recipe->behind_call))
+				debug_info_expect(walker->core, recipes->entries[i].key - !interrupted);
+		}
+	}
+}
+
 void tail_calls_insert(struct tail_calls *tail_calls, struct stack *stack)
 {
 	size_t count = stack->frames.count, added = 0;
 
+	if (tail_calls->walker)
+		announce_addresses(tail_calls->walker);
+	tail_calls->walker = NULL;
 	for (size_t i = 0; i + 1 < count; i++)
 		added += chain_behind(tail_calls, &stack->frames.at[i])->frames.count;
 	if (!added)

@@ -94,16 +94,18 @@ static void index_unlisted(struct debug_file *file)
 	vec_sort_by_key(file->arena, &file->unlisted);
 }
 
-uint64_t directory_guess(struct debug_file *file, uint64_t address)
+void directory_expect(struct debug_file *file, uint64_t address)
 {
 	read_aranges(file);
 	const struct indexed_range *range = range_index_find(&file->listed, address);
-	return range ? range->offset : 0;
+	if (range)
+		file->expected = max_u64(file->expected, range->offset);
 }
 
 struct unit *directory_unit(struct debug_file *file, uint64_t address)
 {
 	file->budget += BUDGET_PER_LOOKUP;
+	sections_expect(file->sections, file->expected);
 	read_aranges(file);
 	const struct indexed_range *range = range_index_find(&file->listed, address);
 	if (!range) {

@@ -6,8 +6,8 @@
 /* The unit that covers the address, or NULL. */
 struct unit *directory_unit(struct debug_file *file, uint64_t address);
 
-/* Where the unit that covers the address begins in .debug_info, as far as is known without reading that; or 0. */
-uint64_t directory_guess(struct debug_file *file, uint64_t address);
+/* Says that the address will be looked up, so that the next lookup inflates far enough for it too. */
+void directory_expect(struct debug_file *file, uint64_t address);
 
 /* The unit that holds an offset of .debug_info, or NULL. */
 struct unit *directory_unit_around(struct debug_file *file, uint64_t offset);

@@ -23,6 +23,7 @@ struct debug_file {
 	VEC(uint64_t) listed_starts; /* ascending, as are these: */
 	VEC(uint64_t) starts;        /* of all units before `next_start` */
 	uint64_t next_start;
+	uint64_t expected; /* the farthest unit that a lookup is known to need */
 
 	struct Dwarf *libdw; /* see handover.h */
 	uint64_t budget;     /* see debug_file_spend() */
