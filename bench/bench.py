@@ -1,0 +1,211 @@
+"""Times corewalk beside eu-stack, gdb and lldb, and says which targets are met. docs/speed.md has the method."""
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import figures
+import workloads
+from figures import Result, mebibytes, milliseconds
+from timing import Series, Timer
+from workloads import Frame, Shape
+
+# The least that the fastest peer's time may be, divided by ours: names alone, no cache, warm.
+TARGETS = {"small": (1.5, 3, 12), "heap": (2.5, 2, 10), "libs": (3, 2.5, 3.5), "bigdwarf": (20, 3.5, 5),
+           "threads": (50, 25, 35), "deep": (50, 35, 45)}
+MAX_JSON_RATIO, MAX_GROWTH_PER_SCALE, MAX_STREAM_RATIO = 2, 1.2, 1.3
+ROUNDS, STREAM_ROUNDS = 11, 3
+PEER_LIMIT = 8  # seconds for one run of a peer
+PEER_ALLOWANCE = 3  # seconds, after which a peer sits out the further rounds
+CONTENDER = 1.5  # a peer whose first run is within this factor of the best runs again
+
+FRAME = re.compile(r"^Thread |^  #\d+ +0x\w+  (q\d{5}_\w+)(?: \(inlined\))?(?: +at q\d{5}\.cc?:(\d+))?", re.MULTILINE)
+STAGE = re.compile(rb"q\d{5}_stage")
+
+
+@dataclass
+class Bench:
+    build: Path
+    folder: Path
+    eu_stacks: list[str]
+    missed: int = 0
+    further: list[str] = field(default_factory=list)  # figures beyond the table
+
+    def timer(self, name: str, shape: Shape) -> Timer:
+        workloads.make(shape, self.folder / name)
+        return Timer(self.build / "bench-measure", self.folder / name)
+
+    def corewalk(self, mode: str) -> Series:
+        options = {"names": ["--names-only", "--no-cache"], "no cache": ["--no-cache"], "json": ["--json"]}
+        cache = self.folder / ("empty-cache" if mode == "filling" else "warm-cache")
+        return Series(mode, [str(self.build / "corewalk"), "--no-fold", *options.get(mode, []), "core", "exe"], cache)
+
+    def judge(self, met: bool, text: str) -> None:
+        self.missed += not met
+        print(f"  {'ok    ' if met else 'MISSED'}  {text}", flush=True)
+
+
+def peers_of(bench: Bench) -> tuple[list[Series], list[Series]]:
+    """For names alone, and for the full report. The debuggers cannot leave DWARF unread, and stand in both lists."""
+    debuggers = [
+        Series("gdb", ["gdb", "-nx", "-q", "-batch", "-iex", "set auto-load off", "-iex",
+                       "set print frame-arguments none", "-ex", "set backtrace past-main on", "-ex",
+                       "thread apply all bt", "exe", "core"]),
+        Series("lldb", ["lldb", "-x", "-b", "-O", "settings set target.preload-symbols false", "-O",
+                        'settings set frame-format "${frame.pc} ${function.name}'
+                        '{ ${line.file.basename}:${line.number}}\\n"', "-o", "thread backtrace all", "-c", "core",
+                        "exe"])]
+    names, full = [], []
+    for program in bench.eu_stacks:
+        version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout.split()[2]
+        command = [program, "-n", "0", "--core", "core", "-e", "exe"]
+        names.append(Series(f"eu-stack {version}", command))
+        full.append(Series(f"eu-stack {version} -s -i", [*command, "-s", "-i"]))
+    return names + debuggers, full + debuggers
+
+
+def stacks_in(text: str) -> list[list[Frame]]:
+    stacks: list[list[Frame]] = []
+    for function, line in FRAME.findall(text):
+        if function:
+            stacks[-1].append((function, int(line or 0)))
+        else:
+            stacks.append([])
+    return stacks
+
+
+def check_frames(timer: Timer, shape: Shape, modes: list[Series]) -> None:
+    """Ends the benchmark unless each mode gives every thread's frames as planned."""
+    full, output = workloads.expected_stacks(shape), timer.folder / "output"
+    for mode in modes:
+        expected = full if mode.name != "names" else \
+            [[(function, 0) for function, _ in stack if "_stage" in function] for stack in full]
+        status = timer.run(Series(mode.name, mode.command, mode.cache), output)
+        stacks = stacks_in(output.read_text())
+        if status != 0 or stacks[:1] != expected[:1] or sorted(stacks) != sorted(expected):
+            sys.exit(f"the frames in {output} ({mode.name}, exit status {status}) are not those of the plans")
+    output.unlink()
+
+
+def try_peers(timer: Timer, shape: Shape, peers: list[Series]) -> None:
+    """The first run of each. One that prints too few frames still counts, which is to its advantage."""
+    output = timer.folder / "output"
+    for peer in peers:
+        if peer.times:
+            continue
+        timer.run(peer, output, PEER_LIMIT)
+        shown, planned = len(STAGE.findall(output.read_bytes())), shape.threads * shape.depth
+        if not shown and not peer.stopped:
+            sys.exit(f"{peer.name} gives no frames in {timer.folder}; try make bench-deps")
+        if shown < planned and not peer.stopped:
+            print(f"  {peer.name} gives only {shown} of {planned} frames")
+
+
+def fastest(peers: list[Series]) -> Series:
+    return min(peers, key=lambda peer: peer.seconds)
+
+
+def race(bench: Bench, name: str) -> Result:
+    shape = workloads.SHAPES[name]
+    timer = bench.timer(name, shape)
+    ours = {mode: bench.corewalk(mode) for mode in ("names", "no cache", "warm", "json", "filling")}
+    names, full = peers_of(bench)
+    print(f"\n{name}", flush=True)
+    check_frames(timer, shape, [series for mode, series in ours.items() if mode != "json"])
+    try_peers(timer, shape, names + full)
+    contenders = {peer.name: peer for peers in (names, full) for peer in peers
+                  if not peer.stopped and peer.seconds <= CONTENDER * fastest(peers).seconds + 0.01}
+    for _ in range(ROUNDS):
+        shutil.rmtree(bench.folder / "empty-cache", ignore_errors=True)
+        for series in [*ours.values(), *(peer for peer in contenders.values() if sum(peer.times) < PEER_ALLOWANCE)]:
+            timer.run(series)
+    for series in {series.name: series for series in [*names, *full, *ours.values()]}.values():
+        label = f"corewalk, {series.name}" if series.name in ours else series.name
+        print(f"  {label:24} {milliseconds(series):>8} ms {mebibytes(series):>6} MiB")
+    leanest = min(full, key=lambda peer: (peer.stopped, peer.kib))
+    return Result(name, ours, fastest(names), fastest(full), leanest)
+
+
+def judge_race(bench: Bench, result: Result) -> None:
+    for mode, target in [*zip(("names", "no cache", "warm"), TARGETS[result.workload]), ("filling", 1)]:
+        bench.judge(result.ratio(mode) >= target,
+                    f"{mode}: {result.ratio(mode):.1f} times as fast as the fastest peer (at least {target})")
+    ours = max(result.ours.values(), key=lambda series: series.kib)
+    bench.judge(ours.kib <= result.leanest.kib,
+                f"memory: {mebibytes(ours)} MiB at most; {result.leanest.name} takes {mebibytes(result.leanest)}")
+    ratio = result.ours["json"].seconds / result.ours["warm"].seconds
+    bench.judge(ratio <= MAX_JSON_RATIO, f"json: {ratio:.2f} times the time of text (at most {MAX_JSON_RATIO})")
+
+
+def measure_growth(bench: Bench, name: str, scale: int) -> None:
+    shape = workloads.SHAPES[name]
+    timers = [bench.timer(name, shape), bench.timer(f"{name}-{scale}", shape.scaled(scale))]
+    usual, large = bench.corewalk("warm"), bench.corewalk("warm")
+    check_frames(timers[1], shape.scaled(scale), [large])
+    for _ in range(ROUNDS):
+        timers[0].run(usual)
+        timers[1].run(large)
+    time, memory, most = large.seconds / usual.seconds, large.kib / usual.kib, MAX_GROWTH_PER_SCALE * scale
+    bench.further.append(f"`{name}` at {scale} times the size takes {time:.1f} times the time and {memory:.1f} times"
+                         " the memory.")
+    bench.judge(max(time, memory) <= most, f"{bench.further[-1]} (at most {most:.0f})")
+
+
+def measure_streams(bench: Bench) -> None:
+    shape = workloads.SHAPES["heap"]
+    timer = bench.timer("heap", shape)
+    if not (timer.folder / "core.zst").exists():
+        subprocess.run(["zstd", "-q", "-T0", "core"], cwd=timer.folder, check=True)
+    corewalk = shlex.quote(str(bench.build / "corewalk")) + " --no-fold"
+    for what, ours, alone in [("through a pipe", f"cat core | {corewalk} - exe", "cat core | cat"),
+                              ("compressed", f"{corewalk} core.zst exe", "zstd -dc core.zst")]:
+        pair = [Series("warm", ["sh", "-c", command], bench.folder / "warm-cache") for command in (ours, alone)]
+        check_frames(timer, shape, pair[:1])
+        for series in pair * STREAM_ROUNDS:
+            timer.run(series)
+        ratio = pair[0].seconds / pair[1].seconds
+        bench.further.append(f"`heap` {what} takes {pair[0].seconds:.2f} s and {mebibytes(pair[0])} MiB:"
+                             f" {ratio:.2f} times as long as `{alone}`.")
+        bench.judge(ratio <= MAX_STREAM_RATIO, f"{bench.further[-1]} (at most {MAX_STREAM_RATIO})")
+    hook = subprocess.run([Path(__file__).with_name("hook"), bench.folder],
+                          env={**os.environ, "BUILD": str(bench.build)})
+    bench.judge(hook.returncode == 0, "the hook's targets")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help="where corewalk and bench-measure are")
+    parser.add_argument("--folder", type=Path, required=True, help="where the workloads are kept")
+    parser.add_argument("--eu-stack", action="append", default=[], help="another eu-stack, beside the one in PATH")
+    parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS), help="these workloads alone")
+    parser.add_argument("--scale", type=int, default=10, help="for the test of growth; 1 leaves that out")
+    parser.add_argument("--no-streams", action="store_true", help="leave out pipes, compression and the hook")
+    parser.add_argument("--docs", type=Path, help="write the figures into this folder's speed.md and speed.svg")
+    options = parser.parse_args()
+    bench = Bench(options.build.resolve(), options.folder.resolve(), ["eu-stack", *options.eu_stack])
+
+    shutil.rmtree(bench.folder / "warm-cache", ignore_errors=True)
+    bench.timer("primer", workloads.PRIMER).run(bench.corewalk("warm"))
+    results = []
+    for name in options.only:
+        results.append(race(bench, name))
+        judge_race(bench, results[-1])
+    print()
+    for name in options.only:
+        if workloads.SHAPES[name].grows and options.scale > 1:
+            measure_growth(bench, name, options.scale)
+    if "heap" in options.only and not options.no_streams:
+        measure_streams(bench)
+    print(f"\n{figures.table(results)}\n\nTargets missed: {bench.missed}")
+    if options.docs:
+        figures.write(options.docs, results, bench.further)
+    sys.exit(bench.missed > 0)
+
+
+if __name__ == "__main__":
+    main()
