@@ -95,15 +95,24 @@ static void write_extra(struct json *json, const struct report_extra *extra)
 		write_variables(json, "locals", &extra->locals);
 }
 
-static void write_frame(struct json *json, const struct report_frame *frame, size_t index)
+/* The text of each site's members, by its ID. Thousands of frames can stand at one site. */
+struct kept_sites {
+	struct arena *arena;
+	struct kept_site {
+		const char *method;
+		struct writer_piece members;
+	} * at;
+};
+
+static void write_site(struct json *json, const struct report_frame *frame, const struct kept_sites *sites)
 {
 	const struct report_site *site = frame->site;
 	const struct report_module *module = site->module;
+	struct kept_site *kept = &sites->at[site->id];
+	uint64_t position = writer_position(json->out);
 
-	json_open(json, NULL, '{');
-	json_number(json, "index", report_known(index));
-	json_address(json, "pc", report_known(site->pc));
-	json_address(json, "sp", unless_zero(frame->sp));
+	if (kept->method == frame->method && writer_repeat(json->out, kept->members))
+		return;
 	json_string(json, "method", frame->method);
 	json_string(json, "module", module ? module->name : NULL);
 	json_address(json, "module_offset", module ? report_known(site->pc - module->start) : unless_zero(0));
@@ -113,6 +122,18 @@ static void write_frame(struct json *json, const struct report_frame *frame, siz
 	json_string(json, "file", site->file);
 	json_number(json, "line", unless_zero(site->line));
 	json_number(json, "column", unless_zero(site->column));
+	if (!kept->members.text)
+		*kept = (struct kept_site){frame->method, writer_keep(json->out, sites->arena, position)};
+}
+
+static void write_frame(struct json *json, const struct report_frame *frame, size_t index,
+			const struct kept_sites *sites)
+{
+	json_open(json, NULL, '{');
+	json_number(json, "index", report_known(index));
+	json_address(json, "pc", report_known(frame->site->pc));
+	json_address(json, "sp", unless_zero(frame->sp));
+	write_site(json, frame, sites);
 	if (frame->after_gap)
 		json_bool(json, "after_gap", true);
 	if (frame->extra)
@@ -120,7 +141,7 @@ static void write_frame(struct json *json, const struct report_frame *frame, siz
 	json_close(json, '}');
 }
 
-static void write_thread(struct json *json, const struct report_thread *thread)
+static void write_thread(struct json *json, const struct report_thread *thread, const struct kept_sites *sites)
 {
 	struct report_counter counter = {.next = thread->skipped};
 
@@ -141,7 +162,7 @@ static void write_thread(struct json *json, const struct report_thread *thread)
 	}
 	json_open(json, "frames", '[');
 	vec_each (frame, &thread->frames)
-		write_frame(json, frame, report_count(&counter, frame));
+		write_frame(json, frame, report_count(&counter, frame), sites);
 	json_close(json, ']');
 	json_close(json, '}');
 }
@@ -175,8 +196,8 @@ static void write_json(struct arena *arena, const struct report *report, const s
 		       struct writer *out)
 {
 	struct json json = {.out = out};
+	struct kept_sites sites = {arena, arena_array(arena, report->site_count, struct kept_site)};
 
-	(void)arena;
 	(void)options;
 	json_open(&json, NULL, '{');
 	json_number(&json, "schema", report_known(SCHEMA_VERSION));
@@ -184,7 +205,7 @@ static void write_json(struct arena *arena, const struct report *report, const s
 	write_crash(&json, &report->crash);
 	json_open(&json, "threads", '[');
 	vec_each (thread, &report->threads)
-		write_thread(&json, thread);
+		write_thread(&json, thread, &sites);
 	json_close(&json, ']');
 	json_open(&json, "deadlocks", '[');
 	vec_each (deadlock, &report->deadlocks)
