@@ -70,6 +70,10 @@ static inline uint64_t decode_uint(const uint8_t *data, size_t size, bool big_en
 	return value;
 }
 
+/* A member of one of <elf.h>'s structs, which is stored whole at `data`. */
+#define DECODE_MEMBER(data, type, member, big_endian) \
+	decode_uint((data) + offsetof(type, member), sizeof((type *)NULL)->member, big_endian)
+
 /* The value of the low `bits` bits, 1 to 64, as a signed number. */
 static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {

@@ -7,6 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+	MAX_COPIED_SIZE = 64 << 10 /* reading so much costs less than mapping it */
+};
+
 static struct bytes whole_slice(struct bytes file, uint64_t offset, uint64_t size)
 {
 	struct bytes part = bytes_slice(file, offset, size);
@@ -15,22 +19,26 @@ static struct bytes whole_slice(struct bytes file, uint64_t offset, uint64_t siz
 }
 
 /* Reads one section header, and returns where its name is. */
-static uint32_t read_section(const struct image *image, struct reader *table, struct section *section)
+static uint32_t read_section(const struct image *image, const uint8_t *header, struct section *section)
 {
-	uint32_t name = reader_u32(table);
+	struct encoding encoding = image->header.encoding;
+#define FIELD(member)                                                                        \
+	(encoding.word == 8 ? DECODE_MEMBER(header, Elf64_Shdr, member, encoding.big_endian) \
+			    : DECODE_MEMBER(header, Elf32_Shdr, member, encoding.big_endian))
 
-	*section = (struct section){.type = reader_u32(table)};
-	section->flags = reader_word(table);
-	section->address = reader_word(table);
-	uint64_t offset = reader_word(table);
-	section->size = reader_word(table);
-	section->link = reader_u32(table);
-	section->info = reader_u32(table);
-	reader_word(table); /* sh_addralign */
-	section->entry_size = reader_word(table);
+	*section = (struct section){
+		.type = (uint32_t)FIELD(sh_type),
+		.link = (uint32_t)FIELD(sh_link),
+		.info = (uint32_t)FIELD(sh_info),
+		.flags = FIELD(sh_flags),
+		.address = FIELD(sh_addr),
+		.size = FIELD(sh_size),
+		.entry_size = FIELD(sh_entsize),
+	};
 	if (section->type != SHT_NOBITS && section->type != SHT_NULL)
-		section->stored = whole_slice(image->file, offset, section->size);
-	return name;
+		section->stored = whole_slice(image->file, FIELD(sh_offset), section->size);
+	return (uint32_t)FIELD(sh_name);
+#undef FIELD
 }
 
 static void name_section(struct arena *arena, struct section *section, const char *name)
@@ -55,23 +63,24 @@ static void read_sections(struct image *image)
 		reader_at(image->file, wide ? offsetof(Elf64_Ehdr, e_shnum) : offsetof(Elf32_Ehdr, e_shnum), encoding);
 	uint64_t count = reader_u16(&header), names_index = reader_u16(&header);
 	struct bytes table = bytes_slice(image->file, image->header.sections_at, UINT64_MAX);
-	struct reader reader = reader_of(table, encoding);
 	struct section first, names;
 
+	if (!image->header.sections_at || table.size < entry_size)
+		return;
 	/* Numbers that are too large for the ELF header are in the first section's. */
-	read_section(image, &reader, &first);
+	read_section(image, table.data, &first);
 	count = count ? count : first.size;
 	names_index = names_index == SHN_XINDEX ? first.link : names_index;
-	if (!image->header.sections_at || count > table.size / entry_size || names_index >= count)
+	if (count > table.size / entry_size || names_index >= count)
 		return;
-	reader_seek(&reader, names_index * entry_size);
-	read_section(image, &reader, &names);
+	read_section(image, table.data + names_index * entry_size, &names);
 
 	image->sections.count = (size_t)count;
 	image->sections.at = arena_array(image->arena, image->sections.count, struct section);
-	reader_seek(&reader, 0);
-	vec_each (section, &image->sections)
-		name_section(image->arena, section, bytes_string(names.stored, read_section(image, &reader, section)));
+	for (size_t i = 0; i < image->sections.count; i++) {
+		uint32_t name = read_section(image, table.data + i * entry_size, &image->sections.at[i]);
+		name_section(image->arena, &image->sections.at[i], bytes_string(names.stored, name));
+	}
 }
 
 struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const char *path)
@@ -91,22 +100,36 @@ struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const ch
 	return image;
 }
 
-struct image *image_from_file(struct arena *arena, int fd, const char *path)
+/* The descriptor is closed before anything can leave for arena_run(). A process can have more libraries than we may
+ * have descriptors. */
+static struct bytes load(struct arena *arena, int fd, size_t size)
 {
-	struct stat status;
-	bool mappable = fstat(fd, &status) == 0 && status.st_size > 0 && (uint64_t)status.st_size <= PTRDIFF_MAX;
-	void *data = mappable ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-	bool no_memory = mappable && data == MAP_FAILED && errno == ENOMEM;
+	bool copied = size <= MAX_COPIED_SIZE;
+	void *data = copied ? malloc(size) : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	bool no_memory = !data || (data == MAP_FAILED && errno == ENOMEM);
+	ssize_t got = copied && data ? pread(fd, data, size, 0) : (ssize_t)size;
 
-	/* A process can have more libraries than we may have descriptors. */
 	close(fd);
 	if (no_memory)
 		arena_exhausted(arena);
 	if (data == MAP_FAILED)
-		return NULL;
-	arena_defer_unmap(arena, data, (size_t)status.st_size);
+		return (struct bytes){0};
+	if (copied)
+		arena_defer(arena, free, data);
+	else
+		arena_defer_unmap(arena, data, size);
+	return (struct bytes){data, got > 0 ? (size_t)got : 0};
+}
 
-	struct image *image = image_from_bytes(arena, (struct bytes){data, (size_t)status.st_size}, path);
+struct image *image_from_file(struct arena *arena, int fd, const char *path)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) != 0 || status.st_size <= 0 || (uint64_t)status.st_size > PTRDIFF_MAX) {
+		close(fd);
+		return NULL;
+	}
+	struct image *image = image_from_bytes(arena, load(arena, fd, (size_t)status.st_size), path);
 	if (image)
 		image->stamp = (struct image_stamp){status.st_ino, (uint64_t)status.st_size,
 						    (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};

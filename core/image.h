@@ -33,7 +33,7 @@ struct image {
 	uint64_t dynamic_bias; /* what the dynamic linker added to the addresses in a copy of a loaded image */
 };
 
-/* Maps the file and closes the descriptor. NULL if it is no ELF file. */
+/* Maps or reads the file, and closes the descriptor. NULL if it is no ELF file. */
 struct image *image_from_file(struct arena *arena, int fd, const char *path);
 
 /* The bytes must live as long as the arena. NULL if they are no ELF file. */

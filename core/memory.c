@@ -17,8 +17,12 @@ static int compare_mappings(const void *left, const void *right)
 static void sort_and_drop_overlaps(struct memory *memory)
 {
 	size_t kept = 0;
+	bool sorted = true;
 
-	vec_sort(&memory->mappings, compare_mappings);
+	for (size_t i = 1; i < memory->mappings.count; i++)
+		sorted &= memory->mappings.at[i - 1].start < memory->mappings.at[i].start;
+	if (!sorted)
+		vec_sort(&memory->mappings, compare_mappings);
 	vec_each (mapping, &memory->mappings)
 		if (!kept || mapping->start >= memory->mappings.at[kept - 1].end)
 			memory->mappings.at[kept++] = *mapping;
@@ -31,7 +35,7 @@ static void add_files(struct core *core)
 	struct memory *memory = &core->memory;
 	size_t with_segment = memory->mappings.count, next = 0;
 
-	vec_sort(&core->notes.files, compare_keys);
+	vec_sort_by_key(core->arena, &core->notes.files);
 	vec_each (file, &core->notes.files) {
 		uint64_t covered = file->start;
 		while (next < with_segment && memory->mappings.at[next].start < file->start)

@@ -24,9 +24,7 @@ struct symbol_table symbol_table_of(const struct image *image, uint32_t type);
 static inline __attribute__((always_inline)) struct symbol symbol_table_entry(const struct symbol_table *table,
 									      size_t index)
 {
-#define FIELD(type, field)                                                                                           \
-	decode_uint(table->entries.data + index * sizeof(type) + offsetof(type, field), sizeof((type *)NULL)->field, \
-		    big_endian)
+#define FIELD(type, member) DECODE_MEMBER(table->entries.data + index * sizeof(type), type, member, big_endian)
 #define ENTRY(type)                                                                           \
 	(struct symbol)                                                                       \
 	{                                                                                     \

@@ -37,8 +37,9 @@ static bool is_function(uint8_t type)
 }
 
 /* Reads an entry without its name. False unless it can be a symbol of code. */
-static inline bool read_code_symbol(const struct core *core, const struct module *module, const struct symbol *symbol,
-				    struct code_symbol *code)
+static inline __attribute__((always_inline)) bool read_code_symbol(const struct core *core, const struct module *module,
+								   const struct symbol *symbol,
+								   struct code_symbol *code)
 {
 	const struct section *descriptors = module->symbols->descriptors;
 	uint64_t start = symbol->start,
