@@ -127,7 +127,7 @@ def race(bench: Bench, name: str) -> Result:
     for series in {series.name: series for series in [*names, *full, *ours.values()]}.values():
         label = f"corewalk, {series.name}" if series.name in ours else series.name
         print(f"  {label:24} {milliseconds(series):>8} ms {mebibytes(series):>6} MiB")
-    leanest = min(full, key=lambda peer: (peer.stopped, peer.kib))
+    leanest = min(full, key=lambda peer: peer.kib)
     return Result(name, ours, fastest(names), fastest(full), leanest)
 
 

@@ -116,7 +116,7 @@ def build(shape: Shape, folder: Path) -> None:
         copy.write_bytes(template.replace(TEMPLATE.encode(), name).replace(TEMPLATE_ID, hashlib.sha1(name).digest()))
     objects = [] if shared else copies
     subprocess.run(["g++" if shape.kind == "c++" else "gcc", *FLAGS, "-Wl,--build-id", "-pthread", "-o", "exe",
-                    *(["-rdynamic"] if shared else objects), "-x", "c", PROGRAMS / "driver.c"], cwd=folder, check=True)
+                    *(["-rdynamic", "-Wl,-rpath,$ORIGIN"] if shared else objects), "-x", "c", PROGRAMS / "driver.c"], cwd=folder, check=True)
     for leftover in objects:
         leftover.unlink()
 

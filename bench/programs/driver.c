@@ -97,7 +97,7 @@ static void load_libraries(unsigned long count)
 	char path[64];
 
 	for (unsigned long i = 0; i < count; i++) {
-		snprintf(path, sizeof path, "./q%05lu.so", i);
+		snprintf(path, sizeof path, "q%05lu.so", i);
 		if (!dlopen(path, RTLD_NOW))
 			errx(1, "%s", dlerror());
 	}
