@@ -16,7 +16,8 @@
 
 enum {
 	BLOCK_SIZE = 64 << 10,
-	HEAP_STEP = 16 << 20,
+	HEAP_STEP = 32 << 20,
+	HUGE_BLOCK = 4 << 20,
 	SMALL_HEAP = 1 << 20, /* which most runs stay within, and should not pay for a huge page */
 };
 
@@ -40,16 +41,30 @@ static void clean_up(const struct arena_cleanup *cleanup)
 		munmap(cleanup->resource, cleanup->mapped_size);
 }
 
-void arena_prepare_heap(void)
+void arena_prepare_heap(struct arena *arena)
 {
-	char *start = sbrk(0);
-
 	mallopt(M_TOP_PAD, HEAP_STEP);
-	void *volatile first = malloc(1);
-	char *end = sbrk(0), *large = start + SMALL_HEAP - (uintptr_t)start % (uintptr_t)getpagesize();
-	if (end > large)
-		madvise(large, (size_t)(end - large), MADV_HUGEPAGE);
-	free(first);
+	arena->huge_end = (uintptr_t)sbrk(0) + SMALL_HEAP;
+}
+
+static void advise_huge(uintptr_t start, uintptr_t end)
+{
+	start -= start % (uintptr_t)getpagesize();
+	madvise((void *)start, end - start, MADV_HUGEPAGE);
+}
+
+/* Covers what the heap has grown by, or a block that malloc() has mapped apart from it. */
+static void *keep_pages_huge(struct arena *arena, void *block, size_t size)
+{
+	uintptr_t end = arena->huge_end && block ? (uintptr_t)sbrk(0) : 0;
+
+	if (end > arena->huge_end) {
+		advise_huge(arena->huge_end, end);
+		arena->huge_end = end;
+	} else if (end && size >= HUGE_BLOCK) {
+		advise_huge((uintptr_t)block, (uintptr_t)block + size);
+	}
+	return block;
 }
 
 bool arena_run(struct arena *arena, void (*work)(void *), void *data)
@@ -86,6 +101,13 @@ void arena_free(struct arena *arena)
 		free(block);
 	}
 	*arena = (struct arena){.escape = arena->escape};
+}
+
+void arena_abandon(struct arena *arena)
+{
+	for (const struct arena_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->older)
+		if (cleanup->release)
+			cleanup->release(cleanup->resource);
 }
 
 static size_t total_size(struct arena *arena, size_t count, size_t size)
@@ -125,8 +147,8 @@ void *arena_resize(struct arena *arena, void *buffer, size_t count, size_t size)
 	size_t total = sizeof(struct arena_block) + total_size(arena, count, size);
 
 	if (!buffer)
-		return adopt_block(arena, malloc(total));
-	struct arena_block *block = realloc(block_of(buffer), total);
+		return adopt_block(arena, keep_pages_huge(arena, malloc(total), total));
+	struct arena_block *block = keep_pages_huge(arena, realloc(block_of(buffer), total), total);
 	if (!block)
 		arena_exhausted(arena);
 	return link_block(arena, block);

@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -19,10 +20,11 @@ struct arena {
 	size_t left;                    /* its size */
 	struct arena_cleanup *cleanups; /* newest first */
 	jmp_buf *escape;                /* where to go when memory runs out */
+	uintptr_t huge_end;             /* see arena_prepare_heap(): how far the heap has huge pages, or 0 */
 };
 
-/* For main(): sets up the process's heap so that a large report takes few page faults. */
-void arena_prepare_heap(void);
+/* For main(): has the process's heap grow in huge pages along with this arena, which spares page faults. */
+void arena_prepare_heap(struct arena *arena);
 
 /* Calls work(data), and returns false if it ran out of memory. Calls may nest. */
 bool arena_run(struct arena *arena, void (*work)(void *), void *data);
@@ -32,6 +34,9 @@ _Noreturn void arena_exhausted(struct arena *arena);
 
 /* Runs the cleanups, newest first, frees everything and leaves the arena empty. */
 void arena_free(struct arena *arena);
+
+/* For the end of main(): runs the cleanups, and leaves memory and mappings to the exit, which is quicker about them. */
+void arena_abandon(struct arena *arena);
 
 /* Zeroed memory for `count` objects. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -62,7 +62,7 @@ int main(int argc, char **argv)
 {
 	static struct run run;
 
-	arena_prepare_heap();
+	arena_prepare_heap(&run.arena);
 	run.argc = argc;
 	run.argv = argv;
 	run.warnings.arena = &run.arena;
@@ -71,6 +71,6 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	if (!arena_run(&run.arena, work, &run))
 		program_complain(run.options.core ? run.options.core : "the command line", "out of memory");
-	arena_free(&run.arena);
+	arena_abandon(&run.arena);
 	return run.status;
 }

@@ -2,8 +2,6 @@
 
 #include "base/vec.h"
 
-#include <stdio.h>
-
 bool elf_has_magic(struct bytes bytes)
 {
 	return bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0;
@@ -107,7 +105,7 @@ char *elf_build_id_text(struct arena *arena, struct bytes build_id)
 {
 	char *text = arena_array(arena, 2 * build_id.size + 1, char);
 
-	for (size_t i = 0; i < build_id.size; i++)
-		snprintf(text + 2 * i, 3, "%02x", build_id.data[i]);
+	for (size_t i = 0; i < 2 * build_id.size; i++)
+		text[i] = "0123456789abcdef"[build_id.data[i / 2] >> (i % 2 ? 0 : 4) & 15];
 	return text;
 }
