@@ -36,9 +36,8 @@ void frames_build(struct builder *builder, const struct sites *sites, struct sub
 				.after_gap = frame->after_gap && site == first,
 				.trampoline = frame < vec_last(&stack->frames) && frame[1].method == METHOD_SIGNAL,
 			};
-			if (stepper && frame->state)
-				report_extra_of(builder->arena, added)->bsp =
-					report_known(frame->state->registers.value[stepper->bsp]);
+			if (stepper)
+				report_extra_of(builder->arena, added)->bsp = report_known(frame->bsp);
 		}
 	}
 }

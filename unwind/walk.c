@@ -36,9 +36,18 @@ struct code *walker_code(const struct walker *walker)
 	return walker->code;
 }
 
+static bool may_keep_registers(struct walker *walker)
+{
+	if (walker->register_sets == LIMIT_REGISTER_SETS)
+		warnings_add(walker->core->warnings,
+			     "past the limit of %d frames, none keeps its registers or shows variables",
+			     LIMIT_REGISTER_SETS);
+	return walker->register_sets++ < LIMIT_REGISTER_SETS;
+}
+
 static struct frame frame_at_cursor(const struct walk *walk)
 {
-	const struct walker *walker = walk->walker;
+	struct walker *walker = walk->walker;
 	const struct cursor *cursor = walk->cursor;
 	const struct registers *registers = &cursor->registers;
 	struct frame frame = {
@@ -50,7 +59,10 @@ static struct frame frame_at_cursor(const struct walk *walk)
 	};
 
 	registers_get(registers, walker->arch->machine.sp, &frame.sp);
-	if (registers->interrupted || walker->options.keep_registers || walker->arch->stepper) {
+	if (walker->arch->stepper)
+		frame.bsp = registers->value[walker->arch->stepper->bsp];
+	bool wanted = registers->interrupted || walker->options.keep_registers;
+	if (!walk->stack.frames.count || (wanted && may_keep_registers(walker))) {
 		frame.state = arena_new(walker->core->arena, struct frame_state);
 		frame.state->registers = *registers;
 		for (size_t i = 0; i < COUNT_OF(cursor->doubtful.bits); i++)
@@ -59,23 +71,19 @@ static struct frame frame_at_cursor(const struct walk *walk)
 	return frame;
 }
 
-static bool is_same_frame(const struct stepper *stepper, const struct frame *a, const struct frame *b)
+static bool is_same_frame(const struct frame *a, const struct frame *b)
 {
-	return a->pc == b->pc && a->sp == b->sp &&
-	       (stepper ? a->state->registers.value[stepper->bsp] == b->state->registers.value[stepper->bsp]
-			: a->sp != 0);
+	return a->pc == b->pc && a->sp == b->sp && a->bsp == b->bsp && (a->sp || a->bsp);
 }
 
 /* A step by tables may change stacks, so sp need not rise. Returns why the frame cannot be believed, or NULL. */
 static const char *check_progress(struct walk *walk, const struct frame *frame, const struct step *step)
 {
-	const struct stepper *stepper = walk->walker->arch->stepper;
 	const struct stack *stack = &walk->stack;
 
 	walk->steps_without_memory = step->from_memory ? 0 : walk->steps_without_memory + 1;
-	if (walk->steps_without_memory > MAX_STEPS_WITHOUT_MEMORY ||
-	    is_same_frame(stepper, frame, vec_last(&stack->frames)) ||
-	    is_same_frame(stepper, frame, &stack->frames.at[walk->landmark]))
+	if (walk->steps_without_memory > MAX_STEPS_WITHOUT_MEMORY || is_same_frame(frame, vec_last(&stack->frames)) ||
+	    is_same_frame(frame, &stack->frames.at[walk->landmark]))
 		return "the walk goes in a circle";
 	if (stack->frames.count > 2 * walk->landmark)
 		walk->landmark = stack->frames.count;

@@ -10,7 +10,7 @@ struct walk_options {
 	const char *core_path; /* a perf map may lie beside it; or NULL */
 };
 
-/* What only some frames keep: those that were interrupted, those with a register stack, and all on request. */
+/* What only some frames keep: those that were interrupted, and all on request. */
 struct frame_state {
 	struct registers registers;
 	uint64_t cfa;                        /* 0 if not known */
@@ -21,6 +21,7 @@ struct frame_state {
 struct frame {
 	uint64_t pc;
 	uint64_t sp;               /* 0 if not known */
+	uint64_t bsp;              /* on a register stack; otherwise 0 */
 	struct frame_state *state; /* or NULL */
 	uint8_t method;            /* the enum method that led here from the callee */
 	bool exact_pc;             /* pc is in the frame's own instruction, and not behind a call */

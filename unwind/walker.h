@@ -10,6 +10,7 @@ struct walker {
 	struct walk_options options;
 	struct map recipes[2]; /* by return address, and by interrupted address */
 	size_t frame_count;    /* of all walks so far */
+	size_t register_sets;  /* how many of them asked to keep their registers */
 	struct runtimes *runtimes;
 	struct code *code;
 

@@ -110,7 +110,7 @@ static const char *shown(struct arena *arena, struct stack stack)
 	vec_each (frame, &stack.frames) {
 		uint64_t index = (frame_lookup_address(frame) - start_of(LEAF)) / IA64_TEST_PROCEDURE_SIZE;
 		text = arena_printf(arena, "%s%s@%" PRIx64 " ", text, index < COUNT_OF(names) ? names[index] : "?",
-				    frame->state->registers.value[ia64_stepper.bsp] & 0xfff);
+				    frame->bsp & 0xfff);
 	}
 	return arena_printf(arena, "%s- %s", text, stack.end);
 }
