@@ -115,8 +115,9 @@ def build(shape: Shape, folder: Path) -> None:
         name = copy.stem.encode()
         copy.write_bytes(template.replace(TEMPLATE.encode(), name).replace(TEMPLATE_ID, hashlib.sha1(name).digest()))
     objects = [] if shared else copies
+    inputs = ["-rdynamic", "-Wl,-rpath,$ORIGIN"] if shared else [copy.name for copy in copies]
     subprocess.run(["g++" if shape.kind == "c++" else "gcc", *FLAGS, "-Wl,--build-id", "-pthread", "-o", "exe",
-                    *(["-rdynamic", "-Wl,-rpath,$ORIGIN"] if shared else objects), "-x", "c", PROGRAMS / "driver.c"], cwd=folder, check=True)
+                    *inputs, "-x", "c", PROGRAMS / "driver.c"], cwd=folder, check=True)
     for leftover in objects:
         leftover.unlink()
 

@@ -100,25 +100,32 @@ struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const ch
 	return image;
 }
 
-/* The descriptor is closed before anything can leave for arena_run(). A process can have more libraries than we may
- * have descriptors. */
-static struct bytes load(struct arena *arena, int fd, size_t size)
+/* Each of these two closes the descriptor before anything can leave for arena_run(). A process can have more libraries
+ * than we may have descriptors. */
+static struct bytes copy_file(struct arena *arena, int fd, size_t size)
 {
-	bool copied = size <= MAX_COPIED_SIZE;
-	void *data = copied ? malloc(size) : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-	bool no_memory = !data || (data == MAP_FAILED && errno == ENOMEM);
-	ssize_t got = copied && data ? pread(fd, data, size, 0) : (ssize_t)size;
+	void *data = malloc(size);
+	ssize_t got = data ? pread(fd, data, size, 0) : 0;
+
+	close(fd);
+	if (!data)
+		arena_exhausted(arena);
+	arena_defer(arena, free, data);
+	return (struct bytes){data, got > 0 ? (size_t)got : 0};
+}
+
+static struct bytes map_file(struct arena *arena, int fd, size_t size)
+{
+	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	bool no_memory = data == MAP_FAILED && errno == ENOMEM;
 
 	close(fd);
 	if (no_memory)
 		arena_exhausted(arena);
 	if (data == MAP_FAILED)
 		return (struct bytes){0};
-	if (copied)
-		arena_defer(arena, free, data);
-	else
-		arena_defer_unmap(arena, data, size);
-	return (struct bytes){data, got > 0 ? (size_t)got : 0};
+	arena_defer_unmap(arena, data, size);
+	return (struct bytes){data, size};
 }
 
 struct image *image_from_file(struct arena *arena, int fd, const char *path)
@@ -129,7 +136,9 @@ struct image *image_from_file(struct arena *arena, int fd, const char *path)
 		close(fd);
 		return NULL;
 	}
-	struct image *image = image_from_bytes(arena, load(arena, fd, (size_t)status.st_size), path);
+	struct bytes file =
+		(status.st_size <= MAX_COPIED_SIZE ? copy_file : map_file)(arena, fd, (size_t)status.st_size);
+	struct image *image = image_from_bytes(arena, file, path);
 	if (image)
 		image->stamp = (struct image_stamp){status.st_ino, (uint64_t)status.st_size,
 						    (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};

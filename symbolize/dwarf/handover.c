@@ -184,7 +184,7 @@ static struct bytes rewrite_abbreviations(const struct unit *unit, const struct 
 	size_t layout_at = (size_t)(root->abbreviation.layout - old.data);
 	size_t rest_at = layout_at + root->abbreviation.layout_size;
 
-	if (layout_at > old.size || rest_at > old.size)
+	if (!old.data || layout_at > old.size || rest_at > old.size)
 		return (struct bytes){0};
 	struct buffer table = {arena_array(unit->file->arena, old.size + ROOM, uint8_t), 0};
 	put_bytes(&table, old.data, layout_at);

@@ -12,6 +12,7 @@ enum {
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	MIN_RESERVED_SIZE = 128 << 10,
 	HUGE_PAGE_SIZE = 2 << 20,
+	MAX_FAILED_ATTEMPTS = 16,
 	FIRST_STRING_WINDOW = 128,
 };
 
@@ -27,6 +28,7 @@ struct inflation {
 	bool all_at_once; /* for the cache, or because parts from it are in use, and a partial attempt's end is ragged
 			   */
 	size_t damaged_within; /* inflating so many bytes has failed; SIZE_MAX if none has */
+	unsigned failed_attempts;
 
 	/* One attempt, which another thread may make. */
 	size_t wanted, got;
@@ -178,7 +180,7 @@ static void conclude(struct debug_section *section)
 	if (!inflation->got) {
 		inflation->damaged_within = inflation->wanted;
 		inflation->to_write = NULL;
-		if (inflation->packed.zstd)
+		if (inflation->packed.zstd || ++inflation->failed_attempts == MAX_FAILED_ATTEMPTS)
 			section->inflation = NULL;
 		return;
 	}

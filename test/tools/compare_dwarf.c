@@ -189,7 +189,7 @@ static void compare_unit(struct comparison *comparison, Dwarf_Die *unit, Dwarf_D
 		dwarf_lineendsequence(dwarf_onesrcline(lines, i), &ends_sequence);
 		const struct segment *segment = image_segment_at(comparison->module.image, start);
 		if (ends_sequence || start == end || !segment || !(segment->flags & PF_X) ||
-		    comparison->rows++ % comparison->every)
+		    comparison->rows++ % max_u64(comparison->every, 1))
 			continue;
 		for (uint64_t address = start; address < end; address += max_u64(end - start - 1, 1))
 			if (is_our_choice(comparison, unit, content, address))
