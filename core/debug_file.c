@@ -17,7 +17,6 @@ struct debug_search {
 	struct bytes build_id;      /* or none */
 	bool by_link;               /* the file must have `crc` too */
 	uint32_t crc;
-	const char *section; /* for split DWARF: what the file must have */
 	struct image *found;
 	const char *refusal; /* the warning for the first file of another build */
 };
@@ -220,13 +219,17 @@ struct image *debug_file_alternate(struct core *core, const struct image *holder
 	return NULL;
 }
 
+struct split_search {
+	struct search search;
+	const char *section; /* that the file must have */
+	struct split_taker *taker;
+};
+
 static bool accept_split(struct search *search, struct image *image)
 {
-	struct debug_search *self = (struct debug_search *)search;
+	struct split_search *self = (struct split_search *)search;
 
-	if (image_section(image, self->section))
-		self->found = image;
-	return self->found;
+	return image_section(image, self->section) && self->taker->take(self->taker, image);
 }
 
 static bool try_package_of(struct search *search, const struct image *image)
@@ -236,18 +239,16 @@ static bool try_package_of(struct search *search, const struct image *image)
 	return place.path && search_at(search, place.origin, "%s.dwp", place.path);
 }
 
-struct image *debug_file_package(struct core *core, struct module *module)
+bool debug_file_package(struct core *core, struct module *module, struct split_taker *taker)
 {
-	struct debug_search self = {.search = {.core = core, .accept = accept_split}, .section = ".debug_cu_index"};
+	struct split_search self = {{.core = core, .accept = accept_split}, ".debug_cu_index", taker};
 	struct search *search = &self.search;
 	const struct image *binary = module_image(core, module), *debug = module_debug_image(core, module);
 	const char *name = arena_printf(core->arena, "%s.dwp", module->name);
 
-	if (try_package_of(search, binary) || try_package_of(search, debug) ||
-	    search_debug_folders(search, name, false) || search_beside(search, binary, name) ||
-	    search_beside(search, debug, name) || try_modules_folder(search, module, name))
-		return self.found;
-	return NULL;
+	return try_package_of(search, binary) || try_package_of(search, debug) ||
+	       search_debug_folders(search, name, false) || search_beside(search, binary, name) ||
+	       search_beside(search, debug, name) || try_modules_folder(search, module, name);
 }
 
 static bool try_near_module(struct search *search, struct module *module, const char *name)
@@ -258,13 +259,13 @@ static bool try_near_module(struct search *search, struct module *module, const 
 }
 
 /* Files that were shipped with the binary come before the build tree, which may have been rebuilt since. */
-struct image *debug_file_split(struct core *core, struct module *module, const char *folder, const char *name)
+bool debug_file_split(struct core *core, struct module *module, const char *folder, const char *name,
+		      struct split_taker *taker)
 {
-	struct debug_search self = {.search = {.core = core, .accept = accept_split}, .section = ".debug_info.dwo"};
+	struct split_search self = {{.core = core, .accept = accept_split}, ".debug_info.dwo", taker};
 	const char *path = *name == '/' || !folder ? name : arena_printf(core->arena, "%s/%s", folder, name);
 
-	if (try_near_module(&self.search, module, name) || search_at(&self.search, FILES_TARGET, "%s", path) ||
-	    try_near_module(&self.search, module, path) || try_near_module(&self.search, module, files_base_name(name)))
-		return self.found;
-	return NULL;
+	return try_near_module(&self.search, module, name) || search_at(&self.search, FILES_TARGET, "%s", path) ||
+	       try_near_module(&self.search, module, path) ||
+	       try_near_module(&self.search, module, files_base_name(name));
 }

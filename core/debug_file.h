@@ -1,4 +1,4 @@
-/* Finding the files that hold a module's debug information. Each function returns NULL if there is none. */
+/* Finding the files that hold a module's debug information. An image is NULL if there is none. */
 #pragma once
 
 #include "core/core.h"
@@ -10,7 +10,13 @@ struct image *debug_file_find(struct core *core, struct module *module);
  * checked, and a warning says so if it is named but not found. */
 struct image *debug_file_alternate(struct core *core, const struct image *holder);
 
-/* The module's package of split units (.dwp), and the file of one split unit (.dwo). `folder` is the unit's
- * DW_AT_comp_dir, or NULL. Only the units' IDs tell whether these are the right ones: the caller checks, and warns. */
-struct image *debug_file_package(struct core *core, struct module *module);
-struct image *debug_file_split(struct core *core, struct module *module, const char *folder, const char *name);
+/* Only a unit's ID tells whether a file of split DWARF is the right one, so the caller is offered each in turn. */
+struct split_taker {
+	bool (*take)(struct split_taker *taker, const struct image *image);
+};
+
+/* Offer the module's packages of split units (.dwp), or the files of one split unit (.dwo), and say whether one was
+ * taken. `folder` is the unit's DW_AT_comp_dir, or NULL. */
+bool debug_file_package(struct core *core, struct module *module, struct split_taker *taker);
+bool debug_file_split(struct core *core, struct module *module, const char *folder, const char *name,
+		      struct split_taker *taker);

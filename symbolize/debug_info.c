@@ -25,29 +25,52 @@ static struct debug_file *find_alternate(struct debug_file *file)
 	return open_file(state->core, debug_file_alternate(state->core, file->image), false);
 }
 
+struct wanted_unit {
+	struct split_taker taker;
+	struct core *core;
+	struct unit *skeleton, *unit;
+	struct debug_file *offered; /* last */
+};
+
+static bool take_unit(struct split_taker *taker, const struct image *image)
+{
+	struct wanted_unit *wanted = (struct wanted_unit *)taker;
+
+	wanted->offered = open_file(wanted->core, image, true);
+	wanted->unit = split_find(wanted->offered, wanted->skeleton);
+	return wanted->unit;
+}
+
+static struct unit *find_in_package(struct module_dwarf *state, struct unit *skeleton)
+{
+	struct wanted_unit wanted = {{take_unit}, state->core, .skeleton = skeleton};
+
+	if (state->package_tried)
+		return state->package ? split_find(state->package, skeleton) : NULL;
+	state->package_tried = true;
+	debug_file_package(state->core, state->module, &wanted.taker);
+	state->package = wanted.offered; /* one that lacks this unit may have others */
+	return wanted.unit;
+}
+
 static struct unit *find_split(struct unit *skeleton)
 {
 	struct module_dwarf *state = skeleton->file->context;
 	struct core *core = state->core;
+	struct wanted_unit wanted = {{take_unit}, core, .skeleton = skeleton};
+	struct unit *unit = find_in_package(state, skeleton);
 	struct die root;
 
-	if (!state->package_tried)
-		state->package = open_file(core, debug_file_package(core, state->module), true);
-	state->package_tried = true;
-	struct unit *unit = state->package ? split_find(state->package, skeleton) : NULL;
 	if (unit || !die_root(skeleton, &root))
 		return unit;
 
 	const char *name = die_string(&root, skeleton->version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
 	if (!name)
 		return NULL;
-	struct debug_file *object =
-		open_file(core, debug_file_split(core, state->module, die_string(&root, DW_AT_comp_dir), name), true);
-	unit = object ? split_find(object, skeleton) : NULL;
-	if (!unit)
+	if (!debug_file_split(core, state->module, die_string(&root, DW_AT_comp_dir), name, &wanted.taker))
 		warnings_add(core->warnings, "%s, the split DWARF of %s, is %s; inlined frames may be missing", name,
-			     state->module->name, object ? "of another build" : "not found");
-	return unit;
+			     state->module->name, wanted.offered ? "of another build" : "not found");
+	return wanted.unit;
 }
 
 struct debug_file *debug_info_file(struct core *core, struct module *module)

@@ -304,6 +304,24 @@ split_plugin() {
 	done
 }
 
+@test "a stale .dwo or .dwp does not hide the right one" {
+	mkdir stale package
+	plugin -gsplit-dwarf -gdwarf-4 -Drelay=renamed -o libplugin.so
+	dwp -e libplugin.so -o stale/libplugin.so.dwp
+	mv ./*.dwo stale
+	plugin -gsplit-dwarf -gdwarf-4 -o libplugin.so
+	crash_in_plugin
+	walk --debug-dir stale core
+	assert_whole
+
+	dwp -e libplugin.so -o package/libplugin.so.dwp
+	rm ./*.dwo
+	walk --debug-dir stale core
+	assert_warning 'dwo.* is of another build'
+	walk --debug-dir stale --debug-dir package core
+	assert_whole
+}
+
 @test "MiniDebugInfo names what the dynamic symbols do not" {
 	split_plugin
 	objcopy --strip-all --keep-symbol=relay plugin.debug mini
