@@ -81,7 +81,8 @@ static const char *describe_entry(struct run *run, const struct store_entry *ent
 	const char *text = entry->stored ? arena_printf(&run->arena, "see %s", path) : "only counted";
 
 	if (entry->stored && entry->no_core)
-		text = arena_printf(&run->arena, "%s; no core is kept: %s", text, entry->no_core);
+		text = arena_printf(&run->arena, "%s; %s core is kept: %s", text,
+				    entry->core == KEEP_NONE ? "no" : "only a slim", entry->no_core);
 	if (entry->count)
 		text = arena_printf(&run->arena, "%s; %" PRIu64 " crashes have had this signature", text, entry->count);
 	return text;
@@ -92,14 +93,16 @@ static struct store_entry plan_entry(struct run *run)
 	const struct crash *crash = &run->arguments.crash;
 	const struct outcome *outcome = &run->verdict.outcome;
 	bool for_user = geteuid() == 0 && run->verdict.user_may_read;
-	bool core_allowed = crash->limit && outcome->kept <= run->arguments.settings.keep;
+	enum keep allowed = crash->limit ? run->arguments.settings.keep : KEEP_NONE;
+	enum keep fallback = allowed != KEEP_NONE && outcome->has_slim ? KEEP_SLIM : KEEP_NONE;
 
 	return (struct store_entry){
 		.name = inventory_folder_name(&run->arena, crash->time, outcome->name, crash->pid, outcome->signature),
 		.owner = for_user ? (uid_t)crash->uid : geteuid(),
 		.group = for_user ? (gid_t)crash->gid : getegid(),
 		.outputs = &run->outputs,
-		.core = core_allowed ? (enum keep)outcome->kept : KEEP_NONE,
+		.core = allowed == KEEP_FULL && outcome->has_full ? KEEP_FULL : fallback,
+		.fallback = fallback,
 	};
 }
 

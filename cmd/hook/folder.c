@@ -75,6 +75,7 @@ static void add_core(const struct draft *draft, struct store_entry *entry)
 	if (entry->core == KEEP_NONE || (entry->core == KEEP_FULL ? link_in(draft, FILE_CORE, entry->outputs->full)
 								  : copy_in(draft, FILE_CORE, entry->outputs->slim)))
 		return;
+	entry->core = KEEP_NONE;
 	entry->no_core = strerror(errno);
 	unlinkat(draft->fd, FILE_CORE, 0);
 }

@@ -19,8 +19,8 @@ struct outputs {
 
 /* Nothing in this can be trusted. */
 struct outcome {
-	uint8_t walked; /* the reports are written */
-	uint8_t kept;   /* an enum keep: which of the cores is whole */
+	uint8_t walked;             /* the reports are written */
+	uint8_t has_slim, has_full; /* which of the cores are whole */
 	char name[OUTCOME_NAME_SIZE];
 	char signature[OUTCOME_SIGNATURE_SIZE];
 	char cause[OUTCOME_CAUSE_SIZE]; /* of the crash, or of the walk's failure */

@@ -126,14 +126,14 @@ static bool make_room(const struct store *store, struct inventory *inventory, st
 
 	if (lacking > all)
 		return error_set(error, "%s", reason);
-	if (entry->core != KEEP_NONE) {
+	while (entry->core != KEEP_NONE) {
 		int64_t core = size_in_blocks(disk, entry->core == KEEP_FULL ? outputs->full : outputs->slim);
 		if (lacking + core <= cores) {
 			lacking += core;
-		} else {
-			entry->core = KEEP_NONE;
-			entry->no_core = reason;
+			break;
 		}
+		entry->core = entry->core == KEEP_FULL ? entry->fallback : KEEP_NONE;
+		entry->no_core = reason;
 	}
 	if (entry->core != KEEP_FULL && outputs->full >= 0 && ftruncate(outputs->full, 0) != 0)
 		return error_set(error, "%s", strerror(errno));

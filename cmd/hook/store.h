@@ -16,12 +16,13 @@ struct store_entry {
 	uid_t owner;
 	gid_t group;
 	const struct outputs *outputs;
-	enum keep core;
+	enum keep core;     /* store_add() lowers it to what was stored */
+	enum keep fallback; /* what takes the place of a full core for which there is no room */
 
 	/* Set by store_add(). */
 	bool stored;         /* false if the crash was only counted */
 	uint64_t count;      /* of the crashes with this owner and signature, in a crash loop; otherwise 0 */
-	const char *no_core; /* why the core was left out, or NULL */
+	const char *no_core; /* why `core` was lowered, or NULL */
 };
 
 /* Makes the folder if need be. */

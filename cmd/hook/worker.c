@@ -83,13 +83,14 @@ static struct source *read_stream(struct worker *worker, int spool, struct error
 	if (failure)
 		warnings_add(&worker->warnings, "the full core is not kept: %s", failure);
 	else if (options.tap && source && source->size)
-		worker->outcome.kept = KEEP_FULL;
+		worker->outcome.has_full = true;
 	return source;
 }
 
+/* Beside a full core too, since the store may turn out to have no room for that. */
 static bool wants_slim(const struct worker *worker)
 {
-	return worker->settings->keep != KEEP_NONE && worker->outcome.kept != KEEP_FULL;
+	return worker->settings->keep != KEEP_NONE;
 }
 
 static struct packer *open_slim(struct worker *worker)
@@ -98,13 +99,13 @@ static struct packer *open_slim(struct worker *worker)
 			   (struct packer_limits){worker->crash->limit, UINT64_MAX});
 }
 
-/* Returns why it is not kept, or NULL. */
+/* Returns why there is no core at all, or NULL. */
 static const char *finish_slim(struct worker *worker, struct packer *packer)
 {
 	const char *failure = packer_finish(packer);
 
-	worker->outcome.kept = failure ? KEEP_NONE : KEEP_SLIM;
-	return failure;
+	worker->outcome.has_slim = !failure;
+	return worker->outcome.has_full ? NULL : failure;
 }
 
 static const char *save_slim(struct worker *worker, struct slim slim)

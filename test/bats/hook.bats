@@ -137,6 +137,15 @@ snapshot() {
 	assert_equal "$(holdings)" "2 3 4"
 }
 
+@test "a full core that fits the quota, but not beside its reports, is replaced by a slim one" {
+	head -c 200K /dev/urandom | cat "$BATS_FILE_TMPDIR/chain.core" - >padded
+	quota=$(stat -c %s "$(CORE=padded hook --keep=full --dir roomy)/core.zst")
+	folder=$(CORE=padded hook --keep=full --quota="$quota")
+	(($(stat -c %s "$folder/core.zst") < quota / 2))
+	walk "$folder/core.zst"
+	OWN=chain assert_functions "store scale^ update main"
+}
+
 @test "where no room can be made, nothing is written and nothing is dropped" {
 	hook time=1 pid=1
 	run -2 hook --quota=1K
