@@ -22,6 +22,18 @@ struct disk {
 	uint64_t block_size;
 };
 
+static bool make_folders(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		bool made = mkdir(path, 0755) == 0 || errno == EEXIST;
+		*slash = '/';
+		if (!made)
+			return false;
+	}
+	return mkdir(path, 0755) == 0 || errno == EEXIST;
+}
+
 bool store_open(struct store *store, struct error *error)
 {
 	char *path = arena_string(store->arena, store->settings->dir, SIZE_MAX);
@@ -30,7 +42,7 @@ bool store_open(struct store *store, struct error *error)
 	/* A slash at the end would make open() follow a link. */
 	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
 		path[length - 1] = '\0';
-	if (mkdir(path, 0755) != 0 && errno != EEXIST)
+	if (!make_folders(path))
 		return error_set(error, "%s", strerror(errno));
 	store->fd = inventory_open_folder(AT_FDCWD, path);
 	if (store->fd < 0) {

@@ -25,7 +25,7 @@ struct store_entry {
 	const char *no_core; /* why `core` was lowered, or NULL */
 };
 
-/* Makes the folder if need be. */
+/* Makes the folder and its parents if need be. */
 bool store_open(struct store *store, struct error *error);
 
 /* Sets outputs->full to a file without a name, if the file system has such, and says how large it may grow. */

@@ -189,6 +189,14 @@ snapshot() {
 	assert_equal "$(CORE=core hook time=0)" "$first-2"
 }
 
+@test "the folder is made with its parents" {
+	load_report "$(hook --dir new//crashes/here/)"
+	assert_field .crash.function store
+	touch file
+	run -2 hook --dir file/crashes
+	assert_output --partial "file/crashes: Not a directory"
+}
+
 @test "no symbolic link is followed" {
 	mkdir elsewhere
 	ln -s elsewhere link
