@@ -66,8 +66,9 @@ static void log_crash(struct run *run, const char *whereabouts)
 {
 	const struct crash *crash = &run->arguments.crash;
 	const struct outcome *outcome = &run->verdict.outcome;
-	const char *subject = arena_printf(&run->arena, "%s (pid %" PRIu64 ", uid %" PRIu64 ") crashed with %s",
-					   *outcome->name ? outcome->name : "a process", crash->pid, crash->uid,
+	const char *pid = crash->pid ? arena_printf(&run->arena, "pid %" PRIu64 ", ", crash->pid) : "";
+	const char *subject = arena_printf(&run->arena, "%s (%suid %" PRIu64 ") crashed with %s",
+					   *outcome->name ? outcome->name : "a process", pid, crash->uid,
 					   crash->signal ? signal_name(run) : "a signal");
 	const char *cause =
 		run->verdict.user_may_read || !outcome->walked ? outcome->cause : "the cause is for root alone";
@@ -115,7 +116,11 @@ static bool store_crash(struct run *run, const struct store *store, struct error
 	if (!store_add(store, &entry, error))
 		return false;
 	const char *path = arena_printf(&run->arena, "%s/%s", store->settings->dir, entry.name);
-	log_crash(run, describe_entry(run, &entry, path));
+	const char *whereabouts = describe_entry(run, &entry, path);
+	log_crash(run, whereabouts);
+	/* Whoever runs it by hand must hear of what is left out. After a failed walk, the log's line has told them. */
+	if (run->verdict.outcome.walked && (!entry.stored || entry.no_core))
+		program_complain(store->settings->dir, whereabouts);
 	if (entry.stored)
 		puts(path);
 	return true;

@@ -126,6 +126,13 @@ snapshot() {
 	assert_equal "$(cat store/*.chain.1.*/count)" 5
 }
 
+@test "by hand, it says when a core or a whole crash is left out" {
+	run -0 hook --cores-per-signature=0
+	assert_output --partial "no core is kept: there are enough with this signature"
+	run -0 hook --cores-per-signature=0 --reports-per-signature=1
+	assert_output "corewalk-hook: store: only counted; 2 crashes have had this signature"
+}
+
 @test "the quota costs the oldest cores before any report" {
 	first=$(hook time=1 pid=1)
 	all=$(du -B1 -s "$first" | cut -f1)
@@ -175,6 +182,7 @@ snapshot() {
 @test "what is no core gets a short report that says so" {
 	echo rubbish >rubbish
 	CORE=rubbish run -1 --separate-stderr hook
+	assert_regex "${stderr:-}" "a process \(uid $UID\) crashed with SIGSEGV: no stacks"
 	load_report "$output"
 	assert_warning "not an ELF file"
 	assert_equal "$(zstd -dc "$output/core.zst")" rubbish
