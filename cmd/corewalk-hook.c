@@ -6,7 +6,6 @@
 
 #include <argp.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -164,20 +163,12 @@ static void work(void *data)
 	complain(run, LOG_ERR, settings->dir, error.text);
 }
 
-/* The kernel leaves 1 and 2 closed, and a file that got one of those numbers would receive every message. */
-static bool fill_standard_descriptors(void)
-{
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
-			return false;
-	return true;
-}
-
 int main(int argc, char **argv)
 {
 	static struct run run = {.status = EXIT_NO_REPORT};
 
-	if (!fill_standard_descriptors())
+	/* The kernel leaves 1 and 2 closed. */
+	if (!program_fill_descriptors(true))
 		return run.status;
 	run.argc = argc;
 	run.argv = argv;

@@ -67,6 +67,8 @@ int main(int argc, char **argv)
 	run.argv = argv;
 	run.warnings.arena = &run.arena;
 	run.status = EXIT_NO_REPORT;
+	if (!program_fill_descriptors(false))
+		return run.status;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	if (!arena_run(&run.arena, work, &run))

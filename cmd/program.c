@@ -3,7 +3,16 @@
 #include "report/escape.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
+
+bool program_fill_descriptors(bool usable)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", usable ? O_RDWR : O_PATH) != fd)
+			return false;
+	return true;
+}
 
 void program_complain(const char *subject, const char *cause)
 {

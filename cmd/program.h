@@ -10,6 +10,10 @@ enum {
 	EXIT_NO_REPORT = 2,
 };
 
+/* Opens /dev/null in place of each standard descriptor that is closed, or a file that got its number would receive
+ * what is printed. With `usable` it reads as empty and takes anything; otherwise using it still fails. */
+bool program_fill_descriptors(bool usable);
+
 /* Prints "PROGRAM: SUBJECT: CAUSE" as one line on standard error, with control characters escaped. */
 void program_complain(const char *subject, const char *cause);
 

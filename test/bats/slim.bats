@@ -30,6 +30,13 @@ facts() {
 	assert_equal "$(stat -c %a slim)" 600
 }
 
+@test "with standard output closed, the report does not end up in the slim core" {
+	walk --slim expected - <core
+	run -2 sh -c 'corewalk --no-cache --slim slim - <core >&-'
+	assert_output "corewalk: standard output: Bad file descriptor"
+	cmp slim expected
+}
+
 @test "gdb gives the same backtraces where the stack was not dumped" {
 	need_kernel_cores
 	crash sh -c 'echo 0 >/proc/self/coredump_filter; exec ./exe'
