@@ -14,8 +14,9 @@ enum {
 struct input_options {
 	bool spool;               /* keep all of it */
 	bool progress;            /* standard error is a terminal */
-	const char *spool_folder; /* for one unlinked file, made only past 4 MiB. NULL stands for TMPDIR, or /tmp */
-	int spool_fd;             /* if above 0, an empty file to use in place of that one; it is not closed */
+	int spool_fd;             /* if above 0, an empty file in memory in place of one in TMPDIR; it is not closed */
+	uint64_t spool_room;      /* the most that the file may hold. 0 is no limit */
+	const char *way_to_spool; /* for the warning that a page was let go. NULL stands for "--spool" */
 	uint64_t budget;          /* see core/input/plan.h. 0 stands for INPUT_DEFAULT_BUDGET */
 
 	/* As in core_options. Without it no stack pointer is known, and stacks count against the budget. */

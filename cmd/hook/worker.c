@@ -18,7 +18,8 @@
 #include <unistd.h>
 
 enum {
-	STREAM_BUDGET = 16 << 20,  /* what is kept lies in memory, since the disk may be full */
+	STREAM_BUDGET = 16 << 20, /* what is kept lies in memory, since the disk may be full */
+	LEAST_SPOOL_ROOM = 8 * STREAM_BUDGET,
 	READER_MEMORY = 256 << 20, /* besides the walk's */
 	EXIT_OUT_OF_MEMORY = 3,
 	EXIT_TOLD = 4, /* the outcome has the reason */
@@ -58,7 +59,8 @@ static void tap(void *packer, struct bytes bytes)
 static struct source *read_stream(struct worker *worker, int spool, struct error *error)
 {
 	struct input_options options = {.spool_fd = spool,
-					.spool_folder = "memory",
+					.spool_room = max_u64(worker->settings->walk_memory, LEAST_SPOOL_ROOM),
+					.way_to_spool = "--keep=full followed by corewalk --spool",
 					.budget = STREAM_BUDGET,
 					.find_machine = arch_find_machine};
 	struct stat status;

@@ -58,7 +58,8 @@ static size_t read_spool(struct source *source, uint64_t offset, void *buffer, s
 	if (!size && spool->warnings)
 		warnings_add(spool->warnings,
 			     "some memory that the report asked for was not kept from the stream, so a "
-			     "detail may be missing; --spool keeps all of it");
+			     "detail may be missing; %s keeps all of it",
+			     spool->way_to_spool);
 	for (; done < size && got; done += got)
 		got = read_piece(spool, offset + done, (uint8_t *)buffer + done, size - done);
 	return done;
@@ -92,6 +93,9 @@ static bool create_file(struct spool *spool)
 
 static bool flush(struct spool *spool)
 {
+	errno = EFBIG;
+	if (spool->room && written(spool) + spool->buffered > spool->room)
+		return false;
 	if (!spool->file && !create_file(spool))
 		return false;
 	for (size_t done = 0; done < spool->buffered;) {

@@ -14,7 +14,9 @@ struct spool {
 	struct source source;
 	struct arena *arena;
 	struct warnings *warnings; /* if set, is told when a byte that was let go is asked for */
+	const char *way_to_spool;  /* which that warning names */
 	const char *folder;
+	uint64_t room; /* in the file, or 0 for no limit */
 	VEC(struct extent) extents;
 	int fd;              /* or -1 */
 	struct source *file; /* the first bytes that were stored, or NULL */

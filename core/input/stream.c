@@ -162,6 +162,18 @@ static struct bytes unwrap(struct stream *stream)
 	}
 }
 
+static const char *explain_failure(const struct stream *stream)
+{
+	const struct spool *spool = stream->spool;
+
+	if (stream->options->spool_fd > 0)
+		return arena_printf(stream->arena,
+				    "what must be kept of the stream does not fit in %" PRIu64 " MiB of memory",
+				    spool->file->size >> 20);
+	return arena_printf(stream->arena, "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
+			    spool->folder, strerror(spool->failure));
+}
+
 /* A stream that ends early is a truncated core, if anything of it can be used. */
 static bool check_end(struct stream *stream, struct warnings *warnings, struct error *error)
 {
@@ -169,9 +181,7 @@ static bool check_end(struct stream *stream, struct warnings *warnings, struct e
 	const char *fault = flow_fault(stream->flow);
 
 	if (spool->failure) {
-		fault = arena_printf(stream->arena,
-				     "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
-				     spool->folder, strerror(spool->failure));
+		fault = explain_failure(stream);
 		if (!stream->plan)
 			return error_set(error, "%s", fault);
 	} else if (spool->source.size >= LIMIT_STREAM_SIZE) {
@@ -189,9 +199,9 @@ static bool check_end(struct stream *stream, struct warnings *warnings, struct e
 	return true;
 }
 
-static const char *spool_folder(const struct input_options *options)
+static const char *spool_folder(void)
 {
-	const char *folder = options->spool_folder ? options->spool_folder : getenv("TMPDIR");
+	const char *folder = getenv("TMPDIR");
 
 	return folder && *folder ? folder : "/tmp";
 }
@@ -205,7 +215,9 @@ struct source *stream_read(struct arena *arena, struct flow *flow, const struct 
 	stream->arena = arena;
 	stream->options = options;
 	stream->flow = flow;
-	stream->spool = spool_new(arena, spool_folder(options), options->spool_fd);
+	stream->spool = spool_new(arena, spool_folder(), options->spool_fd);
+	stream->spool->room = options->spool_room;
+	stream->spool->way_to_spool = options->way_to_spool ? options->way_to_spool : "--spool";
 	stream->progress_due = milliseconds() + PROGRESS_DELAY_MS;
 
 	/* Of anything else, the first block is enough for core_open() to say what it is. */

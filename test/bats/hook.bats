@@ -171,6 +171,13 @@ snapshot() {
 	OWN=chain assert_functions "store scale^ update main"
 }
 
+@test "room on the disk for a full core does not let the stream fill the memory" {
+	# Without its notes there is no telling what to keep of a core.
+	CORE=<(head -c 64 "$BATS_FILE_TMPDIR/chain.core" && yes | head -c 200M) \
+		run -1 hook --keep=full --quota=1T --walk-memory=1M
+	assert_output --partial "does not fit in 128 MiB of memory"
+}
+
 @test "a stream that stalls is walked as a truncated core" {
 	mkfifo stream
 	exec 7<>stream
