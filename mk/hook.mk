@@ -4,7 +4,7 @@ BUILD_PACKAGES += libseccomp-dev
 TEST_PACKAGES += zstd
 CI_PACKAGES += qemu-system-x86 busybox-static cpio procps time
 
-$(BUILD)/corewalk-hook $(BUILD)/test/unit/hook_guards: LIBS += -lseccomp
+$(BUILD)/corewalk-hook $(BUILD)/test/unit/hook_guards $(BUILD)/test/tools/without_tmpfile: LIBS += -lseccomp
 
 .PHONY: check-hook
 

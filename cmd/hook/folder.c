@@ -63,11 +63,13 @@ static bool copy_in(const struct draft *draft, const char *name, int from)
 	return copied == 0 && hand_over(draft, fd);
 }
 
+/* Only a file from O_TMPFILE can be linked. */
 static bool link_in(const struct draft *draft, const char *name, int fd)
 {
 	const char *path = arena_printf(draft->store->arena, "/proc/self/fd/%d", fd);
 
-	return linkat(AT_FDCWD, path, draft->fd, name, AT_SYMLINK_FOLLOW) == 0 && hand_over(draft, fd);
+	return linkat(AT_FDCWD, path, draft->fd, name, AT_SYMLINK_FOLLOW) == 0 ? hand_over(draft, fd)
+									       : copy_in(draft, name, fd);
 }
 
 static void add_core(const struct draft *draft, struct store_entry *entry)

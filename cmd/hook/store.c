@@ -68,11 +68,25 @@ static struct disk measure_disk(const struct store *store)
 			     status.f_frsize};
 }
 
+static int open_and_unlink(const struct store *store)
+{
+	const char *name = arena_printf(store->arena, ".core-%d", getpid());
+	int fd = openat(store->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd >= 0)
+		unlinkat(store->fd, name, 0);
+	return fd;
+}
+
 void store_prepare_full(const struct store *store, struct outputs *outputs)
 {
 	int64_t free = measure_disk(store).above_floor;
 
 	outputs->full = openat(store->fd, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (outputs->full < 0) {
+		outputs->full = open_and_unlink(store);
+		free /= 2; /* such a file cannot get a name again, and must be copied */
+	}
 	if (outputs->full >= 0)
 		arena_defer_close(store->arena, outputs->full);
 	outputs->full_room = min_u64(store->settings->quota, free > 0 ? (uint64_t)free : 0);

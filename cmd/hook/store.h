@@ -28,7 +28,7 @@ struct store_entry {
 /* Makes the folder and its parents if need be. */
 bool store_open(struct store *store, struct error *error);
 
-/* Sets outputs->full to a file without a name, if the file system has such, and says how large it may grow. */
+/* Sets outputs->full to a file without a name, and says how large it may grow. */
 void store_prepare_full(const struct store *store, struct outputs *outputs);
 
 /* Makes room for the crash, and stores or counts it. */

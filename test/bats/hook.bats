@@ -107,6 +107,13 @@ snapshot() {
 	assert_equal "$(cd "$(hook --keep=none)" && echo *)" "report.json report.txt"
 }
 
+@test "a full core is kept on a file system without O_TMPFILE" {
+	folder=$("$BUILD/test/tools/without_tmpfile" corewalk-hook --syslog=no --config=/dev/null --dir store --keep=full \
+		<"$BATS_FILE_TMPDIR/chain.core")
+	zstd -dc "$folder/core.zst" | cmp - "$BATS_FILE_TMPDIR/chain.core"
+	assert_equal "$(find store -mindepth 1 -maxdepth 1)" "$folder"
+}
+
 @test "the core size limit is honoured" {
 	size=$(zstd -dc "$(hook time=1 pid=1)/core.zst" | wc -c)
 	load_report "$(hook time=2 pid=2 limit=0)"
