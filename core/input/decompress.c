@@ -211,3 +211,24 @@ struct flow *decompress_open(struct arena *arena, struct flow *packed, struct by
 	arena_defer(arena, codec->end, decoder);
 	return &decoder->flow;
 }
+
+const char *decompress_refusal(struct bytes start)
+{
+	static const struct {
+		size_t offset;
+		const char *magic, *message;
+	} forms[] = {
+		{0, "BZh", "compressed with bzip2, which is not read; pipe it through bzcat"},
+		{0, "\x02\x21\x4c\x18", "in lz4's legacy format, which is not read; pipe it through lz4cat"},
+		{0, "PK\x03\x04", "a zip archive; take the core out of it first"},
+		{0, "7z\xbc\xaf", "a 7-Zip archive; take the core out of it first"},
+		{257, "ustar", "a tar archive; take the core out of it first"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		struct bytes magic = {(const uint8_t *)forms[i].magic, strlen(forms[i].magic)};
+		if (bytes_equal(bytes_slice(start, forms[i].offset, magic.size), magic))
+			return forms[i].message;
+	}
+	return NULL;
+}

@@ -146,6 +146,14 @@ static void read_core(struct stream *stream, const struct elf_header *header)
 		fputs("\r\033[K", stderr);
 }
 
+/* Of anything but a core, the first block is enough to say what it is. core_open() does that for most. */
+static bool read_other(struct stream *stream, struct error *error)
+{
+	read_until(stream, BLOCK_SIZE);
+	const char *refusal = decompress_refusal(source_load(stream->arena, &stream->spool->source, 0, BLOCK_SIZE));
+	return !refusal || error_set(error, "%s", refusal);
+}
+
 /* Leaves stream->flow at the core itself, and returns its first bytes. */
 static struct bytes unwrap(struct stream *stream)
 {
@@ -220,11 +228,10 @@ struct source *stream_read(struct arena *arena, struct flow *flow, const struct 
 	stream->spool->way_to_spool = options->way_to_spool ? options->way_to_spool : "--spool";
 	stream->progress_due = milliseconds() + PROGRESS_DELAY_MS;
 
-	/* Of anything else, the first block is enough for core_open() to say what it is. */
 	if (elf_parse_header(unwrap(stream), &header) && header.type == ET_CORE)
 		read_core(stream, &header);
-	else
-		read_until(stream, BLOCK_SIZE);
+	else if (!read_other(stream, error))
+		return NULL;
 	if (!check_end(stream, warnings, error))
 		return NULL;
 	stream->spool->warnings = warnings;

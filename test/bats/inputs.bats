@@ -179,6 +179,15 @@ apport() {
 	refused 'coredump: not a regular file' problem
 }
 
+@test "an archive, or a compressed form that is not read, is named with the way out" {
+	tar -C "$BATS_FILE_TMPDIR" -czf packed core
+	refused 'a tar archive; take the core out' packed
+	python3 -m zipfile -c packed "$PLAIN"
+	refused 'a zip archive' packed
+	refused 'lz4cat' - < <(lz4 -l -c "$PLAIN")
+	refused 'bzcat' - <<<'BZh91AY&SY'
+}
+
 @test "endless data behind a core is not read" {
 	walk - < <(cat "$PLAIN" /dev/zero)
 	assert_as_plain
