@@ -182,7 +182,8 @@ const struct function *function_analyze(struct analyzer *analyzer, const struct 
 			       bounds->alternate_mode, bounds->tentative,    bounds->direct_only};
 	uint64_t key = map_key(identity, sizeof identity);
 	struct function *function = map_get(&analyzer->functions, key);
-	struct graph graph = {.interpreter = {analyzer, bounds->alternate_mode}, .bounds = *bounds};
+	struct graph graph = {.interpreter = {.analyzer = analyzer, .alternate_mode = bounds->alternate_mode},
+			      .bounds = *bounds};
 
 	if (function && function->bounds.entry == bounds->entry)
 		return function;

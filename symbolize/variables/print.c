@@ -130,7 +130,7 @@ static bool measure_array(struct printer *printer, struct object *object, struct
 {
 	Dwarf_Die range;
 
-	*array = (struct array){.element = {object->value, object->offset}};
+	*array = (struct array){.element = {.value = object->value, .offset = object->offset}};
 	/* Fortran's and Ada's arrays with descriptors or strides lie otherwise. */
 	if (!type_of(&object->type, &array->element.type) || dwarf_hasattr(&object->type, DW_AT_data_location) ||
 	    dwarf_hasattr(&object->type, DW_AT_ordering) || dwarf_hasattr(&object->type, DW_AT_bit_stride))
