@@ -123,7 +123,7 @@ static void close_others(const int *kept, size_t count)
 	}
 }
 
-static bool lower_limit(int resource, uint64_t most)
+static bool lower_limit(unsigned resource, uint64_t most)
 {
 	struct rlimit limit;
 
