@@ -156,3 +156,10 @@ chain() {
 	assert_functions "bank::Vault<long>::operator[] bank::withdraw main"
 	assert_field '[.threads[0].frames[].file] | unique | tojson' '[null]'
 }
+
+@test "a function has the best of its names, and an address that no symbol covers has none" {
+	build gcc aliases.S
+	crash ./exe
+	walk core
+	assert_functions "? transfer main"
+}
