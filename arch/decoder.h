@@ -71,6 +71,7 @@ struct instruction_details {
 	bool reads, writes; /* memory */
 	bool address_known;
 	uint64_t address; /* of the memory that it touches; of two places, the written one */
+	bool null_base;   /* that address is an offset, or an element, counted from a register that holds 0 */
 };
 
 struct encoded {

@@ -309,6 +309,16 @@ static bool operand_address(const struct decoded *decoded, const ZydisDecodedOpe
 	return true;
 }
 
+/* With a scale of 1, the index may as well be the pointer. */
+static bool has_null_base(const struct decoded *decoded, const ZydisDecodedOperand *operand,
+			  const struct registers *registers)
+{
+	uint64_t base;
+
+	return operand->mem.base != ZYDIS_REGISTER_NONE && operand->mem.scale != 1 &&
+	       register_value(decoded, registers, operand->mem.base, &base) && base == 0;
+}
+
 static bool describe(const struct encoded *code, const struct registers *registers, struct instruction_details *details)
 {
 	struct decoded decoded;
@@ -330,6 +340,7 @@ static bool describe(const struct encoded *code, const struct registers *registe
 			chosen = operand;
 	}
 	details->address_known = chosen && operand_address(&decoded, chosen, registers, &details->address);
+	details->null_base = details->address_known && has_null_base(&decoded, chosen, registers);
 	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED);
