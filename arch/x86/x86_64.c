@@ -112,8 +112,25 @@ static const struct entry_code entries[] = {
 	/* __start_context, without and with endbr64: mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi */
 	{"\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 10, 0},
 	{"\xf3\x0f\x1e\xfa\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 14, 0},
+	/* musl's __clone: mov %eax, %edi; xor %eax, %eax; mov $60, %al; syscall */
+	{"\x89\xc7\x31\xc0\xb0\x3c\x0f\x05", 8, 0},
 	{0},
 };
+
+/* A thread that has not run yet stands where its parent does, behind the system call in clone, but with a result of 0.
+ */
+static bool is_newborn(struct core *core, const struct registers *registers)
+{
+	uint8_t code[8];
+	uint64_t result;
+
+	if (!registers->interrupted || !registers_get(registers, RAX, &result) || result ||
+	    memory_read(core, registers->pc, code, sizeof code) != MEMORY_PRESENT)
+		return false;
+	/* glibc: test %rax, %rax; jl; je .+3; ret. musl: test %eax, %eax; jne; xor %ebp, %ebp; pop %rdi. */
+	return (memcmp(code, "\x48\x85\xc0\x7c", 4) == 0 && memcmp(code + 5, "\x74\x01\xc3", 3) == 0) ||
+	       (memcmp(code, "\x85\xc0\x75", 3) == 0 && memcmp(code + 4, "\x31\xed\x5f", 3) == 0);
+}
 
 #define MACHINE(machine_name, word_size)                                                                               \
 	{                                                                                                              \
@@ -128,6 +145,7 @@ const struct arch arch_x86_64 = {
 	.machine = MACHINE("x86_64", 8),
 	.trampolines = trampolines,
 	.entries = entries,
+	.is_outermost = is_newborn,
 	.frame_pointer = frame_pointer,
 	.decoder = X86_DECODER_IF_BUILT(decoder_x86_64),
 };
