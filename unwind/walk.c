@@ -103,6 +103,8 @@ static struct step step_out(struct walk *walk)
 	if (stepper)
 		return stepper->step(walk->stepper_state, walker->options.methods, &callee->registers, &callee->method);
 	struct step step = chain_step(walker, callee, caller);
+	if (step.result == STEP_DONE && caller->after_gap && !walk->gap)
+		walk->gap = "the frame pointer passes over a function that keeps none";
 	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->core->missing_size;
 	if (step.result == STEP_FAILED && (walker->wary || !walk->damaged) && scan_stack(walker, callee, caller)) {
 		if (caller->after_gap && !walk->gap)
