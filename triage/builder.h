@@ -18,8 +18,9 @@ struct builder {
 	const struct triage_options *options;
 	struct walker *walker;
 	struct tail_calls *tail_calls;
-	struct variables *variables;  /* NULL until a frame needs it */
-	VEC(struct subject) subjects; /* the first is the thread that took the signal */
-	struct map modules;           /* struct report_module by the address of its struct module */
+	struct variables *variables;   /* NULL until a frame needs it */
+	VEC(struct subject) subjects;  /* the first is the thread that took the signal */
+	const struct subject *culprit; /* the one that holds the blamed frame */
+	struct map modules;            /* struct report_module by the address of its struct module */
 	struct report *report;
 };

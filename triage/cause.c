@@ -96,6 +96,7 @@ void cause_find(struct builder *builder)
 	struct verdict verdict = judge(builder, &incident);
 	const struct report_frame *blamed = incident_frame(&incident, verdict.blamed);
 	crash->kind = verdict.kind;
+	builder->culprit = incident.subject;
 	if (blamed) {
 		crash->blamed = arena_copy(builder->arena, blamed, sizeof *blamed);
 		crash->function = blamed->site->function;

@@ -180,7 +180,7 @@ static bool try_moved(struct search *search)
 
 static const uint8_t *md5_of_site(struct builder *builder, const struct report_frame *blamed)
 {
-	const struct frame *frame = &builder->subjects.at->stack.frames.at[blamed->walked];
+	const struct frame *frame = &builder->culprit->stack.frames.at[blamed->walked];
 	struct place place = {.address = frame_lookup_address(frame)};
 
 	symbolize_places(builder->core, &builder->options->symbolize, &place, 1);
