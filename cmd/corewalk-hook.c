@@ -6,6 +6,7 @@
 
 #include <argp.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -163,11 +164,21 @@ static void work(void *data)
 	complain(run, LOG_ERR, settings->dir, error.text);
 }
 
+/* argp has complained to nobody, and every crash is lost until the pattern is put right. */
+static void log_wrong_usage(int status, void *data)
+{
+	if (status == argp_err_exit_status)
+		complain(data, LOG_ERR, "a crash is lost",
+			 "wrong usage; to see why, run the command in kernel.core_pattern by hand");
+}
+
 int main(int argc, char **argv)
 {
 	static struct run run = {.status = EXIT_NO_REPORT};
 
 	/* The kernel leaves 1 and 2 closed. */
+	if (fcntl(STDERR_FILENO, F_GETFD) < 0)
+		on_exit(log_wrong_usage, &run);
 	if (!program_fill_descriptors(true))
 		return run.status;
 	run.argc = argc;
