@@ -25,10 +25,24 @@ static unsigned number_of_id(const struct decoded *decoded, unsigned id)
 	return decoded->wide ? wide_numbers[id % ID_COUNT] : id;
 }
 
+/* Zydis 4.0 copies displacements and immediates in the host's byte order. It makes the operands from these fields, so
+ * reading them again is all that a big-endian host needs. */
+static void reread_numbers(const uint8_t *bytes, ZydisDecodedInstructionRaw *raw)
+{
+	if (raw->disp.size)
+		raw->disp.value =
+			sign_extend(decode_uint(bytes + raw->disp.offset, raw->disp.size / 8, false), raw->disp.size);
+	for (size_t i = 0; i < ZYAN_ARRAY_LENGTH(raw->imm) && raw->imm[i].size; i++) {
+		uint64_t value = decode_uint(bytes + raw->imm[i].offset, raw->imm[i].size / 8, false);
+		raw->imm[i].value.u = raw->imm[i].is_signed ? (uint64_t)sign_extend(value, raw->imm[i].size) : value;
+	}
+}
+
 static bool read_instruction(const struct encoded *code, struct decoded *decoded)
 {
 	bool wide = code->machine->register_size == 8;
 	ZydisDecoder decoder;
+	ZydisDecoderContext context;
 
 	decoded->code = code;
 	decoded->wide = wide;
@@ -37,8 +51,13 @@ static bool read_instruction(const struct encoded *code, struct decoded *decoded
 	decoded->bp = number_of_id(decoded, ID_BP);
 	ZydisDecoderInit(&decoder, wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
 			 wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes.data, code->bytes.size, &decoded->head,
-						   decoded->operands));
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, &context, code->bytes.data, code->bytes.size,
+							&decoded->head)))
+		return false;
+	reread_numbers(code->bytes.data, &decoded->head.raw);
+	memset(decoded->operands, 0, sizeof decoded->operands);
+	return ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->head, decoded->operands,
+						       decoded->head.operand_count));
 }
 
 /* The general register that `reg` is, or is a part of. */
