@@ -131,19 +131,48 @@ walk_values() {
 	assert_variables wrap second=null
 }
 
-# compare_with_gdb FLAG: no scalar differs from gdb's, and 95% of gdb's are there.
+# add_verdicts SOURCE: adds a line to ./verdicts for each scalar in ./core.
+add_verdicts() {
+	walk --args --locals --no-fold -n 60 core exe
+	gdb -nx -q -batch -iex 'set auto-load off' -x "$ROOT/test/support/compare_variables.py" exe core >gdb.out 2>&1
+	! grep -A20 Traceback gdb.out || fail "gdb could not compare $1"
+}
+
+# compare_with_gdb FLAG: on every C program, no scalar differs from gdb's, and 95% of gdb's are there.
+# A program that is not named here must crash when it is built alone and run without arguments.
 compare_with_gdb() {
-	local case words more
-	for case in chain.c values.c 'depths.c 3' 'detour.c callback' 'handlers.c nested' shop.c 'deaths.c double_free' \
-		'deaths.c null_call' 'tail_calls.c dead_end'; do
-		read -ra words <<<"$case"
-		more=()
-		[[ $case != tail_calls.c* ]] || more=("$CORES/tail_calls_far.c")
-		build gcc "${words[0]}" -w -g "$1" -pthread "${more[@]}"
-		crash ./exe "${words[@]:1}"
-		walk --args --locals --no-fold -n 60 core exe
-		gdb -nx -q -batch -iex 'set auto-load off' -x "$ROOT/test/support/compare_variables.py" exe core >gdb.out 2>&1
-		! grep -A20 Traceback gdb.out || fail "gdb could not compare $case"
+	local source flags arguments
+	for source in "$CORES"/*.c; do
+		source=${source##*/} flags=() arguments=()
+		case $source in
+		generated_object.c | tail_calls_far.c) continue ;; # parts of other programs
+		shapes.c) continue ;;                              # never runs
+		deaths.c) arguments=(double_free) ;;
+		depths.c | locks.c) arguments=(3) ;;
+		detour.c) arguments=(callback) ;;
+		handlers.c) arguments=(nested) ;;
+		overrun.c) arguments=(0x4141414141414141 fault) ;;
+		hostile_dwarf.c) flags=(-g0) ;;
+		stub.c) flags=(-z now) ;;
+		tail_calls.c) flags=("$CORES/tail_calls_far.c") arguments=(dead_end) ;;
+		generated.c)
+			build gcc generated_object.c -g "$1" -fno-stack-protector -c -o kernel.o
+			# Without this symbol, gdb looks for no generated code.
+			flags=("-Wl,--defsym=__jit_debug_register_code=_start") arguments=(kernel.o)
+			;;
+		exported.c)
+			build gcc exported.c -g "$1" -DLIBRARY -shared -fPIC -o library.so
+			flags=("$PWD/library.so")
+			;;
+		esac
+		if ! build gcc "$source" -w -g "$1" -pthread "${flags[@]}" || ! crash ./exe "${arguments[@]}"; then
+			fail "$source needs a case in compare_with_gdb that makes it build and crash"
+		fi
+		add_verdicts "$source"
+		if [[ $source == deaths.c ]]; then
+			crash ./exe null_call
+			add_verdicts "$source"
+		fi
 	done
 	run grep -E '^(differs|extra) ' verdicts
 	refute_output
@@ -151,7 +180,7 @@ compare_with_gdb() {
 	same=$(grep -c '^same ' verdicts)
 	missing=$(awk '/^missing / { count++ } END { print count + 0 }' verdicts)
 	echo "# $1: $same scalars equal gdb's, $missing are missing" >&3
-	((same >= 100 && same * 100 >= (same + missing) * 95)) || fail "$(grep '^missing ' verdicts)"
+	((same >= 300 && same * 100 >= (same + missing) * 95)) || fail "$(grep '^missing ' verdicts)"
 }
 
 @test "scalars equal gdb's at -O0" {
