@@ -26,7 +26,10 @@ static bool get_activation(void *context, size_t index, struct activation *activ
 	if (index >= view->stack->frames.count)
 		return false;
 	const struct frame *frame = &view->stack->frames.at[index];
-	*activation = (struct activation){frame->pc, frame->exact_pc, NULL, 0};
+	struct jit *jit = tables_runtimes(view->builder->walker)->jit;
+	*activation = (struct activation){.pc = frame->pc,
+					  .exact_pc = frame->exact_pc,
+					  .object = jit_code_at(jit, frame->pc - !frame->exact_pc)->object};
 	if (frame->state) {
 		activation->registers = &frame->state->registers;
 		activation->cfa =

@@ -102,7 +102,7 @@ static bool find_call(Dwarf_Die *scope, uint64_t pc, bool exact_pc, Dwarf_Die *c
 static void read_scopes(struct core *core, const struct activation *activation, struct scopes *scopes)
 {
 	uint64_t address = activation->pc - !activation->exact_pc;
-	struct module *module = module_at(core, address);
+	struct module *module = activation->object ?: module_at(core, address);
 	Dwarf_Die unit, dies[UNITS_MAX_DEPTH];
 
 	if (!module || !units_dwarf(core, module))

@@ -9,6 +9,7 @@ struct activation {
 	bool exact_pc;                     /* pc is in the frame's own instruction, and not behind a call */
 	const struct registers *registers; /* NULL if none is known */
 	uint64_t cfa;                      /* 0 if not known */
+	struct module *object;             /* what a code generator registered for the code, or NULL */
 };
 
 /* One thread's frames, innermost first. */

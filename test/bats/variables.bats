@@ -131,6 +131,17 @@ walk_values() {
 	assert_variables wrap second=null
 }
 
+@test "generated code has the variables of the object that was registered for it" {
+	build gcc generated.c -g
+	for compiler in gcc clang; do
+		build "$compiler" generated_object.c -g -fno-stack-protector -c -o kernel.o
+		crash ./exe kernel.o
+		walk --args --locals core exe
+		assert_variables kernel 'service=ADDRESS <service>'
+		assert_variables call_back 'service=ADDRESS <service>'
+	done
+}
+
 # add_verdicts SOURCE: adds a line to ./verdicts for each scalar in ./core.
 add_verdicts() {
 	walk --args --locals --no-fold -n 60 core exe

@@ -22,8 +22,8 @@ static bool get_activation(void *context, size_t index, struct activation *activ
 {
 	const struct trial *trial = context;
 
-	*activation =
-		(struct activation){FIRST_PC + index * PC_STEP, index % 2, &trial->registers, STACK + STACK_SIZE / 2};
+	*activation = (struct activation){FIRST_PC + index * PC_STEP, index % 2, &trial->registers,
+					  STACK + STACK_SIZE / 2, NULL};
 	return index < FRAMES;
 }
 
