@@ -20,7 +20,7 @@ TARGETS = {"small": (1.5, 3, 12), "heap": (2.5, 2, 10), "libs": (3, 2.5, 3.5), "
            "threads": (50, 25, 35), "deep": (50, 35, 45)}
 MAX_JSON_RATIO, MAX_GROWTH_PER_SCALE, MAX_STREAM_RATIO = 2, 1.2, 1.3
 ROUNDS, STREAM_ROUNDS = 11, 3
-PEER_LIMIT = 8  # seconds for one run of a peer
+PEER_LIMIT = 5  # seconds for one run of a peer
 PEER_ALLOWANCE = 3  # seconds, after which a peer sits out the further rounds
 CONTENDER = 1.5  # a peer whose first run is within this factor of the best runs again
 
@@ -127,7 +127,7 @@ def race(bench: Bench, name: str) -> Result:
     for series in {series.name: series for series in [*names, *full, *ours.values()]}.values():
         label = f"corewalk, {series.name}" if series.name in ours else series.name
         print(f"  {label:24} {milliseconds(series):>8} ms {mebibytes(series):>6} MiB")
-    leanest = min(full, key=lambda peer: peer.kib)
+    leanest = min(full, key=lambda peer: (peer.stopped, peer.kib))
     return Result(name, ours, fastest(names), fastest(full), leanest)
 
 
@@ -160,7 +160,8 @@ def measure_streams(bench: Bench) -> None:
     shape = workloads.SHAPES["heap"]
     timer = bench.timer("heap", shape)
     if not (timer.folder / "core.zst").exists():
-        subprocess.run(["zstd", "-q", "-T0", "core"], cwd=timer.folder, check=True)
+        subprocess.run(["zstd", "-q", "-f", "-T0", "core", "-o", "partial.zst"], cwd=timer.folder, check=True)
+        (timer.folder / "partial.zst").rename(timer.folder / "core.zst")
     corewalk = shlex.quote(str(bench.build / "corewalk")) + " --no-fold"
     for what, ours, alone in [("through a pipe", f"cat core | {corewalk} - exe", "cat core | cat"),
                               ("compressed", f"{corewalk} core.zst exe", "zstd -dc core.zst")]:
