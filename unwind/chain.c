@@ -147,9 +147,13 @@ static struct step by_frame_pointer(struct walker *walker, const struct cursor *
 				    struct cursor *caller)
 {
 	bool allowed = is_allowed(walker, METHOD_FRAME_POINTER);
+	struct step step =
+		by_guess(walker, callee, allowed ? frame_pointer_row(walker->core, &callee->registers) : NULL,
+			 METHOD_FRAME_POINTER, needed, caller);
 
-	return by_guess(walker, callee, allowed ? frame_pointer_row(walker->core, &callee->registers) : NULL,
-			METHOD_FRAME_POINTER, needed, caller);
+	if (step.result == STEP_DONE)
+		caller->after_gap = link_shows_gap(walker, callee, caller);
+	return step;
 }
 
 static struct step undescribed(struct walker *walker, const struct cursor *frame)

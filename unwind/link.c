@@ -6,6 +6,7 @@ enum {
 	MAX_VISITED_FUNCTIONS = 256, /* for one question */
 	MAX_FUNCTION_SIZE = 64 << 10,
 	MAX_STUB_SIZE = 32,
+	CALL_ALIGNMENT = 16, /* of sp before a call, on x86 */
 };
 
 struct destination {
@@ -59,6 +60,33 @@ enum link link_direct(struct walker *walker, const struct cursor *callee, const 
 		return LINK_PROVEN;
 	enum code_reach reach = code_reaches(walker->code, target.address, target.alternate_mode, address);
 	return reach == REACH_YES ? LINK_PROVEN : reach == REACH_NO ? LINK_REFUTED : LINK_POSSIBLE;
+}
+
+/* A function that has no frame yet has its return address on top of the stack, where a call leaves sp. */
+static bool has_other_return_on_top(struct walker *walker, const struct cursor *callee, const struct cursor *caller)
+{
+	struct core *core = walker->core;
+	uint64_t word;
+
+	return !core->machine->has_link_register && callee->registers.interrupted &&
+	       (callee->floor + core->machine->register_size) % CALL_ALIGNMENT == 0 &&
+	       memory_word(core, callee->floor, &word) && word != caller->registers.pc && module_at(core, word) &&
+	       memory_is_code(core, word - 1);
+}
+
+bool link_shows_gap(struct walker *walker, const struct cursor *callee, const struct cursor *caller)
+{
+	uint64_t address = registers_lookup_address(&callee->registers);
+	const struct module *module = module_at(walker->core, address);
+	struct destination target;
+	enum link link;
+
+	if (!module || module->image)
+		return false;
+	if (has_other_return_on_top(walker, callee, caller))
+		return true;
+	return !settled_by_call(walker, caller, &target, &link) && !is_in_called_stub(walker, callee, caller) &&
+	       (target.address > address || module_at(walker->core, target.address) != module);
 }
 
 static void sweep(struct walker *walker, const struct code_function *function, bool alternate_mode, struct exits *exits)

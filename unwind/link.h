@@ -15,3 +15,7 @@ enum link link_direct(struct walker *walker, const struct cursor *callee, const 
 
 /* With any frames between them. */
 enum link link_across_gap(struct walker *walker, const struct cursor *callee, const struct cursor *caller);
+
+/* For a callee whose code is missing, so that nothing can be refuted: whether there are signs of a frame between the
+ * two. */
+bool link_shows_gap(struct walker *walker, const struct cursor *callee, const struct cursor *caller);

@@ -62,3 +62,22 @@ TRUTH="fail commit encode validate merge lookup handle dispatch decode receive s
 	assert_functions "in_coroutine"
 	assert_equal "$status" 0
 }
+
+@test "in a library that is gone, a frame pointer that passes over a leaf's caller leaves a gap" {
+	build gcc frameless.c -DLIBRARY -O2 -fno-omit-frame-pointer -momit-leaf-frame-pointer -shared -fPIC -o libleaf.so
+	build gcc frameless.c -O2 -fno-omit-frame-pointer -L. -lleaf "-Wl,-rpath,$PWD"
+	crash ./exe
+	rm libleaf.so
+	walk core
+	assert_field '.threads[0].frames[1] | [.function, .method, .after_gap] | tojson' '["main","frame-pointer",true]'
+	assert_field '.threads[0].complete' false
+}
+
+@test "a thread that has not yet left clone has a complete stack of one frame" {
+	build gcc locks.c -O2 -pthread
+	# shellcheck disable=SC2016 # they are gdb's variables
+	gdb -nx -q -batch -ex 'catch syscall clone clone3' -ex 'run 1' -ex 'delete' -ex 'break *$pc if $rax == 0' \
+		-ex continue -ex 'gcore core' ./exe >log 2>&1
+	walk core
+	assert_field '[.threads[] | select((.frames | length) == 1) | .complete] | unique | tojson' '[true]'
+}
