@@ -8,6 +8,8 @@ enum {
 	MAX_SEARCHED_MAPPING = 1 << 18,
 	MAX_SEARCHED_PAGES = 256,
 	MUTEX_CONTENDED = 2,
+	MUTEX_INHERITS_PRIORITY = 32,
+	MUTEX_KIND_BITS = 0x3ff,
 };
 
 /* A robust or priority-inheriting mutex has the owner's ID in its futex word. */
@@ -85,4 +87,18 @@ int32_t glibc_contended_mutex_owner(struct core *core, uint64_t address)
 		return 0;
 	bool contended = futex == MUTEX_CONTENDED || (futex & futex_waiters && (futex & futex_tid_bits) == owner);
 	return contended && owner <= futex_tid_bits ? (int32_t)owner : 0;
+}
+
+int32_t glibc_inheriting_mutex_owner(struct core *core, uint64_t address)
+{
+	/* With 64-bit words, the number of users comes before the kind. */
+	uint64_t kind_at = core->machine->register_size == 8 ? 16 : 12, kind;
+
+	for (uint64_t into = 0; into <= kind_at; into += 4) {
+		int32_t owner = glibc_contended_mutex_owner(core, address - into);
+		if (owner && memory_uint(core, address - into + kind_at, 4, &kind) && kind & MUTEX_INHERITS_PRIORITY &&
+		    kind <= MUTEX_KIND_BITS)
+			return owner;
+	}
+	return 0;
 }

@@ -1,4 +1,4 @@
-/* locks N: N threads each hold one mutex and wait for the next, and one more waits outside that ring. */
+/* locks [inherit] N: N threads each hold one mutex and wait for the next, and one more waits outside that ring. */
 #include "asleep.h"
 
 #include <signal.h>
@@ -27,7 +27,12 @@ static void *transfer(void *argument)
 int main(int argc, char **argv)
 {
 	pthread_t thread;
+	pthread_mutexattr_t attributes;
 
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setprotocol(&attributes, argc > 2 ? PTHREAD_PRIO_INHERIT : PTHREAD_PRIO_NONE);
+	for (int i = 0; i < MAX_RING; i++)
+		pthread_mutex_init(&mutexes[i], &attributes);
 	ring = strtol(argv[argc - 1], NULL, 10);
 	pthread_barrier_init(&all_hold_one, NULL, (unsigned)ring + 1);
 	for (long i = 0; i <= ring; i++)
