@@ -2,11 +2,14 @@
 
 #include "runtime/glibc.h"
 
-/* By plain name. One that ends with '*' is a prefix. */
-static const struct {
+/* By plain name. One that ends with '*' is a prefix. One that begins with '_' counts only if the full name does too. */
+struct known_function {
 	const char *name;
 	enum machinery_role role;
-} functions[] = {
+};
+
+/* A program may have functions of its own with these names. */
+static const struct known_function c_library[] = {
 	{"raise", MACHINERY_RAISE},
 	{"gsignal", MACHINERY_RAISE},
 	{"kill", MACHINERY_RAISE},
@@ -14,69 +17,85 @@ static const struct {
 	{"pthread_kill*", MACHINERY_RAISE},
 	{"sigqueue", MACHINERY_RAISE},
 	{"abort", MACHINERY_ABORT},
-	{"assert", MACHINERY_ASSERT},
-	{"assert_fail", MACHINERY_ASSERT},
-	{"assert_fail_base", MACHINERY_ASSERT},
-	{"assert_perror_fail", MACHINERY_ASSERT},
-	{"std::__glibcxx_assert_fail", MACHINERY_ASSERT},
-	{"g_assertion_message*", MACHINERY_ASSERT},
+	{"_assert", MACHINERY_ASSERT},
+	{"_assert_fail", MACHINERY_ASSERT},
+	{"_assert_fail_base", MACHINERY_ASSERT},
+	{"_assert_perror_fail", MACHINERY_ASSERT},
 	{"malloc_printerr", MACHINERY_HEAP},
-	{"malloc_assert", MACHINERY_HEAP},
-	{"stack_chk_fail*", MACHINERY_CANARY},
-	{"chk_fail", MACHINERY_FORTIFY},
-	{"std::terminate", MACHINERY_TERMINATE},
-	{"cxxabiv1::__terminate", MACHINERY_TERMINATE},
-	{"gnu_cxx::__verbose_terminate_handler", MACHINERY_TERMINATE},
-	{"clang_call_terminate", MACHINERY_TERMINATE},
-	{"cxa_call_terminate", MACHINERY_TERMINATE},
-	{"cxa_throw*", MACHINERY_TERMINATE},
-	{"cxa_rethrow", MACHINERY_TERMINATE},
-	{"std::rethrow_exception", MACHINERY_TERMINATE},
-	{"std::panicking::*", MACHINERY_PANIC},
-	{"core::panicking::*", MACHINERY_PANIC},
-	{"runtime.gopanic", MACHINERY_PANIC},
-	{"aeabi_idiv0", MACHINERY_DIVIDE},
-	{"aeabi_ldiv0", MACHINERY_DIVIDE},
-	/* What a static program has in the place of whole libraries. */
-	{"kernel_vsyscall", MACHINERY_OTHER},
-	{"kernel_syscall_via*", MACHINERY_OTHER},
-	{"dl_sysinfo_int80", MACHINERY_OTHER},
-	{"do_syscall", MACHINERY_OTHER},
+	{"_malloc_assert", MACHINERY_HEAP},
+	{"_chk_fail", MACHINERY_FORTIFY},
+	/* What a static program has in the place of the whole library. */
+	{"_kernel_vsyscall", MACHINERY_OTHER},
+	{"_kernel_syscall_via*", MACHINERY_OTHER},
+	{"_dl_sysinfo_int80", MACHINERY_OTHER},
+	{"_do_syscall", MACHINERY_OTHER},
 	{"syscall", MACHINERY_OTHER},
-	{"restore_sigs", MACHINERY_OTHER},
-	{"message", MACHINERY_OTHER},
-	{"message_impl", MACHINERY_OTHER},
-	{"fatal", MACHINERY_OTHER},
-	{"fortify_fail*", MACHINERY_OTHER},
-	{"int_free*", MACHINERY_OTHER},
-	{"int_malloc", MACHINERY_OTHER},
-	{"int_realloc", MACHINERY_OTHER},
+	{"_restore_sigs", MACHINERY_OTHER},
+	{"_message", MACHINERY_OTHER},
+	{"_message_impl", MACHINERY_OTHER},
+	{"_fatal", MACHINERY_OTHER},
+	{"_fortify_fail*", MACHINERY_OTHER},
+	{"_int_free*", MACHINERY_OTHER},
+	{"_int_malloc", MACHINERY_OTHER},
+	{"_int_realloc", MACHINERY_OTHER},
+	{"_int_memalign", MACHINERY_OTHER},
+	{"_mid_memalign", MACHINERY_OTHER},
 	{"sysmalloc", MACHINERY_OTHER},
 	{"malloc_consolidate", MACHINERY_OTHER},
 	{"unlink_chunk", MACHINERY_OTHER},
 	{"munmap_chunk", MACHINERY_OTHER},
+	{"mremap_chunk", MACHINERY_OTHER},
 	{"malloc", MACHINERY_OTHER},
 	{"calloc", MACHINERY_OTHER},
 	{"realloc", MACHINERY_OTHER},
+	{"reallocarray", MACHINERY_OTHER},
+	{"memalign", MACHINERY_OTHER},
+	{"posix_memalign", MACHINERY_OTHER},
+	{"aligned_alloc", MACHINERY_OTHER},
 	{"free", MACHINERY_OTHER},
 	{"cfree", MACHINERY_OTHER},
-	{"cxa_pure_virtual", MACHINERY_OTHER},
-	{"gxx_personality_v0", MACHINERY_OTHER},
-	{"Unwind_*", MACHINERY_OTHER},
+	{"strdup", MACHINERY_OTHER},
+	{"strndup", MACHINERY_OTHER},
+	{0},
+};
+
+/* These may be linked into any module. */
+static const struct known_function other_runtimes[] = {
+	{"std::__glibcxx_assert_fail", MACHINERY_ASSERT},
+	{"g_assertion_message*", MACHINERY_ASSERT},
+	{"_stack_chk_fail*", MACHINERY_CANARY},
+	{"std::terminate", MACHINERY_TERMINATE},
+	{"_cxxabiv1::__terminate", MACHINERY_TERMINATE},
+	{"_gnu_cxx::__verbose_terminate_handler", MACHINERY_TERMINATE},
+	{"_clang_call_terminate", MACHINERY_TERMINATE},
+	{"_cxa_call_terminate", MACHINERY_TERMINATE},
+	{"_cxa_throw*", MACHINERY_TERMINATE},
+	{"_cxa_rethrow", MACHINERY_TERMINATE},
+	{"std::rethrow_exception", MACHINERY_TERMINATE},
+	{"std::panicking::*", MACHINERY_PANIC},
+	{"core::panicking::*", MACHINERY_PANIC},
+	{"runtime.gopanic", MACHINERY_PANIC},
+	{"_aeabi_idiv0", MACHINERY_DIVIDE},
+	{"_aeabi_ldiv0", MACHINERY_DIVIDE},
+	{"_cxa_pure_virtual", MACHINERY_OTHER},
+	{"_gxx_personality_v0", MACHINERY_OTHER},
+	{"_Unwind_*", MACHINERY_OTHER},
 	{"std::__throw_*", MACHINERY_OTHER},
-	/* Rust and Go link their runtimes into the program. */
+	{"operator new*", MACHINERY_OTHER},
+	{"operator delete*", MACHINERY_OTHER},
 	{"std::sys::*", MACHINERY_OTHER},
 	{"std::sys_common::backtrace::*", MACHINERY_OTHER},
 	{"std::process::abort", MACHINERY_OTHER},
 	{"panic_abort::*", MACHINERY_OTHER},
-	{"rustc::*", MACHINERY_OTHER},
+	{"_rustc::*", MACHINERY_OTHER},
 	{"rust_panic", MACHINERY_OTHER},
-	{"rust_start_panic", MACHINERY_OTHER},
+	{"_rust_start_panic", MACHINERY_OTHER},
 	{"rust_begin_unwind", MACHINERY_OTHER},
 	{"core::result::unwrap_failed", MACHINERY_OTHER},
 	{"core::option::unwrap_failed", MACHINERY_OTHER},
 	{"core::option::expect_failed", MACHINERY_OTHER},
 	{"runtime.*", MACHINERY_OTHER},
+	{0},
 };
 
 const char *machinery_plain_name(const char *function)
@@ -94,45 +113,96 @@ bool machinery_in_runtime(const struct report_site *site)
 	return site->module && glibc_is_runtime(site->module->name);
 }
 
-static unsigned role_of(const char *function)
+static unsigned role_in(const struct known_function *known, const char *function)
 {
 	const char *name = machinery_plain_name(function);
-	size_t length = strlen(name);
 
-	for (size_t i = 0; i < COUNT_OF(functions); i++) {
-		size_t stem = strcspn(functions[i].name, "*");
-		if (strncmp(name, functions[i].name, stem) != 0 || (!functions[i].name[stem] && length != stem))
-			continue;
-		/* A program may well have a message() or fatal() of its own. */
-		if (function == name && (strcmp(name, "message") == 0 || strcmp(name, "fatal") == 0))
-			return 0;
-		return functions[i].role;
+	for (; known->name; known++) {
+		bool reserved = *known->name == '_';
+		const char *pattern = known->name + reserved;
+		size_t stem = strcspn(pattern, "*");
+		if (strncmp(name, pattern, stem) == 0 && (pattern[stem] || !name[stem]) &&
+		    (!reserved || name != function))
+			return known->role;
 	}
-	return name != function && length > 4 && strcmp(name + length - 4, "_chk") == 0 ? MACHINERY_OTHER : 0;
+	return 0;
 }
 
-/* A fortified function is a wrapper that the header inlines around the call of its checking twin. */
-static bool is_fortified_wrapper(const struct report_site *site, unsigned roles)
+static bool is_checking_twin(const char *function)
 {
-	return roles & MACHINERY_FORTIFY && site->inlined && site->file && strstr(site->file, "/bits/");
+	size_t length = strlen(function);
+
+	return *function == '_' && length > strlen("_chk") && strcmp(function + length - strlen("_chk"), "_chk") == 0;
+}
+
+static unsigned role_of(const char *function, bool may_be_c_library)
+{
+	unsigned role = role_in(other_runtimes, function);
+
+	if (role || !may_be_c_library)
+		return role;
+	role = role_in(c_library, function);
+	return !role && is_checking_twin(function) ? MACHINERY_OTHER : role;
+}
+
+/* The header inlines it around the call of a function or of its checking twin. */
+static bool is_fortified_wrapper(const struct report_site *site)
+{
+	return site->inlined && site->file && strstr(site->file, "/bits/") && site->function &&
+	       !strstr(site->function, "::") && strstr(site->file, "/include/");
+}
+
+/* Whether a frame belongs to a run if that goes on behind it. */
+static bool is_undecided(const struct report_site *site, bool may_be_c_library)
+{
+	return site->inlined || !site->function || (may_be_c_library && !site->file && *site->function == '_');
 }
 
 struct machinery machinery_from(const struct report_thread *thread, size_t first)
 {
 	struct machinery run = {first, 0};
+	bool shared = false; /* the C library is a module of its own */
 
 	for (size_t i = first; i < thread->frames.count; i++) {
 		const struct report_frame *frame = &thread->frames.at[i];
 		const struct report_site *site = frame->site;
-		unsigned role = site->function ? role_of(site->function) : 0;
-		if (role || frame->trampoline || machinery_in_runtime(site) || is_fortified_wrapper(site, run.roles)) {
+		bool in_runtime = machinery_in_runtime(site);
+		unsigned role = site->function ? role_of(site->function, in_runtime || !shared) : 0;
+		shared |= in_runtime && site->module->path;
+		/* What the runtime called is the program's, with a name or without. */
+		if ((in_runtime || frame->trampoline) && run.end < i)
+			break;
+		if (role || frame->trampoline || in_runtime || (run.end == i && is_fortified_wrapper(site))) {
 			run = (struct machinery){i + 1, run.roles | role};
 			if (frame->trampoline && !site->inlined)
 				break;
-		} else if (!site->inlined && site->function) {
-			/* An inlined or nameless frame belongs to the run only if the run goes on behind it. */
+		} else if (!is_undecided(site, !shared)) {
 			break;
 		}
 	}
 	return run;
+}
+
+static bool is_standard_library(const char *function)
+{
+	static const char *const prefixes[] = {
+		"std::",       "__gnu_cxx::",  "core::option::",   "core::result::", "core::slice::",
+		"core::str::", "core::cell::", "alloc::raw_vec::", "alloc::vec::",   "alloc::alloc::"};
+
+	for (size_t i = 0; function && i < COUNT_OF(prefixes); i++)
+		if (strncmp(function, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
+size_t machinery_caller(const struct report_thread *thread, size_t index)
+{
+	for (size_t i = index; i < thread->frames.count; i++) {
+		const struct report_frame *frame = &thread->frames.at[i];
+		if (machinery_in_runtime(frame->site) || (frame->after_gap && i > index))
+			break;
+		if (!is_standard_library(frame->site->function))
+			return i;
+	}
+	return index;
 }

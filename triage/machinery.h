@@ -26,6 +26,10 @@ struct machinery {
  * and ends before a frame that a signal interrupted. */
 struct machinery machinery_from(const struct report_thread *thread, size_t first);
 
+/* The first frame from `index` on that is not of the C++ or Rust standard library, whose templates are compiled into
+ * the program. If those were not called by the program, `index`. */
+size_t machinery_caller(const struct report_thread *thread, size_t index);
+
 /* Whether the site lies in a library of the C or C++ runtime. */
 bool machinery_in_runtime(const struct report_site *site);
 

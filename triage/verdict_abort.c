@@ -14,19 +14,13 @@ static const struct {
 	const char *text;
 	enum machinery_role role;
 } phrases[] = {
-	{"malloc assertion", MACHINERY_HEAP},
-	{"malloc.c:", MACHINERY_HEAP},
-	{"Assertion `", MACHINERY_ASSERT},
-	{"assertion failed", MACHINERY_ASSERT},
-	{"stack smashing", MACHINERY_CANARY},
-	{"buffer overflow", MACHINERY_FORTIFY},
-	{"free(", MACHINERY_HEAP},
-	{"alloc(", MACHINERY_HEAP},
-	{"malloc_", MACHINERY_HEAP},
-	{"_chunk(", MACHINERY_HEAP},
-	{"corrupt", MACHINERY_HEAP},
-	{"tcache", MACHINERY_HEAP},
-	{"fastbin", MACHINERY_HEAP},
+	{"malloc assertion", MACHINERY_HEAP}, {": malloc.c:", MACHINERY_HEAP},
+	{"Assertion `", MACHINERY_ASSERT},    {"assertion failed", MACHINERY_ASSERT},
+	{"stack smashing", MACHINERY_CANARY}, {"buffer overflow", MACHINERY_FORTIFY},
+	{"FD_SETSIZE", MACHINERY_FORTIFY},    {"free(", MACHINERY_HEAP},
+	{"alloc(", MACHINERY_HEAP},           {"malloc_", MACHINERY_HEAP},
+	{"_chunk(", MACHINERY_HEAP},          {"corrupt", MACHINERY_HEAP},
+	{"tcache", MACHINERY_HEAP},           {"fastbin", MACHINERY_HEAP},
 };
 
 /* In the order in which they take precedence. */
@@ -97,7 +91,9 @@ struct verdict verdict_on_abort(struct builder *builder, const struct incident *
 	struct report_crash *crash = &builder->report->crash;
 	struct module *module = aborting_module(builder, incident);
 	struct incident abort = behind_terminate_handler(incident);
-	struct verdict verdict = {.kind = "abort", .what = "abort", .blamed = abort.machinery.end};
+	struct verdict verdict = {.kind = "abort",
+				  .what = "abort",
+				  .blamed = machinery_caller(&incident->subject->report, abort.machinery.end)};
 
 	verdict.details = crash->message = module ? glibc_abort_message(builder->core, module) : NULL;
 	unsigned roles = abort.machinery.roles | role_of_message(crash->message);

@@ -10,8 +10,9 @@
 
 enum {
 	NULL_PAGES_SIZE = 64 << 10, /* the kernel's usual mmap_min_addr */
-	STACK_REACH = 128 << 10,    /* how far below sp a push, a red zone or a stack probe may go */
-	MAX_FRAME_SIZE = 64 << 20,  /* of one that is made by a single store-with-update */
+	MAX_NULL_OFFSET = 1 << 30,
+	STACK_REACH = 128 << 10,   /* how far below sp a push, a red zone or a stack probe may go */
+	MAX_FRAME_SIZE = 64 << 20, /* of one that is made by a single store-with-update */
 	MAX_STACK_GAP = 1 << 20,
 	FRAMES_TO_FIND_STACK = 4,
 	MAX_LISTED_FUNCTIONS = 4,
@@ -124,6 +125,10 @@ static bool judge_overflow(const struct fault *fault, uint64_t address, struct v
 		return false;
 	const struct mapping *guard = memory_mapping(fault->core, address);
 	*verdict = conclude(fault, "stack-overflow", "stack overflow");
+	/* That the last bytes went to a call of the C library is chance. */
+	size_t caller = machinery_from(&fault->incident->subject->report, verdict->blamed).end;
+	if (incident_frame(fault->incident, caller))
+		verdict->blamed = caller;
 	verdict->details = arena_printf(fault->builder->arena, "%s; 0x%" PRIx64 " is %s the stack of %" PRIu64 " KiB",
 					describe_recursion(fault), address,
 					guard && guard->end == stack->start ? "in the guard of" : "below",
@@ -145,6 +150,16 @@ static struct verdict judge_bus_error(const struct fault *fault, uint64_t addres
 			code >= CODE_BUS_MCEERR_AR ? "memory hardware error" : "bus error", address);
 }
 
+/* A far field or element. Just below 0 lies what container_of() makes of a null pointer. */
+static bool is_offset_from_null(const struct fault *fault, uint64_t address)
+{
+	const struct instruction_details *instruction = &fault->instruction;
+	int64_t offset = sign_extend(address, fault->core->encoding.word * 8u);
+
+	return instruction->null_base && address - instruction->address < MAX_OPERAND_SIZE &&
+	       offset > -NULL_PAGES_SIZE && offset < MAX_NULL_OFFSET;
+}
+
 static struct verdict judge_access(const struct fault *fault, uint64_t address)
 {
 	const struct mapping *mapping = memory_mapping(fault->core, address);
@@ -155,7 +170,8 @@ static struct verdict judge_access(const struct fault *fault, uint64_t address)
 	if (fault->incident->signal.number == SIGNAL_BUS)
 		return judge_bus_error(fault, address);
 	/* On IA-64 page 0 is mapped, without contents. */
-	if (address < NULL_PAGES_SIZE && !(readable && mapping->dumped))
+	if ((address < NULL_PAGES_SIZE && !(readable && mapping->dumped)) ||
+	    (!mapping && is_offset_from_null(fault, address)))
 		return conclude(fault, "null-dereference", "null pointer dereference at 0x%" PRIx64, address);
 	if (judge_overflow(fault, address, &verdict))
 		return verdict;
@@ -246,6 +262,10 @@ struct verdict verdict_on_fault(struct builder *builder, const struct incident *
 	const struct signal_info *signal = &incident->signal;
 	bool has_address = signal->detailed && signal->code != CODE_KERNEL;
 
+	/* musl's check crashes in place. */
+	if (incident->machinery.roles & MACHINERY_CANARY && !(incident->machinery.roles & MACHINERY_ABORT))
+		return (struct verdict){
+			.kind = "stack-smashing", .what = "stack smashing", .blamed = incident->machinery.end};
 	describe_instruction(&fault);
 	if (signal->number == SIGNAL_SEGV && incident->registers &&
 	    !memory_is_code(fault.core, incident->registers->pc))

@@ -4,6 +4,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace bank
 {
@@ -46,6 +47,8 @@ NOINLINE void withdraw(const std::string &mode)
 		throw 1.5;
 	if (mode == "stored")
 		std::rethrow_exception(std::make_exception_ptr(std::length_error("kept for later")));
+	if (mode == "index")
+		KEEP(std::vector<int>(2).at(mode.size()));
 	if (mode == "terminate")
 		std::terminate();
 	throw std::invalid_argument("no such account");
