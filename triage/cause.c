@@ -74,6 +74,8 @@ static const char *summarize(struct builder *builder, const struct verdict *verd
 	else if (site && site->module)
 		text = arena_printf(arena, "%s in %s+0x%" PRIx64, text, site->module->name,
 				    site->pc - site->module->start);
+	if (builder->culprit != builder->subjects.at)
+		text = arena_printf(arena, "%s, in thread %" PRId32, text, builder->culprit->report.tid);
 	if (crash->original_signal)
 		text = arena_printf(arena, "%s (a handler caught the %s)", text, crash->original_signal);
 	if (builder->report->deadlocks.count)
@@ -87,7 +89,7 @@ void cause_find(struct builder *builder)
 	struct incident incident = incident_find(builder);
 
 	if (!cause_is_snapshot(builder->core)) {
-		crash->tid = report_known((uint32_t)incident.subject->report.tid);
+		crash->tid = report_known((uint32_t)builder->subjects.at->report.tid);
 		crash->signal_number = builder->core->notes.signal.number;
 		crash->signal = signals_name(builder->arena, crash->signal_number);
 		crash->code = signals_code_name(&incident.signal);

@@ -8,6 +8,12 @@ enum {
 	LAST_SIGNAL = 64,
 	MAX_PID = 4 << 20,
 	MAX_SIGNAL_FRAME_SIZE = 16 << 10, /* with the largest vector registers */
+	MAX_CONTEXT_DISTANCE = 4 << 10,   /* from the start of a signal frame to the sp that it saves */
+	SMALL_MAPPING_SIZE = 1 << 20,
+	MAX_SEARCHED_PER_MAPPING = 64 << 20,
+	MAX_SEARCHED_BYTES = 256 << 20,
+	MAX_SEARCHED_PLACES = 64,
+	CHUNK_SIZE = 16 << 10,
 };
 
 /* Without SA_SIGINFO the room may hold anything, so it counts only if it makes sense. */
@@ -40,26 +46,71 @@ static bool read_fault(struct core *core, const struct trampoline *trampoline, u
 }
 
 /* A handler that raises the signal which it blocks dies only once it has returned to the faulting instruction. Its
- * signal frame then still lies below the stack pointer. */
-static bool find_returned_fault(struct core *core, const struct registers *registers, struct signal_info *signal)
+ * signal frame is then still in memory, and is known by the pc and sp that it saved. */
+struct frame_search {
+	struct core *core;
+	const struct registers *registers;
+	struct signal_info *signal; /* replaced by the fault */
+	uint64_t bytes, places;     /* searched so far */
+};
+
+static bool find_frame_below(struct frame_search *search, uint64_t top, uint64_t size)
 {
+	struct core *core = search->core;
 	unsigned sp = core->machine->sp;
 
 	for (const struct trampoline *trampoline = arch_of(core)->trampolines; trampoline && trampoline->code;
 	     trampoline++) {
-		for (uint64_t below = 0; below < MAX_SIGNAL_FRAME_SIZE; below += 4) {
-			uint64_t at = (registers->value[sp] & ~(uint64_t)3) - below;
+		for (uint64_t below = 0; below < size; below += 4) {
+			uint64_t at = (top & ~(uint64_t)3) - below;
 			struct registers saved = {0};
 			struct signal_info found;
 			registers_set(&saved, sp, at);
-			if (signal_step(core, trampoline, &saved).result == STEP_DONE && saved.pc == registers->pc &&
-			    saved.value[sp] == registers->value[sp] && read_fault(core, trampoline, at, &found) &&
-			    found.number == signal->number) {
-				*signal = found;
+			if (signal_step(core, trampoline, &saved).result == STEP_DONE &&
+			    saved.pc == search->registers->pc && saved.value[sp] == search->registers->value[sp] &&
+			    read_fault(core, trampoline, at, &found) && found.number == search->signal->number) {
+				*search->signal = found;
 				return true;
 			}
 		}
 	}
+	return false;
+}
+
+/* This reads the core itself and not its view of memory, because a slim core keeps every page that the view served. */
+static bool find_frame_in(struct frame_search *search, const struct mapping *mapping)
+{
+	struct core *core = search->core;
+	uint64_t sp = search->registers->value[core->machine->sp];
+	uint64_t size = min_u64(mapping->dumped, MAX_SEARCHED_PER_MAPPING);
+	size_t word = core->machine->register_size;
+	uint8_t chunk[CHUNK_SIZE];
+
+	for (uint64_t into = 0; into < size && search->bytes < MAX_SEARCHED_BYTES; into += sizeof chunk) {
+		size_t got = core->source->read(core->source, mapping->offset + into, chunk,
+						(size_t)min_u64(sizeof chunk, size - into));
+		search->bytes += sizeof chunk;
+		for (size_t at = 0; at + word <= got; at += word)
+			if (decode_uint(chunk + at, word, core->encoding.big_endian) == sp &&
+			    ++search->places <= MAX_SEARCHED_PLACES &&
+			    find_frame_below(search, mapping->start + into + at, MAX_CONTEXT_DISTANCE))
+				return true;
+	}
+	return false;
+}
+
+static bool find_returned_fault(struct core *core, const struct registers *registers, struct signal_info *signal)
+{
+	struct frame_search search = {.core = core, .registers = registers, .signal = signal};
+
+	if (find_frame_below(&search, registers->value[core->machine->sp], MAX_SIGNAL_FRAME_SIZE))
+		return true;
+	/* Only the kernel knows where the alternate stack is. Large mappings come last: most are threads' stacks. */
+	for (int large = 0; large < 2 && arch_of(core)->trampolines; large++)
+		vec_each (mapping, &core->memory.mappings)
+			if (mapping->flags & PF_W && (mapping->dumped > SMALL_MAPPING_SIZE) == large &&
+			    find_frame_in(&search, mapping))
+				return true;
 	return false;
 }
 
@@ -95,6 +146,17 @@ static void look_behind_handlers(struct core *core, struct incident *incident)
 	}
 }
 
+/* The kernel gives a signal for the whole process to any thread, and prefers the main one to the sender. */
+static void look_in_other_threads(struct builder *builder, struct incident *incident)
+{
+	for (size_t i = 1; i < builder->subjects.count && !incident->caught; i++) {
+		struct incident other = {.signal = incident->signal, .subject = &builder->subjects.at[i]};
+		look_behind_handlers(builder->core, &other);
+		if (other.caught)
+			*incident = other;
+	}
+}
+
 struct incident incident_find(struct builder *builder)
 {
 	struct core *core = builder->core;
@@ -113,6 +175,9 @@ struct incident incident_find(struct builder *builder)
 	if (!incident.caught && incident.registers && signals_can_be_fault(incident.signal.number) &&
 	    !(incident.machinery.roles & MACHINERY_RAISE))
 		incident.caught = find_returned_fault(core, incident.registers, &incident.signal);
+	if (incident.signal.detailed && incident.signal.code == CODE_USER &&
+	    !(incident.machinery.roles & MACHINERY_RAISE))
+		look_in_other_threads(builder, &incident);
 	incident.by_itself = !incident.caught;
 	return incident;
 }

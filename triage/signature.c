@@ -2,13 +2,15 @@
 
 #include "triage/machinery.h"
 #include "triage/recursion.h"
+#include "triage/signals.h"
 
 #include <inttypes.h>
 #include <lzma.h>
 
 enum {
 	SIGNATURE_VERSION = 1,
-	SIGNATURE_FRAMES = 5
+	SIGNATURE_FRAMES = 5,
+	UNNAMED_ABORT_FRAMES = 16,
 };
 
 struct lines {
@@ -54,7 +56,7 @@ static const char *line_for_frame(struct arena *arena, const struct report_frame
 {
 	const struct report_site *site = frame->site;
 
-	if (frame->virtual || frame->trampoline || !site->module)
+	if (frame->trampoline || !site->module)
 		return NULL;
 	if (!machinery_in_runtime(site))
 		return without_variant(arena, recursion_name_of(arena, site));
@@ -63,16 +65,26 @@ static const char *line_for_frame(struct arena *arena, const struct report_frame
 	return machinery_plain_name(without_variant(arena, site->function));
 }
 
-static void add_frames(struct lines *lines, const struct report_thread *thread, size_t first)
+/* Tail calls are known only with debug information. */
+static const struct report_frame *caller_on_stack(const struct report_thread *thread, size_t index)
+{
+	while (++index < thread->frames.count)
+		if (!thread->frames.at[index].virtual)
+			return &thread->frames.at[index];
+	return NULL;
+}
+
+static void add_frames(struct lines *lines, const struct report_thread *thread, size_t first, size_t most)
 {
 	const struct report_site *previous = NULL;
 
-	for (size_t i = first; i < thread->frames.count && lines->of.count < SIGNATURE_FRAMES; i++) {
+	for (size_t i = first; i < thread->frames.count && lines->of.count < most; i++) {
 		const struct report_frame *frame = &thread->frames.at[i];
 		if (frame->after_gap && lines->of.count)
 			break;
-		const struct report_frame *caller = i + 1 < thread->frames.count ? frame + 1 : NULL;
-		const char *line = frame->site == previous ? NULL : line_for_frame(lines->arena, frame, caller);
+		const char *line = frame->virtual || frame->site == previous
+					   ? NULL
+					   : line_for_frame(lines->arena, frame, caller_on_stack(thread, i));
 		previous = frame->site;
 		if (line)
 			add_once(lines, line);
@@ -118,7 +130,7 @@ static void hash_line(uint64_t *hash, const char *line)
 void signature_set(struct builder *builder, size_t first)
 {
 	struct report_crash *crash = &builder->report->crash;
-	const struct report_thread *thread = &builder->subjects.at->report;
+	const struct report_thread *thread = &builder->culprit->report;
 	struct lines lines = {.arena = builder->arena};
 	uint64_t hash = 0;
 
@@ -130,8 +142,11 @@ void signature_set(struct builder *builder, size_t first)
 	} else if (strcmp(crash->kind, "snapshot") == 0 || strcmp(crash->kind, "killed") == 0) {
 		add_deadlock(&lines, builder);
 	}
+	/* In a stripped static program, nothing tells where the frames of abort() and its callers in the library end.
+	 */
+	bool from_abort = first == 0 && crash->signal_number == SIGNAL_ABRT && strcmp(crash->kind, "killed") != 0;
 	if (!lines.of.count)
-		add_frames(&lines, thread, first);
+		add_frames(&lines, thread, first, from_abort ? UNNAMED_ABORT_FRAMES : SIGNATURE_FRAMES);
 
 	hash_line(&hash, crash->kind);
 	vec_each (line, &lines.of)

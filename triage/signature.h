@@ -3,5 +3,5 @@
 
 #include "triage/builder.h"
 
-/* Sets the crash's signature from its kind and message, and from the first subject's frames from `first` on. */
+/* Sets the crash's signature from its kind and message, and from the culprit's frames from `first` on. */
 void signature_set(struct builder *builder, size_t first);

@@ -34,6 +34,11 @@ assert_summary() {
 	assert_regex "$(field .crash.instruction)" '^mov.*0x18'
 }
 
+@test "a null pointer with an offset beyond the first pages" {
+	dies null-dereference null_far null_far
+	assert_field .crash.address 0x61a80
+}
+
 @test "an unmapped address" {
 	dies bad-address unmapped unmapped
 	assert_field .crash.summary "write to the unmapped address $(logged address) in unmapped"
@@ -78,6 +83,10 @@ assert_summary() {
 	assert_summary "^stack overflow in t[io]ck: .* recursing through tick, tock; 0x[0-9a-f]+ is below the stack of 512 KiB"
 }
 
+@test "a stack that runs out inside the C library blames its caller" {
+	dies stack-overflow narrate narrate
+}
+
 @test "a failed assertion gives its text, in a stripped static program too" {
 	dies assertion check bad_limit
 	assert_regex "$(field .crash.message)" "check: Assertion .limit > 0' failed.$"
@@ -94,10 +103,39 @@ assert_summary() {
 		dies heap-corruption double_free double_free
 		assert_regex "$(field .crash.message)" "double free"
 		dies buffer-overflow long_name long_name
+		dies buffer-overflow long_number long_number
 		dies stack-smashing canary canary
 		dies abort give_up give_up
 		assert_field .crash.message null
 	done
+}
+
+@test "a function of the program is to blame even if the C library has one of its name" {
+	dies abort unlink_chunk unlink_chunk
+}
+
+@test "in a stripped program, an abort blames its caller, and two of them have two signatures" {
+	strip exe -o stripped
+	crash ./stripped give_up
+	walk core
+	assert_equal "$(addr2line -fe exe "$(printf %x $(($(field '.crash.summary | sub(".*\\+"; "")') - 1)))" | head -1)" give_up
+	build "${DEATHS[@]}" -static -s -o static
+	for program in stripped static; do
+		for bug in give_up unlink_chunk long_name long_number; do
+			crash "./$program" "$bug"
+			walk core
+			field .crash.signature
+		done
+	done >signatures
+	assert_equal "$(sort -u signatures | wc -l)" 8
+}
+
+@test "musl's stack protector, which faults in place, and the end of its threads' stacks" {
+	build musl-gcc "${DEATHS[@]:1}"
+	dies stack-smashing canary canary
+	dies null-dereference null_read thread_null
+	assert_functions "null_read run"
+	assert_field '.threads[0].complete' true
 }
 
 @test "a signal from another process names the sender" {
@@ -107,12 +145,23 @@ assert_summary() {
 }
 
 @test "behind a handler that aborts or raises, the first fault is the cause" {
-	for handler in abort raise return; do
+	for handler in abort raise return alternate; do
 		dies bad-address unmapped unmapped "$handler"
 		assert_field '.crash | [.original_signal, .address] | join(" ")' "SIGSEGV $(logged address)"
 	done
 	dies bad-call null_call null_call abort
 	assert_field .crash.signal SIGABRT
+}
+
+@test "a stack overflow behind a handler that ran on an alternate stack and has returned" {
+	dies stack-overflow descend descend alternate
+	assert_field .crash.original_signal SIGSEGV
+}
+
+@test "a handler's signal to the whole process may end it in another thread than the one that faulted" {
+	dies null-dereference null_read thread_null kill
+	assert_summary "in null_read, in thread $(field '.threads[1].tid') "
+	assert_field '.crash.tid == .process.pid' true
 }
 
 @test "a handler of SIGABRT does not take the blame for an assertion" {
@@ -133,6 +182,7 @@ assert_summary() {
 		[handler]="std::invalid_argument: no such account"
 		[derived]="bank::Overdrawn: balance below zero"
 		[stored]="std::length_error: kept for later"
+		[index]="std::out_of_range: vector::_M_range_check: __n (which is 5) >= this->size() (which is 2)"
 		[number]="double: null"
 	)
 	for mode in "${!expected[@]}"; do
@@ -148,8 +198,9 @@ assert_summary() {
 
 @test "a deadlock lists the threads of the ring, and not one that merely waits" {
 	build gcc locks.c -O2 -g -pthread
-	for size in 1 2 4; do
-		crash ./exe "$size"
+	for arguments in "inherit 2" "inherit 3" 1 2 4; do
+		# shellcheck disable=SC2086 # they may be two words
+		crash ./exe $arguments
 		walk core
 		assert_field '.deadlocks[].tids | join(" ")' "$(logged ring)"
 	done
@@ -184,5 +235,13 @@ assert_summary() {
 	GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-AVX512VL,-AVX512BW,-SSE4_2 crash ./exe null_string
 	walk core
 	assert_field .crash.function __strlen_sse2
+	assert_field .crash.signature "$expected"
+}
+
+@test "the signature does not depend on the tail calls that the C library's debug file shows" {
+	crash ./exe null_compare
+	walk core
+	expected=$(field .crash.signature)
+	walk --unwind signal,bad-call,cfi core
 	assert_field .crash.signature "$expected"
 }

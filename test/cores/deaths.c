@@ -14,7 +14,8 @@
 #endif
 
 enum {
-	PAGE = 4096
+	PAGE = 4096,
+	ALTERNATE_STACK_SIZE = 64 << 10,
 };
 
 static volatile int zero;
@@ -29,6 +30,19 @@ static void point_at(char *address)
 static NOINLINE void null_read(void)
 {
 	KEEP(null_pointer[6]);
+}
+
+static NOINLINE void null_far(void)
+{
+	KEEP(null_pointer[100000]);
+}
+
+static NOINLINE void null_compare(void)
+{
+	int pair[2] = {0};
+
+	qsort(pair, 2, sizeof *pair, (int (*)(const void *, const void *))pointer);
+	KEEP(pair);
 }
 
 static NOINLINE void null_string(void)
@@ -131,6 +145,14 @@ static NOINLINE void long_name(void)
 	KEEP(name);
 }
 
+static NOINLINE void long_number(void)
+{
+	char digits[4];
+
+	sprintf(digits, "%d", zero + 123456);
+	KEEP(digits);
+}
+
 static NOINLINE void canary(void)
 {
 	char name[24];
@@ -141,6 +163,12 @@ static NOINLINE void canary(void)
 }
 
 static NOINLINE void give_up(void)
+{
+	abort();
+}
+
+/* The C library has a function of this name too. */
+static NOINLINE void unlink_chunk(void)
 {
 	abort();
 }
@@ -188,18 +216,38 @@ static NOINLINE void tock(void)
 	KEEP(frame);
 }
 
-static void *run_descend(void *unused)
+static NOINLINE void narrate(void)
 {
-	descend();
-	return unused;
+	char line[100];
+
+	snprintf(line, sizeof line, "%f", (double)zero);
+	if (!zero)
+		narrate();
+	KEEP(line);
+}
+
+static void *run(void *function)
+{
+	((void (*)(void))function)();
+	return NULL;
+}
+
+static void in_thread(void (*function)(void))
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, run, (void *)function);
+	pthread_join(thread, NULL);
 }
 
 static NOINLINE void thread_overflow(void)
 {
-	pthread_t thread;
+	in_thread(descend);
+}
 
-	pthread_create(&thread, NULL, run_descend, NULL);
-	pthread_join(thread, NULL);
+static NOINLINE void thread_null(void)
+{
+	in_thread(null_read);
 }
 
 static void abort_with_info(int number, siginfo_t *info, void *context)
@@ -215,6 +263,13 @@ static void raise_again(int number)
 	KEEP(number);
 }
 
+static void kill_process(int number)
+{
+	signal(number, SIG_DFL);
+	kill(getpid(), number);
+	pause();
+}
+
 static void install(const char *handler)
 {
 	struct sigaction action = {.sa_handler = raise_again};
@@ -223,6 +278,12 @@ static void install(const char *handler)
 		action = (struct sigaction){.sa_sigaction = abort_with_info, .sa_flags = SA_SIGINFO | SA_RESETHAND};
 	else if (strcmp(handler, "raise") == 0) /* otherwise the signal waits until the handler has returned */
 		action.sa_flags = SA_NODEFER;
+	else if (strcmp(handler, "kill") == 0)
+		action.sa_handler = kill_process;
+	if (strcmp(handler, "alternate") == 0) {
+		sigaltstack(&(stack_t){.ss_sp = malloc(ALTERNATE_STACK_SIZE), .ss_size = ALTERNATE_STACK_SIZE}, NULL);
+		action.sa_flags = SA_ONSTACK;
+	}
 	sigaction(SIGSEGV, &action, NULL);
 	sigaction(SIGABRT, &action, NULL);
 }
@@ -236,10 +297,11 @@ static const struct {
 	const char *name;
 	void (*die)(void);
 } ways[] = {
-	WAY(null_read),    WAY(null_string), WAY(unmapped),        WAY(poisoned), WAY(constant), WAY(short_file),
-	WAY(null_call),    WAY(heap_call),   WAY(poisoned_call),   WAY(divide),   WAY(illegal),  WAY(bad_limit),
-	WAY(either_check), WAY(double_free), WAY(long_name),       WAY(canary),   WAY(give_up),  WAY(killed),
-	WAY(descend),      WAY(tick),        WAY(thread_overflow),
+	WAY(null_read),    WAY(null_string),  WAY(unmapped),        WAY(poisoned),    WAY(constant), WAY(short_file),
+	WAY(null_call),    WAY(heap_call),    WAY(poisoned_call),   WAY(divide),      WAY(illegal),  WAY(bad_limit),
+	WAY(either_check), WAY(double_free),  WAY(long_name),       WAY(canary),      WAY(give_up),  WAY(killed),
+	WAY(descend),      WAY(tick),         WAY(thread_overflow), WAY(thread_null), WAY(null_far), WAY(null_compare),
+	WAY(long_number),  WAY(unlink_chunk), WAY(narrate),
 };
 
 int main(int argc, char **argv)
