@@ -7,9 +7,6 @@ HOST_LIBRARIES = $(filter %-dev,$(BUILD_PACKAGES))
 
 .PHONY: check-hosts
 
-# s390x has no Zydis, so there the reference is a build without it.
 check-hosts: $(BUILD)/corewalk
 	+scripts/check-host $< $(BUILD)/hosts/i386 i686-linux-gnu $(HOST_LIBRARIES)
-	$(MAKE) -s BUILD=$(BUILD)/hosts/native ZYDIS=no $(BUILD)/hosts/native/corewalk
-	+scripts/check-host $(BUILD)/hosts/native/corewalk $(BUILD)/hosts/s390x s390x-linux-gnu \
-		$(filter-out libzydis-dev,$(HOST_LIBRARIES))
+	+ZYDIS=source scripts/check-host $< $(BUILD)/hosts/s390x s390x-linux-gnu $(filter-out libzydis-dev,$(HOST_LIBRARIES))
