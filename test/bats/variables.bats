@@ -171,8 +171,8 @@ compare_with_gdb() {
 			# Without this symbol, gdb looks for no generated code.
 			flags=("-Wl,--defsym=__jit_debug_register_code=_start") arguments=(kernel.o)
 			;;
-		exported.c)
-			build gcc exported.c -g "$1" -DLIBRARY -shared -fPIC -o library.so
+		exported.c | frameless.c)
+			build gcc "$source" -g "$1" -DLIBRARY -shared -fPIC -o library.so
 			flags=("$PWD/library.so")
 			;;
 		esac
