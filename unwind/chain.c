@@ -92,7 +92,8 @@ static struct step by_guess(struct walker *walker, const struct cursor *callee, 
 	/* When V8 deoptimizes, it builds frames that no call made. */
 	bool within_v8 = method == METHOD_FRAME_POINTER && callee->recipe->tables.frame_pointer_first &&
 			 caller->recipe->tables.frame_pointer_first;
-	if (!within_v8 && link_direct(walker, callee, caller) < needed)
+	if (!within_v8 && link_direct(walker, callee, caller) < needed &&
+	    (caller->recipe->behind_call || !outermost_by_code(walker->core, &caller->registers)))
 		return bad_return_address(walker, caller, "is not behind a call that leads here");
 	return step;
 }

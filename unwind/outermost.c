@@ -36,7 +36,7 @@ static bool has_code(struct core *core, uint64_t address, const struct entry_cod
 	return true;
 }
 
-static bool returns_to_entry(struct core *core, const struct registers *registers)
+bool outermost_by_code(struct core *core, const struct registers *registers)
 {
 	for (const struct entry_code *entry = arch_of(core)->entries; entry && entry->code; entry++)
 		if (!registers->interrupted && has_code(core, registers->pc, entry))
@@ -52,7 +52,7 @@ bool outermost_frame(struct core *core, const struct registers *registers)
 	struct module *module = module_at(core, address);
 	const struct code_symbol *symbol = module ? symbols_at(core, module, address) : NULL;
 
-	if (returns_to_entry(core, registers) || (arch->is_outermost && arch->is_outermost(core, registers)))
+	if (outermost_by_code(core, registers) || (arch->is_outermost && arch->is_outermost(core, registers)))
 		return true;
 	if (symbol)
 		return symbol->start == entry || is_entry_name(symbol->name, registers->interrupted);

@@ -56,11 +56,13 @@ TRUTH="fail commit encode validate merge lookup handle dispatch decode receive s
 }
 
 @test "a coroutine's stack ends where makecontext began it" {
-	build gcc overrun.c -O2 -g -fno-stack-protector
-	crash ./exe coroutine
-	walk core
-	assert_functions "in_coroutine"
-	assert_equal "$status" 0
+	for tables in -fasynchronous-unwind-tables -fno-asynchronous-unwind-tables; do
+		build gcc overrun.c -O2 -fno-stack-protector "$tables"
+		crash ./exe coroutine
+		walk core
+		assert_functions "in_coroutine"
+		assert_equal "$status" 0
+	done
 }
 
 @test "in a library that is gone, a frame pointer that passes over a leaf's caller leaves a gap" {
