@@ -1,6 +1,7 @@
 #include "triage/incident.h"
 
 #include "triage/signals.h"
+#include "unwind/code.h"
 #include "unwind/signal.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
 	MAX_PID = 4 << 20,
 	MAX_SIGNAL_FRAME_SIZE = 16 << 10, /* with the largest vector registers */
 	MAX_CONTEXT_DISTANCE = 4 << 10,   /* from the start of a signal frame to the sp that it saves */
+	MAX_OPERAND_SIZE = 512,
 	SMALL_MAPPING_SIZE = 1 << 20,
 	MAX_SEARCHED_PER_MAPPING = 64 << 20,
 	MAX_SEARCHED_BYTES = 256 << 20,
@@ -30,6 +32,11 @@ static bool read_siginfo(struct core *core, const struct trampoline *trampoline,
 	       signals_code_name(signal);
 }
 
+static bool was_sent_by_process(const struct signal_info *signal)
+{
+	return signals_was_sent(signal) && signal->sender_pid > 0 && signal->sender_pid <= MAX_PID;
+}
+
 /* The fault, if it was one, for which the kernel made the signal frame at `sp`. */
 static bool read_fault(struct core *core, const struct trampoline *trampoline, uint64_t sp, struct signal_info *signal)
 {
@@ -38,7 +45,7 @@ static bool read_fault(struct core *core, const struct trampoline *trampoline, u
 	if (read_siginfo(core, trampoline, sp, signal)) {
 		if (signals_is_fault(signal))
 			return true;
-		if (signals_was_sent(signal) && signal->sender_pid > 0 && signal->sender_pid <= MAX_PID)
+		if (was_sent_by_process(signal))
 			return false;
 	}
 	return trampoline->fault && signal_context(core, trampoline, sp, &context) &&
@@ -124,8 +131,44 @@ static void move_to(struct incident *incident, size_t index)
 	incident->machinery = machinery_from(&incident->subject->report, index);
 }
 
-/* Goes outward through the signal frames, to the first fault or abort that a handler caught. */
-static void look_behind_handlers(struct core *core, struct incident *incident)
+/* x86 saves the number and address of the thread's last trap in every signal frame, even long after a handler
+ * recovered from it. */
+static bool fits_instruction(struct builder *builder, const struct registers *registers,
+			     const struct signal_info *fault)
+{
+	struct instruction_details instruction = {0};
+
+	if (fault->number != SIGNAL_SEGV || fault->code == CODE_KERNEL ||
+	    fault->address - registers->pc < MAX_OPERAND_SIZE ||
+	    fault->address + MAX_SIGNAL_FRAME_SIZE - registers->value[builder->core->machine->sp] <
+		    2 * MAX_SIGNAL_FRAME_SIZE ||
+	    !code_describe(walker_code(builder->walker), registers, &instruction))
+		return true;
+	if (instruction.address_known && !(instruction.reads && instruction.writes))
+		return fault->address - instruction.address < MAX_OPERAND_SIZE;
+	return instruction.reads || instruction.writes;
+}
+
+static bool read_caught_fault(struct builder *builder, const struct frame_state *state, struct signal_info *fault)
+{
+	struct signal_info told;
+
+	if (!read_fault(builder->core, state->trampoline, state->trampoline_sp, fault))
+		return false;
+	return (read_siginfo(builder->core, state->trampoline, state->trampoline_sp, &told) &&
+		signals_is_fault(&told)) ||
+	       fits_instruction(builder, &state->registers, fault);
+}
+
+/* Whether another process sent the signal that a handler has raised again. */
+static bool read_passed_on(struct core *core, const struct frame_state *state, struct signal_info *signal)
+{
+	return read_siginfo(core, state->trampoline, state->trampoline_sp, signal) && was_sent_by_process(signal) &&
+	       signal->number == core->notes.signal.number && signal->sender_pid != core->notes.pid;
+}
+
+/* Goes outward through the signal frames, to the first fault, abort or fatal signal that a handler caught. */
+static void look_behind_handlers(struct builder *builder, struct incident *incident)
 {
 	const struct report_thread *thread = &incident->subject->report;
 
@@ -133,16 +176,20 @@ static void look_behind_handlers(struct core *core, struct incident *incident)
 		if (!thread->frames.at[i - 1].trampoline || thread->frames.at[i - 1].site->inlined)
 			continue;
 		const struct frame_state *state = incident->subject->stack.frames.at[thread->frames.at[i].walked].state;
-		struct signal_info fault;
-		if (state && state->trampoline && read_fault(core, state->trampoline, state->trampoline_sp, &fault)) {
-			incident->signal = fault;
-			incident->caught = true;
-			move_to(incident, i);
+		bool has_frame = state && state->trampoline;
+		struct signal_info signal;
+		bool fault = has_frame && read_caught_fault(builder, state, &signal);
+		if (fault || (has_frame && read_passed_on(builder->core, state, &signal))) {
+			incident->signal = signal;
+			incident->by_itself = false;
 		} else if (machinery_from(thread, i).roles & (MACHINERY_ABORT | MACHINERY_PANIC)) {
 			incident->signal.number = SIGNAL_ABRT;
-			incident->caught = false;
-			move_to(incident, i);
+			incident->by_itself = true;
+		} else {
+			continue;
 		}
+		incident->caught = fault;
+		move_to(incident, i);
 	}
 }
 
@@ -151,7 +198,7 @@ static void look_in_other_threads(struct builder *builder, struct incident *inci
 {
 	for (size_t i = 1; i < builder->subjects.count && !incident->caught; i++) {
 		struct incident other = {.signal = incident->signal, .subject = &builder->subjects.at[i]};
-		look_behind_handlers(builder->core, &other);
+		look_behind_handlers(builder, &other);
 		if (other.caught)
 			*incident = other;
 	}
@@ -171,12 +218,12 @@ struct incident incident_find(struct builder *builder)
 	if (!incident.by_itself)
 		return incident;
 
-	look_behind_handlers(core, &incident);
-	if (!incident.caught && incident.registers && signals_can_be_fault(incident.signal.number) &&
-	    !(incident.machinery.roles & MACHINERY_RAISE))
+	look_behind_handlers(builder, &incident);
+	if (!incident.by_itself || incident.machinery.roles & MACHINERY_RAISE)
+		return incident;
+	if (incident.registers && signals_can_be_fault(incident.signal.number))
 		incident.caught = find_returned_fault(core, incident.registers, &incident.signal);
-	if (incident.signal.detailed && incident.signal.code == CODE_USER &&
-	    !(incident.machinery.roles & MACHINERY_RAISE))
+	if (incident.signal.detailed && incident.signal.code == CODE_USER)
 		look_in_other_threads(builder, &incident);
 	incident.by_itself = !incident.caught;
 	return incident;

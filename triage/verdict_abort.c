@@ -86,10 +86,22 @@ static struct incident behind_terminate_handler(const struct incident *incident)
 	return moved;
 }
 
+/* glibc never clears its message, so after a direct call it is that of an earlier abort which a handler left. */
+static bool program_called_abort(const struct incident *incident)
+{
+	const struct report_frame *caller = incident_frame(incident, incident->machinery.end);
+
+	if (!caller || incident->machinery.end == incident->frame)
+		return false;
+	const struct report_site *last = caller[-1].site;
+	return last->function && strcmp(machinery_plain_name(last->function), "abort") == 0 &&
+	       (caller->site->function || caller->site->module != last->module);
+}
+
 struct verdict verdict_on_abort(struct builder *builder, const struct incident *incident)
 {
 	struct report_crash *crash = &builder->report->crash;
-	struct module *module = aborting_module(builder, incident);
+	struct module *module = program_called_abort(incident) ? NULL : aborting_module(builder, incident);
 	struct incident abort = behind_terminate_handler(incident);
 	struct verdict verdict = {.kind = "abort",
 				  .what = "abort",

@@ -11,7 +11,8 @@
 enum {
 	NULL_PAGES_SIZE = 64 << 10, /* the kernel's usual mmap_min_addr */
 	MAX_NULL_OFFSET = 1 << 30,
-	STACK_REACH = 128 << 10,   /* how far below sp a push, a red zone or a stack probe may go */
+	NEAR_SP = 4 << 10,         /* how far below sp a push, a red zone or a signal frame may go */
+	STACK_REACH = 128 << 10,   /* and a stack probe */
 	MAX_FRAME_SIZE = 64 << 20, /* of one that is made by a single store-with-update */
 	MAX_STACK_GAP = 1 << 20,
 	FRAMES_TO_FIND_STACK = 4,
@@ -112,6 +113,20 @@ static const char *describe_recursion(const struct fault *fault)
 	return text;
 }
 
+/* Whether an access below the stack can have been meant for it. */
+static bool is_in_reach(const struct core *core, const struct mapping *stack, uint64_t sp, uint64_t address)
+{
+	const struct mapping *above = memory_mapping_from(core, address);
+
+	if (address + NEAR_SP >= sp)
+		return true;
+	if (above && above != stack && !(above->flags & PF_R))
+		above = memory_mapping_from(core, above->end); /* that was a guard */
+	return above == stack &&
+	       (address + STACK_REACH >= sp || (core->machine->has_link_register && !memory_mapping(core, address) &&
+						stack->start - address < MAX_FRAME_SIZE));
+}
+
 static bool judge_overflow(const struct fault *fault, uint64_t address, struct verdict *verdict)
 {
 	const struct registers *registers = fault->incident->registers;
@@ -120,8 +135,7 @@ static bool judge_overflow(const struct fault *fault, uint64_t address, struct v
 
 	if (!stack || address >= stack->start)
 		return false;
-	bool just_below = memory_mapping_from(fault->core, address) == stack && stack->start - address < MAX_FRAME_SIZE;
-	if (address + STACK_REACH < sp && !just_below)
+	if (!is_in_reach(fault->core, stack, sp, address))
 		return false;
 	const struct mapping *guard = memory_mapping(fault->core, address);
 	*verdict = conclude(fault, "stack-overflow", "stack overflow");
@@ -218,8 +232,12 @@ static struct verdict judge_without_address(const struct fault *fault)
 	const struct registers *registers = fault->incident->registers;
 	const struct instruction_details *instruction = &fault->instruction;
 	struct verdict verdict;
-
-	if (registers && judge_overflow(fault, registers->value[fault->core->machine->sp], &verdict))
+	/* An access that should have given an address was first a fault of its own, for a handler. */
+	const struct mapping *mapping = memory_mapping(fault->core, instruction->address);
+	bool undelivered =
+		instruction->address_known && is_canonical(instruction->address) && !(mapping && mapping->flags & PF_R);
+	if (registers &&
+	    judge_overflow(fault, registers->value[fault->core->machine->sp] - (undelivered ? NEAR_SP : 0), &verdict))
 		return verdict;
 	if (!fault->incident->signal.detailed)
 		return conclude(fault, "unknown", "a fault whose address the core does not hold");

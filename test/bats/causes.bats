@@ -83,6 +83,17 @@ assert_summary() {
 	assert_summary "^stack overflow in t[io]ck: .* recursing through tick, tock; 0x[0-9a-f]+ is below the stack of 512 KiB"
 }
 
+@test "a stack that has no room for a signal frame has overflowed" {
+	need_kernel_cores # gdb would write a core for each signal
+	dies stack-overflow fault_again endless_faults
+}
+
+@test "a protected page near a small stack is no overflow" {
+	crash ./exe beyond_guard
+	walk core
+	assert_field '.crash | "\(.kind) \(.address)"' "protection $(logged address)"
+}
+
 @test "a stack that runs out inside the C library blames its caller" {
 	dies stack-overflow narrate narrate
 }
@@ -162,6 +173,18 @@ assert_summary() {
 	dies null-dereference null_read thread_null kill
 	assert_summary "in null_read, in thread $(field '.threads[1].tid') "
 	assert_field '.crash.tid == .process.pid' true
+}
+
+@test "behind a handler that raises a signal from another process again, the sender is known" {
+	crash ./exe killed raise_with_info
+	walk core
+	assert_field '.crash | [.kind, .sender_pid, .original_signal] | tojson' "[\"killed\",$(logged sender),null]"
+}
+
+@test "an assertion or a fault that the program recovered from is not the cause of a later abort" {
+	dies abort abort_after_assertion abort_after_assertion
+	assert_field .crash.message null
+	dies abort on_alarm alarm_after_fault
 }
 
 @test "a handler of SIGABRT does not take the blame for an assertion" {

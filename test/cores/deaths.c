@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -250,6 +251,66 @@ static NOINLINE void thread_null(void)
 	in_thread(null_read);
 }
 
+/* The page lies just beyond the guard of a small stack, and so is near sp. */
+static NOINLINE void beyond_guard(void)
+{
+	char *pages = mmap(NULL, (size_t)12 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	mprotect(pages, PAGE, PROT_NONE);
+	mprotect(pages + (size_t)2 * PAGE, PAGE, PROT_NONE);
+	point_at(pages);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstack(&attributes, pages + (size_t)3 * PAGE, (size_t)9 * PAGE);
+	pthread_create(&thread, &attributes, run, (void *)null_string);
+	pthread_join(thread, NULL);
+}
+
+static sigjmp_buf recovery;
+
+static void recover(int number)
+{
+	signal(number, SIG_DFL);
+	siglongjmp(recovery, 1);
+}
+
+static NOINLINE void abort_after_assertion(void)
+{
+	signal(SIGABRT, recover);
+	if (!sigsetjmp(recovery, 1))
+		bad_limit();
+	abort();
+}
+
+static NOINLINE void on_alarm(int number)
+{
+	KEEP(number);
+	abort();
+}
+
+static NOINLINE void alarm_after_fault(void)
+{
+	signal(SIGSEGV, recover);
+	if (!sigsetjmp(recovery, 1))
+		null_read();
+	signal(SIGALRM, on_alarm);
+	ualarm(10000, 0);
+	for (;;)
+		KEEP(0);
+}
+
+static NOINLINE void fault_again(int number)
+{
+	*null_pointer = number;
+}
+
+static NOINLINE void endless_faults(void)
+{
+	sigaction(SIGSEGV, &(struct sigaction){.sa_handler = fault_again, .sa_flags = SA_NODEFER}, NULL);
+	null_read();
+}
+
 static void abort_with_info(int number, siginfo_t *info, void *context)
 {
 	KEEP(number + (long)info + (long)context);
@@ -278,6 +339,8 @@ static void install(const char *handler)
 		action = (struct sigaction){.sa_sigaction = abort_with_info, .sa_flags = SA_SIGINFO | SA_RESETHAND};
 	else if (strcmp(handler, "raise") == 0) /* otherwise the signal waits until the handler has returned */
 		action.sa_flags = SA_NODEFER;
+	else if (strcmp(handler, "raise_with_info") == 0)
+		action.sa_flags = SA_NODEFER | SA_SIGINFO;
 	else if (strcmp(handler, "kill") == 0)
 		action.sa_handler = kill_process;
 	if (strcmp(handler, "alternate") == 0) {
@@ -297,11 +360,37 @@ static const struct {
 	const char *name;
 	void (*die)(void);
 } ways[] = {
-	WAY(null_read),    WAY(null_string),  WAY(unmapped),        WAY(poisoned),    WAY(constant), WAY(short_file),
-	WAY(null_call),    WAY(heap_call),    WAY(poisoned_call),   WAY(divide),      WAY(illegal),  WAY(bad_limit),
-	WAY(either_check), WAY(double_free),  WAY(long_name),       WAY(canary),      WAY(give_up),  WAY(killed),
-	WAY(descend),      WAY(tick),         WAY(thread_overflow), WAY(thread_null), WAY(null_far), WAY(null_compare),
-	WAY(long_number),  WAY(unlink_chunk), WAY(narrate),
+	WAY(null_read),
+	WAY(null_string),
+	WAY(unmapped),
+	WAY(poisoned),
+	WAY(constant),
+	WAY(short_file),
+	WAY(null_call),
+	WAY(heap_call),
+	WAY(poisoned_call),
+	WAY(divide),
+	WAY(illegal),
+	WAY(bad_limit),
+	WAY(either_check),
+	WAY(double_free),
+	WAY(long_name),
+	WAY(canary),
+	WAY(give_up),
+	WAY(killed),
+	WAY(descend),
+	WAY(tick),
+	WAY(thread_overflow),
+	WAY(thread_null),
+	WAY(null_far),
+	WAY(null_compare),
+	WAY(long_number),
+	WAY(unlink_chunk),
+	WAY(narrate),
+	WAY(beyond_guard),
+	WAY(abort_after_assertion),
+	WAY(alarm_after_fault),
+	WAY(endless_faults),
 };
 
 int main(int argc, char **argv)
