@@ -141,7 +141,7 @@ static bool fits_instruction(struct builder *builder, const struct registers *re
 	if (fault->number != SIGNAL_SEGV || fault->code == CODE_KERNEL ||
 	    fault->address - registers->pc < MAX_OPERAND_SIZE ||
 	    fault->address + MAX_SIGNAL_FRAME_SIZE - registers->value[builder->core->machine->sp] <
-		    2 * MAX_SIGNAL_FRAME_SIZE ||
+		    (uint64_t)2 * MAX_SIGNAL_FRAME_SIZE ||
 	    !code_describe(walker_code(builder->walker), registers, &instruction))
 		return true;
 	if (instruction.address_known && !(instruction.reads && instruction.writes))

@@ -11,6 +11,7 @@ enum {
 	SIGNATURE_VERSION = 1,
 	SIGNATURE_FRAMES = 5,
 	UNNAMED_ABORT_FRAMES = 16,
+	MAX_DEADLOCK_NAMES = 25,
 };
 
 struct lines {
@@ -103,7 +104,7 @@ static void add_deadlock(struct lines *lines, const struct builder *builder)
 {
 	vec_each (subject, &builder->subjects) {
 		size_t caller = subject->deadlocked ? machinery_from(&subject->report, 0).end : SIZE_MAX;
-		if (caller < subject->report.frames.count && lines->of.count < SIGNATURE_FRAMES * SIGNATURE_FRAMES)
+		if (caller < subject->report.frames.count && lines->of.count < MAX_DEADLOCK_NAMES)
 			add_once(lines, recursion_name_of(lines->arena, subject->report.frames.at[caller].site));
 	}
 	vec_sort(&lines->of, compare_lines);

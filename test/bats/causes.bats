@@ -254,17 +254,17 @@ assert_summary() {
 @test "the signature does not depend on the CPU's choice among string functions" {
 	crash ./exe null_string
 	walk core
-	expected=$(field .crash.signature)
+	first=$(field .crash.signature)
 	GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-AVX512VL,-AVX512BW,-SSE4_2 crash ./exe null_string
 	walk core
 	assert_field .crash.function __strlen_sse2
-	assert_field .crash.signature "$expected"
+	assert_field .crash.signature "$first"
 }
 
 @test "the signature does not depend on the tail calls that the C library's debug file shows" {
 	crash ./exe null_compare
 	walk core
-	expected=$(field .crash.signature)
+	first=$(field .crash.signature)
 	walk --unwind signal,bad-call,cfi core
-	assert_field .crash.signature "$expected"
+	assert_field .crash.signature "$first"
 }
