@@ -96,6 +96,11 @@ static size_t check_fde(struct arena *arena, const struct fde *fde, Dwarf_CFI *c
 	return rows;
 }
 
+static void end_elf(void *elf)
+{
+	elf_end(elf);
+}
+
 static void end_cfi(void *cfi)
 {
 	dwarf_cfi_end(cfi);
@@ -110,7 +115,10 @@ static void check_library(struct arena *arena, const char *name)
 	CHECK(handle && dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0);
 	const struct image *image = image_from_file(arena, files_open_regular(NULL, loaded->l_name), name);
 	CHECK(image);
-	Dwarf_CFI *cfi = dwarf_getcfi_elf(image->elf);
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_memory(arena_copy(arena, image->file.data, image->file.size), image->file.size);
+	arena_defer(arena, end_elf, elf);
+	Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
 	arena_defer(arena, end_cfi, cfi);
 	struct cfi_table *table = cfi_eh_frame_of(image, 0);
 	for (size_t i = 0; i < cfi_table_count(arena, table); i++) {
