@@ -44,6 +44,7 @@ static void clean_up(const struct arena_cleanup *cleanup)
 void arena_prepare_heap(struct arena *arena)
 {
 	mallopt(M_TOP_PAD, HEAP_STEP);
+	mallopt(M_ARENA_MAX, 1); /* other threads use this heap too */
 	arena->huge_end = (uintptr_t)sbrk(0) + SMALL_HEAP;
 }
 

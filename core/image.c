@@ -147,8 +147,10 @@ struct image *image_from_file(struct arena *arena, int fd, const char *path)
 
 struct section *image_section(const struct image *image, const char *name)
 {
+	/* All names begin with a dot, and the next letter rules most out without a call. */
 	vec_each (section, &image->sections)
-		if (section->stored.size && strcmp(section->name, name) == 0)
+		if (section->stored.size && *section->name && section->name[1] == name[1] &&
+		    strcmp(section->name, name) == 0)
 			return section;
 	return NULL;
 }

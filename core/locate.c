@@ -4,6 +4,7 @@
 #include "core/search/identity.h"
 #include "core/search/loaded_image.h"
 #include "core/search/operand.h"
+#include "core/search/read_ahead.h"
 
 struct binary_search {
 	struct search search;
@@ -127,7 +128,9 @@ static bool try_own_path(struct binary_search *self)
 
 	/* On this host, whatever took a deleted file's place is most likely an upgrade. */
 	self->needs_proof = module->deleted && !files->sysroot && !files->open;
-	bool found = search_at(&self->search, FILES_TARGET, "%s", path);
+	struct image *ready = read_ahead_take(self->search.core, module);
+	bool found = ready ? search_offer(&self->search, (struct place){FILES_TARGET, path}, ready)
+			   : search_at(&self->search, FILES_TARGET, "%s", path);
 	self->absence = self->search.failure;
 	self->needs_proof = false;
 	if (found || (module->deleted && search_at(&self->search, FILES_TARGET, "%s (deleted)", path)))

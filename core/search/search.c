@@ -23,6 +23,19 @@ struct place search_place_of(struct core *core, const struct image *image)
 	return place ? *place : (struct place){0};
 }
 
+static void remember_place(struct core *core, const struct image *image, struct place place)
+{
+	map_put(core->arena, &search_state(core)->places, (uintptr_t)image,
+		arena_copy(core->arena, &place, sizeof place));
+}
+
+bool search_offer(struct search *search, struct place place, struct image *image)
+{
+	search->failure = NULL;
+	remember_place(search->core, image, place);
+	return search->accept(search, image);
+}
+
 struct image *search_open(struct core *core, struct place place, const char **failure)
 {
 	const char *root = place.origin == FILES_TARGET ? core->files.sysroot : NULL;
@@ -37,8 +50,7 @@ struct image *search_open(struct core *core, struct place place, const char **fa
 	struct image *image = image_from_file(core->arena, fd, shown);
 	*failure = image ? NULL : "not an ELF file";
 	if (image)
-		map_put(core->arena, &search_state(core)->places, (uintptr_t)image,
-			arena_copy(core->arena, &place, sizeof place));
+		remember_place(core, image, place);
 	return image;
 }
 

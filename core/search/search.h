@@ -19,6 +19,8 @@ struct search_state {
 	struct map index; /* from the map_key() of a build ID to the files in the user's folders that have it */
 	struct debuginfod *debuginfod;
 	struct operand *operand;
+	size_t own_paths_tried;
+	struct read_ahead *read_ahead;
 	uint64_t rebuilt_size; /* of all images from memory */
 };
 
@@ -41,6 +43,9 @@ struct place search_place_of(struct core *core, const struct image *image);
 
 /* The ELF file at the place, or NULL with the reason in `failure`. */
 struct image *search_open(struct core *core, struct place place, const char **failure);
+
+/* Offers a file that is open already. */
+bool search_offer(struct search *search, struct place place, struct image *image);
 
 /* Whether it is a debug file, whose sections of code are empty. */
 bool search_lacks_code(const struct image *image);

@@ -426,3 +426,17 @@ split_plugin() {
 		assert_lines chain.c store update main
 	done
 }
+
+@test "among hundreds of libraries, which a second thread opens, each is still checked" {
+	build gcc inputs/relay.c -O2 -fno-omit-frame-pointer -shared -fPIC -DLINK -o link.so
+	build gcc inputs/relay.c -O2
+	tee ./lib{1..300}.so <link.so >/dev/null
+	crash ./exe ./lib{1..300}.so
+	rm lib2.so
+	build gcc inputs/relay.c -O0 -shared -fPIC -DLINK -o lib4.so
+	ulimit -S -n 32
+	walk core
+	assert_field '[.threads[0].frames[] | select(.function == "pass_on").module] | join(" ")' "$(echo lib{{300..5},3,1}.so)"
+	assert_field '[.modules[] | select(.status == "missing" or .status == "mismatch") | "\(.name) \(.status)"] | sort | join(", ")' \
+		"lib2.so missing, lib4.so mismatch"
+}
