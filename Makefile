@@ -18,7 +18,7 @@ LIBRARY = $(BUILD)/libcorewalk.a
 # Debian's packages: to build, for the demo and the tests, and for CI beyond those.
 BUILD_PACKAGES = gcc libc6-dev
 TEST_PACKAGES =
-CI_PACKAGES =
+CI_PACKAGES = git clang-format clang-tidy shellcheck python3-flake8 python3-mypy
 
 .PHONY: all clean
 .SECONDARY:
