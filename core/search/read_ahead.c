@@ -1,6 +1,7 @@
 #include "core/search/read_ahead.h"
 
-#include <pthread.h>
+#include "base/thread.h"
+
 #include <stdatomic.h>
 
 enum {
@@ -66,7 +67,7 @@ static struct read_ahead *start(struct core *core)
 			slot->path = module->path;
 		}
 	}
-	if (pthread_create(&self->thread, NULL, run, self) == 0)
+	if (thread_start(&self->thread, run, self))
 		arena_defer(core->arena, stop, self);
 	return self;
 }

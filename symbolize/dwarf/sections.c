@@ -1,7 +1,8 @@
 #include "symbolize/dwarf/sections.h"
 
+#include "base/thread.h"
+
 #include <inttypes.h>
-#include <pthread.h>
 #include <sys/mman.h>
 
 enum {
@@ -231,7 +232,7 @@ void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset
 		for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
 			if (is_due(&sections[kind], UINT64_MAX))
 				others[count++] = &sections[kind];
-	bool shared = count && pthread_create(&thread, NULL, attempt_all, others) == 0;
+	bool shared = count && thread_start(&thread, attempt_all, others);
 	attempt(info->inflation);
 	if (shared)
 		pthread_join(thread, NULL);
