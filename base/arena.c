@@ -11,11 +11,11 @@
 
 /* Objects up to this size share a block. Sanitized builds set it to 0, so that each object has its own bounds. */
 #ifndef ARENA_SHARED_SIZE
-#define ARENA_SHARED_SIZE 8192
+#define ARENA_SHARED_SIZE (64 << 10)
 #endif
 
 enum {
-	BLOCK_SIZE = 64 << 10,
+	BLOCK_SIZE = 128 << 10,
 	HEAP_STEP = 32 << 20,
 	HUGE_BLOCK = 4 << 20,
 	SMALL_HEAP = 1 << 20, /* which most runs stay within, and should not pay for a huge page */
@@ -166,20 +166,43 @@ void arena_release(struct arena *arena, void *buffer)
 	free(block);
 }
 
+static void *try_block(struct arena *arena, size_t size)
+{
+	size_t total = sizeof(struct arena_block) + size;
+	struct arena_block *block = keep_pages_huge(arena, malloc(total), total);
+
+	return block ? adopt_block(arena, block) : NULL;
+}
+
+void *arena_try(struct arena *arena, size_t size)
+{
+	if (size == 0 || size > ARENA_SHARED_SIZE)
+		return size <= PTRDIFF_MAX ? try_block(arena, size) : NULL;
+	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (size > arena->left) {
+		/* Two threads that fill one huge page both wait for it to be zeroed, so a busy arena gets whole ones. */
+		size_t block_size = arena->shared_size < SMALL_HEAP ? BLOCK_SIZE : HUGE_BLOCK;
+		char *block = try_block(arena, block_size);
+		if (!block)
+			return NULL;
+		arena->next = block;
+		arena->left = block_size;
+		arena->shared_size += block_size;
+	}
+	arena->next += size;
+	arena->left -= size;
+	return arena->next - size;
+}
+
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
 	size_t total = total_size(arena, count, size);
 
-	if (total == 0 || total > ARENA_SHARED_SIZE)
+	if (total > ARENA_SHARED_SIZE)
 		return adopt_block(arena, calloc(1, sizeof(struct arena_block) + total));
-	total = (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-	if (total > arena->left) {
-		arena->next = arena_resize(arena, NULL, 1, BLOCK_SIZE);
-		arena->left = BLOCK_SIZE;
-	}
-	char *object = arena->next;
-	arena->next += total;
-	arena->left -= total;
+	void *object = arena_try(arena, total);
+	if (!object)
+		arena_exhausted(arena);
 	return memset(object, 0, total);
 }
 

@@ -1,6 +1,6 @@
 /* The one owner of memory and of other resources.
  *
- * Allocation never returns NULL. When memory runs out, control leaves for the innermost arena_run() of that arena, so
+ * Only arena_try() returns NULL. When memory runs out, control leaves for the innermost arena_run() of that arena, so
  * whatever else is held across an allocation (a descriptor, a library's handle) must be given to arena_defer().
  * An arena belongs to one thread at a time. */
 #pragma once
@@ -18,6 +18,7 @@ struct arena {
 	struct arena_block *blocks;     /* everything that came from malloc */
 	char *next;                     /* the free part of the block that small objects share */
 	size_t left;                    /* its size */
+	size_t shared_size;             /* of all such blocks */
 	struct arena_cleanup *cleanups; /* newest first */
 	jmp_buf *escape;                /* where to go when memory runs out */
 	uintptr_t huge_end;             /* see arena_prepare_heap(): how far the heap has huge pages, or 0 */
@@ -42,6 +43,9 @@ void arena_abandon(struct arena *arena);
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 #define arena_new(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))
 #define arena_array(arena, count, type) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+/* Memory that is not zeroed, or NULL: for a caller that must let go of something before arena_exhausted(). */
+void *arena_try(struct arena *arena, size_t size);
 
 /* Memory that is not zeroed and can be resized or given back early. `buffer` is NULL or an earlier result. */
 void *arena_resize(struct arena *arena, void *buffer, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -104,13 +104,12 @@ struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const ch
  * than we may have descriptors. */
 static struct bytes copy_file(struct arena *arena, int fd, size_t size)
 {
-	void *data = malloc(size);
+	void *data = arena_try(arena, size);
 	ssize_t got = data ? pread(fd, data, size, 0) : 0;
 
 	close(fd);
 	if (!data)
 		arena_exhausted(arena);
-	arena_defer(arena, free, data);
 	return (struct bytes){data, got > 0 ? (size_t)got : 0};
 }
 
