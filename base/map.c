@@ -3,6 +3,10 @@
 #include <string.h>
 #include <zlib.h>
 
+enum {
+	SMALL_ROOM = 8192
+};
+
 static void grow(struct arena *arena, struct map *map)
 {
 	struct map larger = {.count = map->count, .room = map->room ? map->room * 2 : 32};
@@ -18,7 +22,8 @@ static void grow(struct arena *arena, struct map *map)
 
 void map_put(struct arena *arena, struct map *map, uint64_t key, void *value)
 {
-	if (map->count >= map->room / 2)
+	/* A second probe is a mispredicted branch, and room is cheap in a small map. */
+	if (map->count >= map->room / (map->room < SMALL_ROOM ? 8 : 2))
 		grow(arena, map);
 	struct map_entry *entry = map_probe(map, key);
 	map->count += !entry->value;

@@ -64,7 +64,8 @@ static bool compute(struct evaluation *evaluation, const struct rule *rule, uint
 	return !expression.failure;
 }
 
-static inline bool evaluate(struct evaluation *evaluation, const struct rule *rule, uint64_t *value)
+static inline __attribute__((always_inline)) bool evaluate(struct evaluation *evaluation, const struct rule *rule,
+							   uint64_t *value)
 {
 	switch (rule->kind) {
 	case RULE_AT_CFA:

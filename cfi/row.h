@@ -62,9 +62,12 @@ enum step_result {
 /* What became of an attempt to step from a frame to its caller. Only STEP_DONE changes the registers. */
 struct step {
 	enum step_result result;
-	const char *reason; /* of a failure */
-	uint64_t cfa;       /* of the frame that was left; 0 if not known */
-	bool from_memory;   /* the return address was read from memory, and not from a register */
+	bool from_memory; /* the return address was read from memory, and not from a register */
+	/* Sharing a word lets a step be returned in registers. */
+	union {
+		uint64_t cfa;       /* STEP_DONE: of the frame that was left; 0 if not known */
+		const char *reason; /* STEP_FAILED */
+	};
 };
 
 static inline struct step step_failed(const char *reason)

@@ -12,24 +12,27 @@ void cursor_start(struct walker *walker, struct cursor *cursor, enum method meth
 /* This is done for every frame, and few registers are known beyond the first. */
 static void copy_known(struct registers *to, const struct registers *from)
 {
-	size_t count = from->known.bits[1] ? REGISTER_COUNT : 64 - (size_t)__builtin_clzll(from->known.bits[0] | 1);
-
-	memcpy(to, from, offsetof(struct registers, value) + count * sizeof *from->value);
+	to->pc = from->pc;
+	to->interrupted = from->interrupted;
+	to->alternate_mode = from->alternate_mode;
+	for (unsigned word = 0; word < COUNT_OF(from->known.bits); word++) {
+		to->known.bits[word] = from->known.bits[word];
+		for (uint64_t left = from->known.bits[word]; left; left &= left - 1) {
+			unsigned number = word * 64 + (unsigned)__builtin_ctzll(left);
+			to->value[number] = from->value[number];
+		}
+	}
 }
 
-static struct register_set doubtful_after(const struct machine *machine, const struct cursor *callee,
-					  const struct row *row, enum method method)
+/* Clears the doubt of the registers that the row restores. */
+static void clear_doubts(const struct machine *machine, const struct row *row, struct register_set *doubtful)
 {
-	struct register_set doubtful =
-		method == METHOD_FRAME_POINTER || method == METHOD_GO ? machine->preserved : callee->doubtful;
-
-	for (unsigned i = 0; i < row->count && (doubtful.bits[0] || doubtful.bits[1]); i++) {
+	for (unsigned i = 0; i < row->count; i++) {
 		const struct rule *rule = &row->rules[i];
 		if (rule->kind != RULE_SAME && rule->kind != RULE_REGISTER)
-			doubtful.bits[rule->column / 64] &= ~REGISTER_BIT(rule->column);
+			doubtful->bits[rule->column / 64] &= ~REGISTER_BIT(rule->column);
 	}
-	doubtful.bits[machine->sp / 64] &= ~REGISTER_BIT(machine->sp);
-	return doubtful;
+	doubtful->bits[machine->sp / 64] &= ~REGISTER_BIT(machine->sp);
 }
 
 struct step cursor_follow(struct walker *walker, const struct cursor *callee, const struct row *row, enum method method,
@@ -45,7 +48,10 @@ struct step cursor_follow(struct walker *walker, const struct cursor *callee, co
 	/* Go's runtime makes a fault look like a call, without a signal frame. */
 	caller->method = row->signal_frame && method != METHOD_GO ? METHOD_SIGNAL : method;
 	caller->after_gap = false;
-	caller->doubtful = doubtful_after(machine, callee, row, method);
+	caller->doubtful =
+		method == METHOD_FRAME_POINTER || method == METHOD_GO ? machine->preserved : callee->doubtful;
+	if (caller->doubtful.bits[0] || caller->doubtful.bits[1])
+		clear_doubts(machine, row, &caller->doubtful);
 	if (!registers_get(&caller->registers, machine->sp, &caller->floor)) {
 		caller->floor = step.cfa;
 		step.cfa = 0;

@@ -45,20 +45,21 @@ static bool may_keep_registers(struct walker *walker)
 	return walker->register_sets++ < LIMIT_REGISTER_SETS;
 }
 
-static struct frame frame_at_cursor(const struct walk *walk)
+static inline __attribute__((always_inline)) struct frame frame_at_cursor(const struct walk *walk)
 {
 	struct walker *walker = walk->walker;
 	const struct cursor *cursor = walk->cursor;
 	const struct registers *registers = &cursor->registers;
+	unsigned sp = walker->arch->machine.sp;
 	struct frame frame = {
 		.pc = registers->pc,
+		.sp = register_set_has(&registers->known, sp) ? registers->value[sp] : 0,
 		.method = (uint8_t)cursor->method,
 		.after_gap = cursor->after_gap,
 		/* No call precedes a trampoline. */
 		.exact_pc = registers->interrupted || (cursor->recipe && cursor->recipe->trampoline),
 	};
 
-	registers_get(registers, walker->arch->machine.sp, &frame.sp);
 	if (walker->arch->stepper)
 		frame.bsp = registers->value[walker->arch->stepper->bsp];
 	bool wanted = registers->interrupted || walker->options.keep_registers;
