@@ -19,7 +19,7 @@ from workloads import Frame, Shape
 TARGETS = {"small": (1.5, 3, 12), "heap": (2.5, 2, 10), "libs": (3, 2.5, 3.5), "bigdwarf": (20, 3.5, 5),
            "threads": (50, 25, 35), "deep": (50, 35, 45)}
 MAX_JSON_RATIO, MAX_GROWTH_PER_SCALE, MAX_STREAM_RATIO = 2, 1.2, 1.3
-ROUNDS, STREAM_ROUNDS = 11, 3
+ROUNDS, STREAM_ROUNDS = 31, 3
 PEER_LIMIT = 5  # seconds for one run of a peer
 PEER_ALLOWANCE = 3  # seconds, after which a peer sits out the further rounds
 CONTENDER = 1.5  # a peer whose first run is within this factor of the best runs again
