@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 enum {
-	MAX_COPIED_SIZE = 64 << 10 /* reading so much costs less than mapping it */
+	MAX_COPIED_SIZE = 64 << 10, /* reading so much costs less than mapping it */
+	COPYING_BUDGET = 16 << 20,  /* until an arena has so much, and fresh pages become the larger cost */
 };
 
 static struct bytes whole_slice(struct bytes file, uint64_t offset, uint64_t size)
@@ -135,8 +136,8 @@ struct image *image_from_file(struct arena *arena, int fd, const char *path)
 		close(fd);
 		return NULL;
 	}
-	struct bytes file =
-		(status.st_size <= MAX_COPIED_SIZE ? copy_file : map_file)(arena, fd, (size_t)status.st_size);
+	bool copied = status.st_size <= MAX_COPIED_SIZE && arena->shared_size < COPYING_BUDGET;
+	struct bytes file = (copied ? copy_file : map_file)(arena, fd, (size_t)status.st_size);
 	struct image *image = image_from_bytes(arena, file, path);
 	if (image)
 		image->stamp = (struct image_stamp){status.st_ino, (uint64_t)status.st_size,
