@@ -84,6 +84,14 @@ static void read_sections(struct image *image)
 	}
 }
 
+static struct section *symbol_section(const struct image *image, uint32_t type)
+{
+	vec_each (section, &image->sections)
+		if (section->type == type && section->link < image->sections.count)
+			return section;
+	return NULL;
+}
+
 struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const char *path)
 {
 	struct elf_header header;
@@ -97,7 +105,11 @@ struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const ch
 	image->segments =
 		elf_parse_segments(arena, bytes_slice(bytes, header.segments_at, table_size), header.encoding);
 	read_sections(image);
+	image->symtab = symbol_section(image, SHT_SYMTAB);
+	image->dynsym = symbol_section(image, SHT_DYNSYM);
+	image->descriptors = image_section(image, ".opd");
 	image->build_id = image_note(image, "GNU", NT_GNU_BUILD_ID);
+	image->package_note = image_note(image, ELF_NOTE_FDO, NT_FDO_PACKAGING_METADATA);
 	return image;
 }
 

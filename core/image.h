@@ -29,8 +29,12 @@ struct image {
 		struct section *at; /* by section index */
 		size_t count;
 	} sections;
-	struct bytes build_id; /* or none */
 	uint64_t dynamic_bias; /* what the dynamic linker added to the addresses in a copy of a loaded image */
+
+	/* What nearly every image is asked for is found at once, while its headers are in the processor's cache. */
+	struct section *symtab, *dynsym;     /* or NULL; the link to their names is valid */
+	struct section *descriptors;         /* .opd, or NULL */
+	struct bytes build_id, package_note; /* or none */
 };
 
 /* Maps or reads the file, and closes the descriptor. NULL if it is no ELF file. */

@@ -41,7 +41,7 @@ const char *module_package(struct core *core, struct module *module)
 	struct bytes note = module->package_note;
 
 	if (!note.size && image)
-		note = image_note(image, ELF_NOTE_FDO, NT_FDO_PACKAGING_METADATA);
+		note = image->package_note;
 	if (!note.size)
 		return NULL;
 	json_object *package = json_tokener_parse(arena_string(core->arena, (const char *)note.data, note.size));

@@ -31,12 +31,10 @@ struct symbol_table symbol_table_of(const struct image *image, uint32_t type)
 	if (!image)
 		return table;
 	size_t entry_size = image->header.encoding.word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
-	vec_each (section, &image->sections) {
-		if (section->type == type && section->link < image->sections.count) {
-			table.entries = image_contents(image, section);
-			table.names = image_contents(image, &image->sections.at[section->link]);
-			break;
-		}
+	struct section *section = type == SHT_DYNSYM ? image->dynsym : image->symtab;
+	if (section) {
+		table.entries = image_contents(image, section);
+		table.names = image_contents(image, &image->sections.at[section->link]);
 	}
 	if (!table.entries.size && type == SHT_DYNSYM) {
 		table.entries = bytes_slice(image_dynamic_table(image, DT_SYMTAB), 0,

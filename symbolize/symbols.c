@@ -9,8 +9,7 @@ enum {
 
 struct module_symbols {
 	struct symbol_table tables[2];
-	const struct section
-		*descriptors; /* .opd: function symbols there name a descriptor, which points at the code */
+	const struct section *descriptors; /* a function symbol there names a descriptor, which points at the code */
 	bool is_sorted;
 	VEC(struct code_symbol) sorted;
 };
@@ -27,7 +26,7 @@ static struct module_symbols *open_symbols(struct core *core, struct module *mod
 		symbols->tables[0] = symbol_table_of(module_debug_image(core, module), SHT_SYMTAB);
 	/* MiniDebugInfo leaves out what the dynamic table has. */
 	symbols->tables[1] = symbol_table_of(image, SHT_DYNSYM);
-	symbols->descriptors = image ? image_section(image, ".opd") : NULL;
+	symbols->descriptors = image ? image->descriptors : NULL;
 	return module->symbols = symbols;
 }
 
