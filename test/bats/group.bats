@@ -156,7 +156,7 @@ need_plain_build() {
 	commands=$(sed -n '/^## On one host/,/^## On many/ s|/var/cores|cores|p' "$ROOT/docs/triage.md")
 	assert_equal "$(wc -l <<<"$commands")" 2
 	while read -r command; do
-		run -0 bash -o pipefail -c "$command --json" </dev/null
+		run -0 --separate-stderr bash -o pipefail -c "$command --json" </dev/null
 		assert_equal "$(jq -c '[.count, .examples]' <<<"$output" | xargs -d '\n')" \
 			'[3,["cores/core.1","cores/core.2","cores/core.with space"]] [1,["cores/core.3"]]'
 	done <<<"$commands"
