@@ -143,7 +143,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 	};
 
 	(void)core;
-	return registers->value[FP] % 8 == 0 ? &row : NULL;
+	return register_set_has(&registers->known, FP) && registers->value[FP] % 8 == 0 ? &row : NULL;
 }
 
 /* A stub is `adrp x16, page; ldr x17, [x16, offset]; add; br`, with up to two more instructions for BTI and PAC. */

@@ -93,7 +93,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 	};
 
 	(void)core;
-	return registers->value[EBP] % 4 == 0 ? &row : NULL;
+	return register_set_has(&registers->known, EBP) && registers->value[EBP] % 4 == 0 ? &row : NULL;
 }
 
 static const struct entry_code entries[] = {

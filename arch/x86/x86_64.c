@@ -105,7 +105,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 	};
 
 	(void)core;
-	return registers->value[RBP] % 8 == 0 ? &row : NULL;
+	return register_set_has(&registers->known, RBP) && registers->value[RBP] % 8 == 0 ? &row : NULL;
 }
 
 static const struct entry_code entries[] = {
