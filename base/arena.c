@@ -180,7 +180,7 @@ void *arena_try(struct arena *arena, size_t size)
 		return size <= PTRDIFF_MAX ? try_block(arena, size) : NULL;
 	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (size > arena->left) {
-		/* Two threads that fill one huge page both wait for it to be zeroed, so a busy arena gets whole ones. */
+		/* Threads that share a huge page both wait for its zeroing, so a busy arena gets whole ones. */
 		size_t block_size = arena->shared_size < SMALL_HEAP ? BLOCK_SIZE : HUGE_BLOCK;
 		char *block = try_block(arena, block_size);
 		if (!block)
