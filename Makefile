@@ -9,8 +9,8 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 ALL_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 
-LAYERS = base core cfi symbolize runtime arch unwind triage report cmd
-SOURCES := $(sort $(wildcard $(LAYERS:%=%/*.c) $(LAYERS:%=%/*/*.c)))
+LAYERS = base elf process locate core cfi arch symbolize value runtime unwind cause report group hook cmd
+SOURCES := $(sort $(wildcard $(LAYERS:%=%/*.c) $(LAYERS:%=%/*/*.c) $(LAYERS:%=%/*/*/*.c)))
 MAINS := $(wildcard cmd/corewalk*.c)
 PROGRAMS = $(MAINS:cmd/%.c=$(BUILD)/%)
 LIBRARY = $(BUILD)/libcorewalk.a

@@ -28,7 +28,7 @@ struct trampoline {
 	 * On x86, arm and aarch64 the kernel copies the thread's last fault into every frame, so under an asynchronous
 	 * signal the record is stale. One that the registers or the memory map contradict is dropped, but a true
 	 * answer is still no proof: believe it only of a handler that went on to end the process. */
-	bool (*fault)(struct core *core, uint64_t context, struct signal_info *signal);
+	bool (*fault)(struct process *process, uint64_t context, struct signal_info *signal);
 };
 
 /* The code that the first function of a thread or of a makecontext() coroutine returns to. A stripped C library has
@@ -42,7 +42,7 @@ struct entry_code {
 /* For an architecture whose frames no row can describe. It replaces the whole chain of methods. */
 struct stepper {
 	/* Returns the state of a walk that stands at the thread's innermost frame, and corrects `registers`. */
-	void *(*begin)(struct core *core, const struct thread *thread, struct registers *registers);
+	void *(*begin)(struct process *process, const struct thread *thread, struct registers *registers);
 	/* Steps the state and `registers` to the caller by one of `methods`, and says by which. */
 	struct step (*step)(void *state, unsigned methods, struct registers *registers, enum method *method);
 	uint8_t bsp; /* the number in `registers` that holds the frame's backing store pointer */
@@ -54,27 +54,28 @@ struct arch {
 	const struct trampoline *trampolines;
 
 	/* Optional: the row of the frame-pointer convention for a frame, or NULL if it cannot apply. */
-	const struct row *(*frame_pointer)(struct core *core, const struct registers *registers);
+	const struct row *(*frame_pointer)(struct process *process, const struct registers *registers);
 	bool returns_by_link; /* every return goes through the link register, so no callee's address stays in it */
 
 	/* Optional: the row from tables of the architecture's own, or NULL. They are tried after CFI. */
-	const struct row *(*table_row)(struct core *core, struct module *module, uint64_t address, bool interrupted);
+	const struct row *(*table_row)(struct process *process, struct module *module, uint64_t address,
+				       bool interrupted);
 	enum method table_method;
 
 	const struct entry_code *entries; /* optional */
 
 	/* Optional: whether the ABI marks the frame as the outermost in a way of its own. */
-	bool (*is_outermost)(struct core *core, const struct registers *registers);
+	bool (*is_outermost)(struct process *process, const struct registers *registers);
 
 	const struct decoder *decoder; /* optional: for code analysis */
 	const struct stepper *stepper; /* optional */
 };
 
-/* For core_options.find_machine. */
+/* For process_options.find_machine. */
 const struct machine *arch_find_machine(const struct elf_header *header);
 
 /* The whole descriptor of a core's machine, or NULL. */
-static inline const struct arch *arch_of(const struct core *core)
+static inline const struct arch *arch_of(const struct process *process)
 {
-	return (const struct arch *)core->machine;
+	return (const struct arch *)process->machine;
 }

@@ -2,7 +2,7 @@
  * hold a stack address, a frame's size or a value of the caller's. */
 #pragma once
 
-#include "core/machine.h"
+#include "process/machine.h"
 
 /* Registers go by their DWARF numbers below 32, and by these. */
 enum {

@@ -35,3 +35,12 @@ void warnings_add(struct warnings *warnings, const char *format, ...)
 	map_put(warnings->arena, &warnings->seen, key, line);
 	vec_push(warnings->arena, &warnings->lines, line);
 }
+
+void warnings_keep(struct warnings *warnings, size_t count)
+{
+	struct warnings all = *warnings;
+
+	*warnings = (struct warnings){.arena = all.arena};
+	for (size_t i = 0; i < min_u64(count, all.lines.count); i++)
+		warnings_add(warnings, "%s", all.lines.at[i]);
+}

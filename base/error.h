@@ -20,3 +20,6 @@ struct warnings {
 
 /* Adds a line, unless it is there already. Past LIMIT_WARNINGS, one last line says that there were more. */
 void warnings_add(struct warnings *warnings, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Forgets all but the first `count` lines. */
+void warnings_keep(struct warnings *warnings, size_t count);

@@ -70,6 +70,13 @@ static inline uint64_t decode_uint(const uint8_t *data, size_t size, bool big_en
 	return value;
 }
 
+/* The reverse. */
+static inline void encode_uint(uint8_t *data, size_t size, bool big_endian, uint64_t value)
+{
+	for (size_t i = 0; i < size; i++, value >>= 8)
+		data[big_endian ? size - 1 - i : i] = (uint8_t)value;
+}
+
 /* A member of one of <elf.h>'s structs, which is stored whole at `data`. */
 #define DECODE_MEMBER(data, type, member, big_endian) \
 	decode_uint((data) + offsetof(type, member), sizeof((type *)NULL)->member, big_endian)
@@ -78,6 +85,11 @@ static inline uint64_t decode_uint(const uint8_t *data, size_t size, bool big_en
 static inline int64_t sign_extend(uint64_t value, unsigned bits)
 {
 	return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}
+
+static inline uint64_t low_bits(uint64_t number, unsigned count)
+{
+	return count < 64 ? number & (((uint64_t)1 << count) - 1) : number;
 }
 
 /* The bits that an address has. */

@@ -2,258 +2,216 @@
 
 #include "base/limits.h"
 
-static const char malformed[] = "a DWARF expression is malformed";
-
 static void fail(struct expression *expression, const char *reason)
 {
 	if (!expression->failure)
 		expression->failure = reason;
 }
 
-void expression_push(struct expression *expression, uint64_t value)
+bool expression_need(struct expression *expression, bool condition)
 {
-	if (expression->depth == EXPRESSION_STACK_SIZE)
-		fail(expression, malformed);
-	else
-		expression->stack[expression->depth++] = value & word_mask(expression->core->encoding);
+	if (!condition)
+		fail(expression, "a DWARF expression is malformed");
+	return !expression->failure;
 }
 
-static uint64_t peek(struct expression *expression, unsigned below_top)
+static struct number_type generic(const struct expression *expression)
 {
-	if (below_top < expression->depth)
-		return expression->stack[expression->depth - 1 - below_top];
-	fail(expression, malformed);
-	return 0;
+	return number_generic(expression->process->encoding);
+}
+
+void expression_push_number(struct expression *expression, struct number number)
+{
+	if (expression_need(expression, expression->depth < EXPRESSION_STACK_SIZE))
+		expression->stack[expression->depth++] = number;
+}
+
+static struct number peek(struct expression *expression, uint64_t below_top)
+{
+	return expression_need(expression, below_top < expression->depth)
+		       ? expression->stack[expression->depth - 1 - below_top]
+		       : number_from(0, generic(expression));
+}
+
+struct number expression_pop_number(struct expression *expression)
+{
+	struct number top = peek(expression, 0);
+
+	expression->depth -= !expression->failure;
+	return top;
+}
+
+void expression_push(struct expression *expression, uint64_t value)
+{
+	expression_push_number(expression, number_from(value, generic(expression)));
 }
 
 uint64_t expression_pop(struct expression *expression)
 {
-	uint64_t value = peek(expression, 0);
-
-	expression->depth -= expression->depth > 0;
-	return value;
+	return expression_pop_number(expression).bits;
 }
 
-static int64_t as_signed(const struct expression *expression, uint64_t value)
+uint64_t expression_register(struct expression *expression, uint64_t number)
 {
-	return sign_extend(value, expression->core->encoding.word * 8u);
-}
+	uint64_t contents = 0;
 
-static void push_register(struct expression *expression, uint64_t number, int64_t offset)
-{
-	const struct machine *machine = expression->core->machine;
-	uint64_t value = expression->registers->pc;
-
-	/* Where calls push their return address, its column is the pc. The CFI of PLT stubs reads that. */
-	if ((machine->has_link_register || number != machine->return_column) &&
-	    !registers_get(expression->registers, number, &value))
+	if (!expression->registers || !registers_get(expression->registers, number, &contents))
 		fail(expression, "the unwind rules need a register whose value is lost");
-	expression_push(expression, value + (uint64_t)offset);
+	return contents;
 }
 
-static void dereference(struct expression *expression, size_t size)
+void expression_load(struct expression *expression, uint64_t size, struct number_type type)
 {
-	uint64_t address = expression_pop(expression), value = 0;
+	uint64_t address = expression_pop(expression), bits = 0;
 
-	if (size == 0 || size > 8)
-		fail(expression, malformed);
-	if (!expression->failure && !memory_uint(expression->core, address, size, &value))
-		fail(expression, memory_explain(expression->core, "the memory", address));
-	expression_push(expression, value);
-}
-
-bool expression_holds(uint8_t comparison, int order)
-{
-	switch (comparison) {
-	case DW_OP_eq:
-		return order == 0;
-	case DW_OP_ge:
-		return order >= 0;
-	case DW_OP_gt:
-		return order > 0;
-	case DW_OP_le:
-		return order <= 0;
-	case DW_OP_lt:
-		return order < 0;
-	default:
-		return order != 0;
-	}
-}
-
-static uint64_t combine(uint8_t operation, uint64_t left, uint64_t right, unsigned bits, enum expression_sign sign)
-{
-	int64_t a = sign_extend(left, bits), b = sign_extend(right, bits);
-
-	switch (operation) {
-	case DW_OP_and:
-		return left & right;
-	case DW_OP_or:
-		return left | right;
-	case DW_OP_xor:
-		return left ^ right;
-	case DW_OP_plus:
-		return left + right;
-	case DW_OP_minus:
-		return left - right;
-	case DW_OP_mul:
-		return left * right;
-	case DW_OP_div:
-		if (sign == EXPRESSION_UNSIGNED)
-			return left / right;
-		return b == -1 || b == 0 ? -left : (uint64_t)(a / b);
-	case DW_OP_mod:
-		if (sign != EXPRESSION_SIGNED)
-			return left % right;
-		return b == -1 || b == 0 ? 0 : (uint64_t)(a % b);
-	case DW_OP_shl:
-		return right < 64 ? left << right : 0;
-	case DW_OP_shr:
-		return right < 64 ? left >> right : 0;
-	case DW_OP_shra:
-		return (uint64_t)(a >> min_u64(right, 63));
-	default:
-		return expression_holds(operation,
-					sign == EXPRESSION_UNSIGNED ? compare_u64(left, right) : (a > b) - (a < b));
-	}
-}
-
-bool expression_combine(uint8_t operation, uint64_t left, uint64_t right, unsigned bits, enum expression_sign sign,
-			uint64_t *result)
-{
-	if (!right && (operation == DW_OP_div || operation == DW_OP_mod))
-		return false;
-	*result = combine(operation, left, right, bits, sign);
-	return true;
-}
-
-/* Each of the three functions below returns false for an operation that is not of its group. */
-static bool run_constant(struct expression *expression, uint8_t operation, struct reader *code)
-{
-	uint64_t value;
-
-	switch (operation) {
-	case DW_OP_lit0 ... DW_OP_lit31:
-		value = (uint64_t)operation - DW_OP_lit0;
-		break;
-	case DW_OP_addr:
-		value = reader_word(code) + expression->bias;
-		break;
-	case DW_OP_const1u ... DW_OP_const8s: {
-		/* They come in pairs of unsigned and signed, for 1, 2, 4 and 8 bytes. */
-		unsigned index = (unsigned)operation - DW_OP_const1u;
-		size_t size = (size_t)1 << index / 2;
-		value = index % 2 ? (uint64_t)reader_int(code, size) : reader_uint(code, size);
-		break;
-	}
-	case DW_OP_constu:
-		value = reader_uleb(code);
-		break;
-	case DW_OP_consts:
-		value = (uint64_t)reader_sleb(code);
-		break;
-	case DW_OP_dup:
-		value = peek(expression, 0);
-		break;
-	case DW_OP_over:
-		value = peek(expression, 1);
-		break;
-	case DW_OP_pick:
-		value = peek(expression, reader_u8(code));
-		break;
-	default:
-		return false;
-	}
-	expression_push(expression, value);
-	return true;
-}
-
-static bool run_arithmetic(struct expression *expression, uint8_t operation, struct reader *code)
-{
-	uint64_t value;
-
-	switch (operation) {
-	case DW_OP_abs:
-		value = expression_pop(expression);
-		value = as_signed(expression, value) < 0 ? -value : value;
-		break;
-	case DW_OP_neg:
-		value = -expression_pop(expression);
-		break;
-	case DW_OP_not:
-		value = ~expression_pop(expression);
-		break;
-	case DW_OP_plus_uconst:
-		value = expression_pop(expression) + reader_uleb(code);
-		break;
-	default:
-		if (!expression_is_binary(operation))
-			return false;
-		value = expression_pop(expression);
-		if (!expression_combine(operation, expression_pop(expression), value, code->encoding.word * 8u,
-					EXPRESSION_GENERIC, &value))
-			fail(expression, "a DWARF expression divides by zero");
-	}
-	expression_push(expression, value);
-	return true;
+	if (expression_need(expression, size > 0 && size <= sizeof bits) &&
+	    !memory_uint(expression->process, address, (size_t)size, &bits))
+		fail(expression, memory_explain(expression->process, "the memory", address));
+	expression_push_number(expression, number_from(bits, type));
 }
 
 /* Moves the top entry below the next `count`. */
 static void sink(struct expression *expression, unsigned count)
 {
-	uint64_t top = peek(expression, 0);
+	struct number top = peek(expression, 0);
 
-	peek(expression, count);
-	if (expression->failure)
+	if (!expression_need(expression, count < expression->depth))
 		return;
-	uint64_t *lowest = &expression->stack[expression->depth - 1 - count];
+	struct number *lowest = &expression->stack[expression->depth - 1 - count];
 	memmove(lowest + 1, lowest, count * sizeof *lowest);
 	*lowest = top;
 }
 
-static bool run_other(struct expression *expression, uint8_t operation, struct reader *code)
+static void calculate(struct expression *expression, struct operation operation)
 {
-	uint64_t operand;
+	struct number result = expression_pop_number(expression), right = result;
 
-	switch (operation) {
+	if (operation.code == DW_OP_plus_uconst) {
+		expression_need(expression, !result.type.is_real);
+		result = number_from(result.bits + operation.first, result.type);
+	} else if (!expression_is_binary(operation.code)) {
+		expression_need(expression, number_unary(operation.code, &result));
+	} else {
+		result = expression_pop_number(expression);
+		if (!number_binary(operation.code, &result, right, generic(expression)))
+			fail(expression, "a DWARF expression divides by zero");
+	}
+	expression_push_number(expression, result);
+}
+
+enum operation_result expression_step(struct expression *expression, struct operation operation)
+{
+	uint8_t code = operation.code;
+
+	switch (code) {
+	case DW_OP_lit0 ... DW_OP_lit31:
+		expression_push(expression, (uint64_t)code - DW_OP_lit0);
+		break;
+	case DW_OP_const1u ... DW_OP_consts:
+		expression_push(expression, operation.first);
+		break;
+	case DW_OP_addr:
+		expression_push(expression, operation.first + expression->bias);
+		break;
 	case DW_OP_breg0 ... DW_OP_breg31:
+		expression_push(expression,
+				expression_register(expression, (uint64_t)code - DW_OP_breg0) + operation.first);
+		break;
 	case DW_OP_bregx:
-		operand = operation == DW_OP_bregx ? reader_uleb(code) : (uint64_t)operation - DW_OP_breg0;
-		push_register(expression, operand, reader_sleb(code));
-		return true;
+		expression_push(expression, expression_register(expression, operation.first) + operation.second);
+		break;
 	case DW_OP_deref:
 	case DW_OP_deref_size:
-		dereference(expression, operation == DW_OP_deref ? code->encoding.word : reader_u8(code));
-		return true;
+		expression_load(expression, code == DW_OP_deref ? generic(expression).size : operation.first,
+				generic(expression));
+		break;
+	case DW_OP_dup:
+	case DW_OP_over:
+	case DW_OP_pick:
+		expression_push_number(expression,
+				       peek(expression, code == DW_OP_pick ? operation.first : code == DW_OP_over));
+		break;
 	case DW_OP_drop:
 		expression_pop(expression);
-		return true;
+		break;
 	case DW_OP_swap:
 	case DW_OP_rot:
-		sink(expression, operation == DW_OP_swap ? 1 : 2);
-		return true;
+		sink(expression, code == DW_OP_swap ? 1 : 2);
+		break;
 	case DW_OP_skip:
 	case DW_OP_bra:
-		operand = (uint64_t)reader_int(code, 2);
-		if (operation == DW_OP_skip || expression_pop(expression))
-			reader_seek(code, code->offset + operand);
-		return true;
+		return code == DW_OP_skip || expression_pop(expression) ? OPERATION_BRANCHES : OPERATION_DONE;
+	case DW_OP_nop:
+		break;
 	default:
-		return operation == DW_OP_nop;
+		if (code != DW_OP_abs && code != DW_OP_neg && code != DW_OP_not && code != DW_OP_plus_uconst &&
+		    !expression_is_binary(code))
+			return OPERATION_FOREIGN;
+		calculate(expression, operation);
 	}
+	return OPERATION_DONE;
+}
+
+static struct operation decode(struct reader *reader)
+{
+	struct operation operation = {.code = reader_u8(reader)};
+	/* Constants come in pairs of unsigned and signed, for 1, 2, 4 and 8 bytes. */
+	unsigned pair = (unsigned)operation.code - DW_OP_const1u;
+
+	switch (operation.code) {
+	case DW_OP_addr:
+		operation.first = reader_word(reader);
+		break;
+	case DW_OP_const1u ... DW_OP_const8s:
+		operation.first = pair % 2 ? (uint64_t)reader_int(reader, (size_t)1 << pair / 2)
+					   : reader_uint(reader, (size_t)1 << pair / 2);
+		break;
+	case DW_OP_constu:
+	case DW_OP_plus_uconst:
+		operation.first = reader_uleb(reader);
+		break;
+	case DW_OP_consts:
+		operation.first = (uint64_t)reader_sleb(reader);
+		break;
+	case DW_OP_breg0 ... DW_OP_breg31:
+	case DW_OP_bregx:
+		operation.first =
+			operation.code == DW_OP_bregx ? reader_uleb(reader) : (uint64_t)operation.code - DW_OP_breg0;
+		operation.second = (uint64_t)reader_sleb(reader);
+		operation.code = DW_OP_bregx;
+		break;
+	case DW_OP_pick:
+	case DW_OP_deref_size:
+		operation.first = reader_u8(reader);
+		break;
+	case DW_OP_skip:
+	case DW_OP_bra:
+		operation.first = (uint64_t)reader_int(reader, 2);
+		break;
+	default:
+		break;
+	}
+	return operation;
 }
 
 void expression_run(struct expression *expression, struct bytes bytes)
 {
-	struct reader code = reader_of(bytes, expression->core->encoding);
+	const struct machine *machine = expression->process->machine;
+	struct reader reader = reader_of(bytes, expression->process->encoding);
 
-	while (reader_left(&code) && !expression->failure) {
-		uint8_t operation = reader_u8(&code);
+	while (reader_left(&reader) && !expression->failure) {
+		struct operation operation = decode(&reader);
+		/* Where calls push their return address, its column is the pc. The CFI of PLT stubs reads that. */
+		if (operation.code == DW_OP_bregx && !machine->has_link_register &&
+		    operation.first == machine->return_column)
+			operation = (struct operation){DW_OP_constu, expression->registers->pc + operation.second, 0};
 		if (++expression->steps > LIMIT_EXPRESSION_STEPS)
 			fail(expression, "a DWARF expression takes more steps than the limit");
-		else if (!run_constant(expression, operation, &code) && !run_arithmetic(expression, operation, &code) &&
-			 !run_other(expression, operation, &code))
+		enum operation_result result = expression_step(expression, operation);
+		if (result == OPERATION_BRANCHES)
+			reader_seek(&reader, reader.offset + operation.first);
+		else if (result == OPERATION_FOREIGN)
 			fail(expression, "a DWARF expression has an operation that is not supported");
 	}
-	if (code.failed)
-		fail(expression, malformed);
+	expression_need(expression, !reader.failed);
 }

@@ -1,9 +1,8 @@
-/* The stack machine of the DWARF expressions in CFI. */
+/* The stack machine of DWARF expressions, in CFI and in the locations of variables. */
 #pragma once
 
-#include "core/core.h"
-
-#include <dwarf.h>
+#include "cfi/number.h"
+#include "process/process.h"
 
 enum {
 	EXPRESSION_STACK_SIZE = 64
@@ -11,41 +10,43 @@ enum {
 
 /* Fill in the first group, push any arguments, run, and pop the result. A failure sticks. */
 struct expression {
-	struct core *core;
-	const struct registers *registers;
-	uint64_t bias; /* added to DW_OP_addr */
+	struct process *process;
+	const struct registers *registers; /* or NULL */
+	uint64_t bias;                     /* added to DW_OP_addr */
 
 	const char *failure;
 	unsigned steps, depth;
-	uint64_t stack[EXPRESSION_STACK_SIZE];
+	struct number stack[EXPRESSION_STACK_SIZE];
 };
 
+/* An operation with its operands. */
+struct operation {
+	uint8_t code;
+	uint64_t first, second;
+};
+
+enum operation_result {
+	OPERATION_DONE,
+	OPERATION_BRANCHES, /* by `first` bytes, from its own end */
+	OPERATION_FOREIGN,  /* it needs more than registers and memory, so it is left to the caller */
+};
+
+enum operation_result expression_step(struct expression *expression, struct operation operation);
+
+/* Decodes and runs an expression of CFI. */
 void expression_run(struct expression *expression, struct bytes bytes);
+
+/* Fails unless the condition holds. False after any failure. */
+bool expression_need(struct expression *expression, bool condition);
+
+void expression_push_number(struct expression *expression, struct number number);
+struct number expression_pop_number(struct expression *expression);
+
+/* The same for numbers without a type. */
 void expression_push(struct expression *expression, uint64_t value);
 uint64_t expression_pop(struct expression *expression);
 
-enum expression_sign {
-	EXPRESSION_GENERIC, /* DWARF's untyped number: signed, but for DW_OP_mod */
-	EXPRESSION_SIGNED,
-	EXPRESSION_UNSIGNED,
-};
+uint64_t expression_register(struct expression *expression, uint64_t number);
 
-/* Applies an operation with two operands to integers of `bits` bits, 1 to 64. The result may have more.
- * False for a division by zero. */
-bool expression_combine(uint8_t operation, uint64_t left, uint64_t right, unsigned bits, enum expression_sign sign,
-			uint64_t *result);
-
-static inline bool expression_is_comparison(uint8_t operation)
-{
-	return operation >= DW_OP_eq && operation <= DW_OP_ne;
-}
-
-/* Whether expression_combine() takes the operation. */
-static inline bool expression_is_binary(uint8_t operation)
-{
-	return (operation >= DW_OP_and && operation <= DW_OP_mul) || operation == DW_OP_or || operation == DW_OP_plus ||
-	       (operation >= DW_OP_shl && operation <= DW_OP_xor) || expression_is_comparison(operation);
-}
-
-/* The result of a comparison, given an order as qsort() takes it. */
-bool expression_holds(uint8_t comparison, int order);
+/* Replaces the address on the stack by the number of `size` bytes there. */
+void expression_load(struct expression *expression, uint64_t size, struct number_type type);

@@ -8,10 +8,10 @@ enum method {
 	METHOD_REGISTERS, /* the first frame */
 	METHOD_SIGNAL,
 	METHOD_CFI,
-	METHOD_EXIDX,
-	METHOD_IA64,
-	METHOD_JIT,
-	METHOD_GO,
+	METHOD_AT_CALLS,    /* an architecture's own tables, which hold at calls alone */
+	METHOD_STEPPER,     /* an architecture's own walk: see struct stepper */
+	METHOD_REGISTERED,  /* tables that a code generator registered */
+	METHOD_FRAME_SIZES, /* a runtime's table of them */
 	METHOD_CODE_ANALYSIS,
 	METHOD_FRAME_POINTER,
 	METHOD_BAD_CALL,

@@ -1,6 +1,6 @@
 #include "cfi/module_cfi.h"
 
-#include "core/image.h"
+#include "elf/image.h"
 
 struct module_cfi {
 	struct cfi_table *eh_frame, *debug_frame;
@@ -60,43 +60,44 @@ struct cfi_table *cfi_debug_frame_of(const struct image *image, uint64_t bias)
 	return table;
 }
 
-static struct module_cfi *state_of(struct core *core, struct module *module)
+static struct module_cfi *state_of(struct process *process, struct module *module)
 {
 	if (!module->cfi)
-		module->cfi = arena_new(core->arena, struct module_cfi);
+		module->cfi = arena_new(process->arena, struct module_cfi);
 	return module->cfi;
 }
 
-struct cfi_table *cfi_module_eh_frame(struct core *core, struct module *module)
+struct cfi_table *cfi_module_eh_frame(struct process *process, struct module *module)
 {
-	struct module_cfi *cfi = state_of(core, module);
+	struct module_cfi *cfi = state_of(process, module);
 
 	if (!cfi->eh_frame) {
-		const struct image *image = module_image(core, module);
-		cfi->eh_frame = image ? cfi_eh_frame_of(image, module->bias) : arena_new(core->arena, struct cfi_table);
+		const struct image *image = module_image(process, module);
+		cfi->eh_frame =
+			image ? cfi_eh_frame_of(image, module->bias) : arena_new(process->arena, struct cfi_table);
 	}
 	return cfi->eh_frame;
 }
 
-struct cfi_table *cfi_module_debug_frame(struct core *core, struct module *module)
+struct cfi_table *cfi_module_debug_frame(struct process *process, struct module *module)
 {
-	struct module_cfi *cfi = state_of(core, module);
+	struct module_cfi *cfi = state_of(process, module);
 
 	if (!cfi->debug_frame) {
-		const struct image *image = module_image(core, module);
+		const struct image *image = module_image(process, module);
 		if (!image || !image_section(image, ".debug_frame"))
-			image = module_debug_image(core, module);
+			image = module_debug_image(process, module);
 		cfi->debug_frame =
-			image ? cfi_debug_frame_of(image, module->bias) : arena_new(core->arena, struct cfi_table);
+			image ? cfi_debug_frame_of(image, module->bias) : arena_new(process->arena, struct cfi_table);
 	}
 	return cfi->debug_frame;
 }
 
-bool cfi_module_find(struct core *core, struct module *module, uint64_t address, struct fde *fde)
+bool cfi_module_find(struct process *process, struct module *module, uint64_t address, struct fde *fde)
 {
-	struct cfi_table *eh_frame = cfi_module_eh_frame(core, module);
+	struct cfi_table *eh_frame = cfi_module_eh_frame(process, module);
 
 	address -= module->bias;
-	return cfi_table_find(core->arena, eh_frame, address, fde) ||
-	       cfi_table_find(core->arena, cfi_module_debug_frame(core, module), address, fde);
+	return cfi_table_find(process->arena, eh_frame, address, fde) ||
+	       cfi_table_find(process->arena, cfi_module_debug_frame(process, module), address, fde);
 }

@@ -5,7 +5,9 @@
 enum {
 	MAX_REMEMBERED = 16,
 	OPERAND_BITS = 0x3f,
-	CFA_AARCH64_NEGATE_RA_STATE_WITH_PC = 0x2c,
+	/* aarch64's DW_CFA_AARCH64_negate_ra_state_with_pc and DW_CFA_AARCH64_negate_ra_state. */
+	CFA_SIGN_WITH_PC = 0x2c,
+	CFA_SIGN = 0x2d,
 };
 
 struct interpreter {
@@ -176,10 +178,10 @@ static void run_extended(struct interpreter *self, uint8_t operation)
 	case DW_CFA_GNU_args_size:
 		reader_uleb(&self->code); /* matters only to a landing pad */
 		break;
-	case DW_CFA_AARCH64_negate_ra_state: /* on SPARC, DW_CFA_GNU_window_save */
-	case CFA_AARCH64_NEGATE_RA_STATE_WITH_PC:
-		/* Whether the return address is signed makes no difference: core.code_mask clears the signature's bits,
-		 * and they are zero in an address without one. */
+	case CFA_SIGN: /* on SPARC, DW_CFA_GNU_window_save */
+	case CFA_SIGN_WITH_PC:
+		/* Whether the return address is signed makes no difference: process.code_mask clears the signature's
+		 * bits, and they are zero in an address without one. */
 		break;
 	default:
 		reader_fail(&self->code);

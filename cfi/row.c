@@ -28,7 +28,7 @@ const struct rule *row_rule(const struct row *row, unsigned column)
 
 /* The work on one row. */
 struct evaluation {
-	struct core *core;
+	struct process *process;
 	const struct row *row;
 	const struct registers *registers;
 	uint64_t cfa;
@@ -38,11 +38,11 @@ struct evaluation {
 
 static bool load(struct evaluation *evaluation, uint64_t address, uint64_t *value)
 {
-	struct core *core = evaluation->core;
+	struct process *process = evaluation->process;
 
 	evaluation->failure = NULL;
-	evaluation->unreadable = address & word_mask(core->encoding);
-	return memory_uint(core, evaluation->unreadable, core->machine->register_size, value);
+	evaluation->unreadable = address & word_mask(process->encoding);
+	return memory_uint(process, evaluation->unreadable, process->machine->register_size, value);
 }
 
 static bool fetch(struct evaluation *evaluation, unsigned number, uint64_t *value)
@@ -54,7 +54,7 @@ static bool fetch(struct evaluation *evaluation, unsigned number, uint64_t *valu
 static bool compute(struct evaluation *evaluation, const struct rule *rule, uint64_t *value)
 {
 	struct expression expression = {
-		.core = evaluation->core, .registers = evaluation->registers, .bias = evaluation->row->bias};
+		.process = evaluation->process, .registers = evaluation->registers, .bias = evaluation->row->bias};
 
 	if (rule != &evaluation->row->cfa)
 		expression_push(&expression, evaluation->cfa);
@@ -97,8 +97,9 @@ static inline __attribute__((always_inline)) bool evaluate(struct evaluation *ev
 
 static struct step failed(const struct evaluation *evaluation)
 {
-	return step_failed(evaluation->failure ? evaluation->failure
-					       : memory_explain(evaluation->core, "the stack", evaluation->unreadable));
+	return step_failed(evaluation->failure
+				   ? evaluation->failure
+				   : memory_explain(evaluation->process, "the stack", evaluation->unreadable));
 }
 
 /* The registers that stay as they are unless a rule speaks of them. */
@@ -112,10 +113,10 @@ static struct register_set kept_registers(const struct machine *machine, const s
 	return kept;
 }
 
-static void store(const struct core *core, const struct row *row, const uint64_t *values, const bool *known,
+static void store(const struct process *process, const struct row *row, const uint64_t *values, const bool *known,
 		  uint64_t cfa, struct registers *registers)
 {
-	const struct machine *machine = core->machine;
+	const struct machine *machine = process->machine;
 	struct register_set kept = kept_registers(machine, row);
 
 	registers->known.bits[0] &= kept.bits[0];
@@ -130,7 +131,7 @@ static void store(const struct core *core, const struct row *row, const uint64_t
 		else if (row->rules[i].column != machine->sp)
 			registers_forget(registers, row->rules[i].column);
 	}
-	registers->value[machine->sp] &= word_mask(core->encoding);
+	registers->value[machine->sp] &= word_mask(process->encoding);
 	/* The call overwrote what the caller had there. */
 	if (!row->signal_frame)
 		registers_forget(registers, row->return_column);
@@ -139,7 +140,7 @@ static void store(const struct core *core, const struct row *row, const uint64_t
 /* A step by a frame record loses sp. If the next function made such a record too, its row says how far from the CFA. */
 static bool cfa_from_record(struct evaluation *evaluation, const struct rule *return_rule, uint64_t *cfa)
 {
-	const struct machine *machine = evaluation->core->machine;
+	const struct machine *machine = evaluation->process->machine;
 	const struct rule *rule = &evaluation->row->cfa;
 
 	if (!machine->record_pointer || rule->kind != RULE_REGISTER || rule->base != machine->sp)
@@ -153,9 +154,9 @@ static bool cfa_from_record(struct evaluation *evaluation, const struct rule *re
 	return true;
 }
 
-struct step row_apply(struct core *core, const struct row *row, struct registers *registers)
+struct step row_apply(struct process *process, const struct row *row, struct registers *registers)
 {
-	struct evaluation evaluation = {.core = core, .row = row, .registers = registers};
+	struct evaluation evaluation = {.process = process, .row = row, .registers = registers};
 	const struct rule *return_rule = row_rule(row, row->return_column);
 	uint64_t values[REGISTER_COUNT], cfa, pc;
 	bool known[REGISTER_COUNT];
@@ -164,7 +165,7 @@ struct step row_apply(struct core *core, const struct row *row, struct registers
 		return (struct step){.result = STEP_OUTERMOST};
 	if (!evaluate(&evaluation, &row->cfa, &cfa) && !cfa_from_record(&evaluation, return_rule, &cfa))
 		return failed(&evaluation);
-	evaluation.cfa = cfa & word_mask(core->encoding);
+	evaluation.cfa = cfa & word_mask(process->encoding);
 	if (return_rule ? !evaluate(&evaluation, return_rule, &pc) : !fetch(&evaluation, row->return_column, &pc))
 		return failed(&evaluation);
 
@@ -173,9 +174,9 @@ struct step row_apply(struct core *core, const struct row *row, struct registers
 		values[i] = pc;
 		known[i] = &row->rules[i] == return_rule || evaluate(&evaluation, &row->rules[i], &values[i]);
 	}
-	store(core, row, values, known, evaluation.cfa, registers);
-	registers->pc = pc & core->code_mask;
-	registers->alternate_mode = pc & core->machine->mode_bit;
+	store(process, row, values, known, evaluation.cfa, registers);
+	registers->pc = pc & process->code_mask;
+	registers->alternate_mode = pc & process->machine->mode_bit;
 	registers->interrupted = row->signal_frame;
 
 	unsigned kind = return_rule ? return_rule->kind : RULE_NONE;

@@ -2,7 +2,7 @@
  * row_apply() is the only evaluator. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 enum rule_kind {
 	RULE_NONE,          /* the register is unchanged if the ABI preserves it, and otherwise lost */
@@ -76,4 +76,4 @@ static inline struct step step_failed(const char *reason)
 }
 
 /* Turns a frame's registers into its caller's. A register that cannot be had becomes unknown. */
-struct step row_apply(struct core *core, const struct row *row, struct registers *registers);
+struct step row_apply(struct process *process, const struct row *row, struct registers *registers);

@@ -1,6 +1,6 @@
 #include "cmd/program.h"
-#include "report/json_writer.h"
-#include "triage/group_lines.h"
+#include "group/group_lines.h"
+#include "report/format/json_writer.h"
 
 #include <argp.h>
 #include <dirent.h>

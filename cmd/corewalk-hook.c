@@ -1,8 +1,8 @@
-#include "cmd/hook/inventory.h"
-#include "cmd/hook/log.h"
-#include "cmd/hook/store.h"
-#include "cmd/hook/supervisor.h"
 #include "cmd/program.h"
+#include "hook/inventory.h"
+#include "hook/log.h"
+#include "hook/store.h"
+#include "hook/supervisor.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -21,7 +21,7 @@ struct run {
 	struct arena arena;
 	struct arguments arguments;
 	struct outputs outputs;
-	struct verdict verdict;
+	struct supervision supervision;
 	int status;
 };
 
@@ -45,7 +45,7 @@ static const char *signal_name(struct run *run)
 static bool write_short_report(struct run *run)
 {
 	const struct crash *crash = &run->arguments.crash;
-	const struct outcome *outcome = &run->verdict.outcome;
+	const struct outcome *outcome = &run->supervision.outcome;
 	struct report report = {
 		.core.path = "-",
 		.process = {.pid = {crash->pid != 0, crash->pid},
@@ -65,13 +65,13 @@ static bool write_short_report(struct run *run)
 static void log_crash(struct run *run, const char *whereabouts)
 {
 	const struct crash *crash = &run->arguments.crash;
-	const struct outcome *outcome = &run->verdict.outcome;
+	const struct outcome *outcome = &run->supervision.outcome;
 	const char *pid = crash->pid ? arena_printf(&run->arena, "pid %" PRIu64 ", ", crash->pid) : "";
 	const char *subject = arena_printf(&run->arena, "%s (%suid %" PRIu64 ") crashed with %s",
 					   *outcome->name ? outcome->name : "a process", pid, crash->uid,
 					   crash->signal ? signal_name(run) : "a signal");
 	const char *cause =
-		run->verdict.user_may_read || !outcome->walked ? outcome->cause : "the cause is for root alone";
+		run->supervision.user_may_read || !outcome->walked ? outcome->cause : "the cause is for root alone";
 
 	complain(run, outcome->walked ? LOG_CRIT : LOG_WARNING, subject,
 		 arena_printf(&run->arena, "%s%s; %s", outcome->walked ? "" : "no stacks: ", cause, whereabouts));
@@ -92,8 +92,8 @@ static const char *describe_entry(struct run *run, const struct store_entry *ent
 static struct store_entry plan_entry(struct run *run)
 {
 	const struct crash *crash = &run->arguments.crash;
-	const struct outcome *outcome = &run->verdict.outcome;
-	bool for_user = geteuid() == 0 && run->verdict.user_may_read;
+	const struct outcome *outcome = &run->supervision.outcome;
+	bool for_user = geteuid() == 0 && run->supervision.user_may_read;
 	enum keep allowed = crash->limit ? run->arguments.settings.keep : KEEP_NONE;
 	enum keep fallback = allowed != KEEP_NONE && outcome->has_slim ? KEEP_SLIM : KEEP_NONE;
 
@@ -111,7 +111,7 @@ static bool store_crash(struct run *run, const struct store *store, struct error
 {
 	struct store_entry entry = plan_entry(run);
 
-	if (!run->verdict.outcome.walked && !write_short_report(run))
+	if (!run->supervision.outcome.walked && !write_short_report(run))
 		return error_set(error, "%s", strerror(errno));
 	if (!store_add(store, &entry, error))
 		return false;
@@ -119,7 +119,7 @@ static bool store_crash(struct run *run, const struct store *store, struct error
 	const char *whereabouts = describe_entry(run, &entry, path);
 	log_crash(run, whereabouts);
 	/* Whoever runs it by hand must hear of what is left out. After a failed walk, the log's line has told them. */
-	if (run->verdict.outcome.walked && (!entry.stored || entry.no_core))
+	if (run->supervision.outcome.walked && (!entry.stored || entry.no_core))
 		program_complain(store->settings->dir, whereabouts);
 	if (entry.stored)
 		puts(path);
@@ -151,13 +151,13 @@ static void work(void *data)
 	bool has_store = store_open(&store, &error);
 	if (has_store && settings->keep == KEEP_FULL)
 		store_prepare_full(&store, &run->outputs);
-	run->verdict = supervisor_run(&run->arena, &run->arguments, &run->outputs);
+	run->supervision = supervisor_run(&run->arena, &run->arguments, &run->outputs);
 
 	/* Nothing is logged before the core is read, since what crashed may be the log's own service. */
 	vec_each (fault, &run->arguments.config_faults.lines)
 		complain(run, LOG_WARNING, run->arguments.config, *fault);
 	if (has_store && store_crash(run, &store, &error)) {
-		run->status = run->verdict.outcome.walked ? EXIT_SUCCESS : EXIT_INCOMPLETE;
+		run->status = run->supervision.outcome.walked ? EXIT_SUCCESS : EXIT_INCOMPLETE;
 		return;
 	}
 	log_crash(run, "nothing is stored");

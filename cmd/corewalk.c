@@ -1,6 +1,8 @@
 #include "cmd/options.h"
 #include "cmd/program.h"
 #include "cmd/slim_file.h"
+#include "core/sources.h"
+#include "report/build/rounds.h"
 
 #include <argp.h>
 #include <signal.h>
@@ -18,14 +20,33 @@ struct run {
 	struct writer out;
 };
 
-static struct core *open_core(struct run *run, struct error *error)
+static struct process_source *open_source(struct run *run, struct error *error)
 {
 	const struct options *options = &run->options;
-	struct core_options core_options = {
-		.find_machine = arch_find_machine, .files = options->files, .record_pages = options->slim};
-	struct source *source = input_open(&run->arena, options->core, &options->input, &run->warnings, error);
+	struct source_request request = {.pid = options->pid};
 
-	return source ? core_open(&run->arena, source, &core_options, &run->warnings, error) : NULL;
+	if (!options->pid)
+		request.bytes = input_open(&run->arena, options->core, &options->input, &run->warnings, error);
+	return request.pid || request.bytes ? sources_open(&run->arena, &request) : NULL;
+}
+
+/* NULL after a complaint. */
+static const struct report *make_report(struct run *run)
+{
+	const struct options *options = &run->options;
+	struct round_options rounds = {arch_find_machine, &options->files, &options->build, options->slim};
+	struct process *process;
+	struct error error;
+	struct process_source *source = open_source(run, &error);
+	const struct report *report = source ? rounds_report(source, &rounds, &run->warnings, &process, &error) : NULL;
+	bool slim_failed = report && options->slim && !slim_file_write(process, report, options, &error);
+
+	if (source && source->release)
+		source->release(source);
+	if (report && !slim_failed)
+		return report;
+	program_complain(slim_failed ? options->slim : options->core, error.text);
+	return NULL;
 }
 
 static void work(void *data)
@@ -40,16 +61,9 @@ static void work(void *data)
 		program_complain(bad_folder, error.text);
 		return;
 	}
-	struct core *core = open_core(run, &error);
-	const struct report *report = core ? triage_report(core, &run->options.triage, &error) : NULL;
-	if (!report) {
-		program_complain(run->options.core, error.text);
+	const struct report *report = make_report(run);
+	if (!report)
 		return;
-	}
-	if (run->options.slim && !slim_file_write(core, report, &run->options, &error)) {
-		program_complain(run->options.slim, error.text);
-		return;
-	}
 	vec_each (thread, &report->threads)
 		if (!thread->complete)
 			status = EXIT_INCOMPLETE;

@@ -1,5 +1,6 @@
 #include "cmd/options.h"
 
+#include "base/text.h"
 #include "cmd/program.h"
 
 #include <argp.h>
@@ -33,6 +34,7 @@ enum {
 static const struct argp_option table[] = {
 	{NULL, 0, NULL, 0, "Input:", 1},
 	{"core", 'c', "FILE", 0, "The core; - is standard input", 0},
+	{"pid", 'p', "PID", 0, "A live process in place of a core; it is stopped for a moment, and goes on", 0},
 	{"exe", 'e', "FILE", 0, "The executable, in place of the one that the core names", 0},
 	{"sysroot", KEY_SYSROOT, "DIR", 0, "Look for the paths that the core names under DIR, and never on this host",
 	 0},
@@ -49,10 +51,7 @@ static const struct argp_option table[] = {
 	{"skip", KEY_SKIP, "N", 0, "Leave out each thread's first N frames", 0},
 	{"no-fold", KEY_NO_FOLD, NULL, 0, "Print every round of a cycle and every thread of a group", 0},
 	{"names-only", KEY_NAMES_ONLY, NULL, 0, "Symbol tables alone: no files, lines or inlined frames", 0},
-	{"unwind", KEY_UNWIND, "METHOD,...", 0,
-	 "Use only these of: signal, cfi, exidx, ia64, jit, go, code-analysis, frame-pointer, bad-call, tail-call, "
-	 "scan",
-	 0},
+	{"unwind", KEY_UNWIND, "METHOD,...", 0, "Use only these methods; corewalk(1) lists them", 0},
 
 	{NULL, 0, NULL, 0, "More detail:", 3},
 	{"args", KEY_ARGS, NULL, 0, "The arguments of each frame", 0},
@@ -156,17 +155,31 @@ static const char *cache_folder(struct arena *arena)
 	return home && *home == '/' ? arena_printf(arena, "%s/.cache/corewalk", home) : NULL;
 }
 
+static const char *perf_map_folder(struct arena *arena, const struct options *options)
+{
+	if (options->pid)
+		return arena_printf(arena, "%s/root/tmp/", options->core);
+	return strcmp(options->core, "-") == 0
+		       ? NULL
+		       : arena_string(arena, options->core, (size_t)(text_base_name(options->core) - options->core));
+}
+
 static void finish(struct argp_state *state, struct parser *parser)
 {
 	struct options *options = parser->options;
 
+	if (options->pid && options->core)
+		argp_error(state, "name a core or a live process, not both");
+	if (options->pid)
+		options->core = arena_printf(parser->arena, "/proc/%d", options->pid);
 	assign_operands(state, parser);
+	options->build.walk.runtimes.perf_map_folder = perf_map_folder(parser->arena, options);
 	options->input.progress = isatty(STDERR_FILENO);
 	options->input.find_machine = arch_find_machine;
-	options->triage.core_path = options->core;
-	options->triage.modules = options->output.modules || options->format->needs_modules;
-	options->triage.fold &= options->format->can_fold;
-	options->triage.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
+	options->build.core_path = options->core;
+	options->build.modules = options->output.modules || options->format->needs_modules;
+	options->build.fold &= options->format->can_fold;
+	options->build.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
 }
 
 /* The switch that an option without an argument turns on, or NULL. */
@@ -182,15 +195,15 @@ static bool *switch_for(struct parser *parser, int key)
 	case KEY_NO_CACHE:
 		return &parser->no_cache;
 	case KEY_NAMES_ONLY:
-		return &options->triage.symbolize.names_only;
+		return &options->build.symbolize.names_only;
 	case KEY_ARGS:
-		return &options->triage.args;
+		return &options->build.args;
 	case KEY_LOCALS:
-		return &options->triage.locals;
+		return &options->build.locals;
 	case KEY_REGISTERS:
-		return &options->triage.registers;
+		return &options->build.registers;
 	case KEY_SOURCE:
-		return &options->triage.source;
+		return &options->build.source;
 	case KEY_MODULES:
 		return &options->output.modules;
 	default:
@@ -209,7 +222,7 @@ static const char **path_for(struct options *options, int key)
 	case KEY_SYSROOT:
 		return &options->files.sysroot;
 	case KEY_PERF_MAP:
-		return &options->triage.walk.perf_map;
+		return &options->build.walk.runtimes.perf_map;
 	case KEY_SLIM:
 		return &options->slim;
 	default:
@@ -221,7 +234,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	struct parser *parser = state->input;
 	struct options *options = parser->options;
-	struct triage_options *triage = &options->triage;
+	struct build_options *build = &options->build;
 	bool *flag = switch_for(parser, key);
 	const char **path = path_for(options, key);
 
@@ -234,21 +247,26 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case 't':
 		if (strcmp(argument, "crashed") == 0)
-			triage->crashed_thread = true;
+			build->crashed_thread = true;
 		else
-			vec_push(parser->arena, &triage->tids, (int32_t)parse_count(state, "--thread", argument));
+			vec_push(parser->arena, &build->tids, (int32_t)parse_count(state, "--thread", argument));
+		return 0;
+	case 'p':
+		options->pid = (int32_t)parse_count(state, "--pid", argument);
+		if (!options->pid)
+			argp_error(state, "--pid needs a number above 0");
 		return 0;
 	case 'n':
-		triage->max_frames = parse_count(state, "--max-frames", argument);
+		build->max_frames = parse_count(state, "--max-frames", argument);
 		return 0;
 	case KEY_SKIP:
-		triage->skip = parse_count(state, "--skip", argument);
+		build->skip = parse_count(state, "--skip", argument);
 		return 0;
 	case KEY_NO_FOLD:
-		triage->fold = false;
+		build->fold = false;
 		return 0;
 	case KEY_UNWIND:
-		triage->walk.methods = parse_methods(state, argument);
+		build->walk.methods = parse_methods(state, argument);
 		return 0;
 	case KEY_JSON:
 	case KEY_FORMAT:
@@ -283,7 +301,7 @@ void options_parse(struct arena *arena, int argc, char **argv, struct options *o
 	static const struct argp argp = {
 		.options = table,
 		.parser = parse_option,
-		.args_doc = "CORE [EXECUTABLE]",
+		.args_doc = "CORE [EXECUTABLE]\n-p PID",
 		.doc = "Print why a process died and every thread's stack, from its core dump.\v"
 		       "The exit status is 0 if every stack is complete, 1 if some stack is not, 2 if there is no "
 		       "report, "
@@ -291,7 +309,7 @@ void options_parse(struct arena *arena, int argc, char **argv, struct options *o
 	};
 	struct parser parser = {.arena = arena, .options = options};
 
-	*options = (struct options){.triage = {.walk.methods = METHODS_ALL, .fold = true}, .format = &format_text};
+	*options = (struct options){.build = {.walk.methods = METHODS_ALL, .fold = true}, .format = &format_text};
 	if (argp_parse(&argp, argc, argv, 0, NULL, &parser) != 0)
 		arena_exhausted(arena);
 }

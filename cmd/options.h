@@ -1,16 +1,18 @@
 /* The command line of corewalk. */
 #pragma once
 
-#include "core/input.h"
-#include "report/format.h"
-#include "triage/triage.h"
+#include "core/input/input.h"
+#include "locate/files.h"
+#include "report/build/build.h"
+#include "report/format/format.h"
 
 struct options {
-	const char *core;
+	const char *core; /* with `pid`, the process's folder in /proc */
+	int32_t pid;
 	const char *slim; /* where to write a slim copy, or NULL */
 	struct input_options input;
 	struct files files;
-	struct triage_options triage;
+	struct build_options build;
 	const struct format *format;
 	struct format_options output;
 };

@@ -1,6 +1,6 @@
 #include "cmd/program.h"
 
-#include "report/escape.h"
+#include "report/format/escape.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "cmd/slim_file.h"
 
-#include "core/image.h"
-#include "triage/live.h"
+#include "elf/image.h"
+#include "report/build/slim_pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,27 +22,27 @@ static bool is_same_file(const char *path, const struct stat *file)
 	return path && stat(path, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
 }
 
-static bool is_input(struct core *core, const struct options *options, const struct stat *file)
+static bool is_input(struct process *process, const struct options *options, const struct stat *file)
 {
 	const char *path = strcmp(options->core, "-") == 0 ? "/dev/stdin" : options->core;
 	struct stat folder;
 
-	vec_each (module, &core->modules)
+	vec_each (module, &process->modules)
 		if (((*module)->image && is_same_file((*module)->image->path, file)) ||
 		    ((*module)->debug_image && is_same_file((*module)->debug_image->path, file)))
 			return true;
 	/* The operand may be an ABRT problem directory. */
-	if (stat(dirname(arena_string(core->arena, options->slim, SIZE_MAX)), &folder) == 0 &&
+	if (stat(dirname(arena_string(process->arena, options->slim, SIZE_MAX)), &folder) == 0 &&
 	    is_same_file(path, &folder))
 		return true;
 	return is_same_file(path, file) || is_same_file(options->files.executable, file);
 }
 
-static bool check_target(struct core *core, const struct options *options, struct error *error)
+static bool check_target(struct process *process, const struct options *options, struct error *error)
 {
 	struct stat status;
 
-	if (!core->machine)
+	if (!process->machine)
 		return error_set(error, "the core's machine is not supported, so its stacks cannot be picked out");
 	if (strcmp(options->slim, "-") == 0)
 		return error_set(error, "standard output carries the report; name a file for the slim core");
@@ -50,14 +50,14 @@ static bool check_target(struct core *core, const struct options *options, struc
 		return true;
 	if (!S_ISREG(status.st_mode))
 		return error_set(error, "not a regular file, so the slim core does not replace it");
-	if (is_input(core, options, &status))
+	if (is_input(process, options, &status))
 		return error_set(error, "the slim core would replace an input; name another file");
 	return true;
 }
 
 /* Whatever was asked to be shown, the copy must serve every thread and frame. */
-static const struct report *whole_report(struct core *core, const struct report *report, struct triage_options options,
-					 struct error *error)
+static const struct report *whole_report(struct process *process, const struct report *report,
+					 struct build_options options, struct error *error)
 {
 	if (!options.tids.count && !options.crashed_thread && !options.skip && !options.max_frames &&
 	    options.walk.methods == METHODS_ALL && !options.symbolize.names_only)
@@ -65,7 +65,7 @@ static const struct report *whole_report(struct core *core, const struct report 
 	options.tids.count = options.skip = options.max_frames = 0;
 	options.crashed_thread = options.symbolize.names_only = false;
 	options.walk.methods = METHODS_ALL;
-	return triage_report(core, &options, error);
+	return build_report(process, &options, error);
 }
 
 static void remove_temporary(void *data)
@@ -82,22 +82,23 @@ static void put(void *out, const void *data, size_t size)
 	writer_bytes(out, data, size);
 }
 
-bool slim_file_write(struct core *core, const struct report *report, const struct options *options, struct error *error)
+bool slim_file_write(struct process *process, const struct report *report, const struct options *options,
+		     struct error *error)
 {
-	if (!check_target(core, options, error))
+	if (!check_target(process, options, error))
 		return false;
-	report = whole_report(core, report, options->triage, error);
+	report = whole_report(process, report, options->build, error);
 	if (!report)
 		return false;
-	struct slim slim = live_pages(core, report);
+	struct slim slim = slim_pages(process, report);
 
-	struct temporary *temporary = arena_new(core->arena, struct temporary);
-	temporary->path = arena_printf(core->arena, "%s/.corewalk-XXXXXX",
-				       dirname(arena_string(core->arena, options->slim, SIZE_MAX)));
+	struct temporary *temporary = arena_new(process->arena, struct temporary);
+	temporary->path = arena_printf(process->arena, "%s/.corewalk-XXXXXX",
+				       dirname(arena_string(process->arena, options->slim, SIZE_MAX)));
 	writer_start(&temporary->out, mkostemp(temporary->path, O_CLOEXEC));
 	if (temporary->out.fd < 0)
 		return error_set(error, "%s", strerror(errno));
-	arena_defer(core->arena, remove_temporary, temporary);
+	arena_defer(process->arena, remove_temporary, temporary);
 
 	slim_write(&slim, (struct slim_output){put, &temporary->out});
 	if (!writer_flush(&temporary->out))

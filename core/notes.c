@@ -1,7 +1,7 @@
 #include "core/notes.h"
 
 #include "base/limits.h"
-#include "core/core.h"
+#include "process/signals.h"
 
 #include <inttypes.h>
 
@@ -18,7 +18,7 @@ enum {
 
 /* The part of the core that was read last. One read covers the notes of a thread that matter. */
 struct window {
-	struct source *source;
+	struct byte_source *source;
 	uint64_t offset;
 	size_t size;
 	uint8_t data[PRSTATUS_MAX_SIZE];
@@ -35,30 +35,29 @@ static struct bytes window_view(struct window *window, uint64_t offset, size_t s
 	return bytes_slice((struct bytes){window->data, window->size}, offset - window->offset, size);
 }
 
-static bool read_status(struct core *core, struct bytes data)
+static bool read_status(struct core_file *core, struct process *process, struct bytes data)
 {
-	bool wide = core->encoding.word == 8;
-	struct reader reader = reader_at(data, PRSTATUS_SIGNAL_AT, core->encoding);
+	bool wide = process->encoding.word == 8;
+	struct reader reader = reader_at(data, PRSTATUS_SIGNAL_AT, process->encoding);
 	int32_t signal = reader_u16(&reader);
 
 	reader_seek(&reader, wide ? 32 : 24);
-	struct thread thread = {.tid = (int32_t)reader_u32(&reader), .first_note = core->notes.of_threads.count};
+	struct thread thread = {.tid = (int32_t)reader_u32(&reader), .first_note = core->thread_notes.count};
 	if (reader.failed)
 		return false;
 	struct bytes general = bytes_slice(data, wide ? 112 : 72, UINT64_MAX);
-	thread.general = (struct bytes){arena_copy(core->arena, general.data, general.size), general.size};
-	if (!core->notes.threads.count && !core->notes.signal.detailed)
-		core->notes.signal.number = signal;
-	vec_push(core->arena, &core->notes.threads, thread);
+	thread.general = (struct bytes){arena_copy(process->arena, general.data, general.size), general.size};
+	if (!process->threads.count && !process->signal.detailed)
+		process->signal.number = signal;
+	vec_push(process->arena, &process->threads, thread);
 	return true;
 }
 
 /* The size tells the three layouts apart: 64-bit, and 32-bit with IDs of 16 or of 32 bits. */
-static bool read_process(struct core *core, struct bytes data)
+static bool read_process(struct process *process, struct bytes data)
 {
-	struct notes *notes = &core->notes;
 	size_t id_size = data.size == 124 ? 2 : 4;
-	struct reader reader = reader_at(data, (uint64_t)2 * core->encoding.word, core->encoding);
+	struct reader reader = reader_at(data, (uint64_t)2 * process->encoding.word, process->encoding);
 	uint32_t uid = (uint32_t)reader_uint(&reader, id_size);
 
 	reader_skip(&reader, id_size);
@@ -68,56 +67,38 @@ static bool read_process(struct core *core, struct bytes data)
 	if (reader.failed)
 		return false;
 
-	char *command_line = arena_string(core->arena, (const char *)arguments.data, arguments.size);
+	char *command_line = arena_string(process->arena, (const char *)arguments.data, arguments.size);
 	for (size_t length = strlen(command_line); length && command_line[length - 1] == ' '; length--)
 		command_line[length - 1] = '\0';
-	notes->has_process = true;
-	notes->pid = pid;
-	notes->uid = uid;
-	notes->name = arena_string(core->arena, (const char *)name.data, name.size);
-	notes->command_line = command_line;
-	return true;
-}
-
-bool notes_parse_signal(struct bytes bytes, struct encoding encoding, struct signal_info *signal)
-{
-	struct reader reader = reader_of(bytes, encoding);
-	struct signal_info found = {.number = (int32_t)reader_u32(&reader), .detailed = true};
-
-	reader_u32(&reader); /* si_errno */
-	found.code = (int32_t)reader_u32(&reader);
-	reader_seek(&reader, encoding.word == 8 ? 16 : 12);
-	struct reader sender = reader;
-	found.address = reader_word(&reader);
-	found.sender_pid = (int32_t)reader_u32(&sender);
-	found.sender_uid = reader_u32(&sender);
-	if (sender.failed)
-		return false;
-	*signal = found;
+	process->has_ids = true;
+	process->pid = pid;
+	process->uid = uid;
+	process->name = arena_string(process->arena, (const char *)name.data, name.size);
+	process->command_line = command_line;
 	return true;
 }
 
 /* gcore writes one for each thread, and the first is that of the thread with the signal. */
-static bool read_signal(struct core *core, struct bytes data)
+static bool read_signal(struct process *process, struct bytes data)
 {
 	struct signal_info signal;
 
-	if (!notes_parse_signal(data, core->encoding, &signal))
+	if (!signals_parse(data, process->encoding, &signal))
 		return false;
-	if (core->notes.threads.count == 1 && signal.number == core->notes.signal.number)
-		core->notes.signal = signal;
+	if (process->threads.count == 1 && signal.number == process->signal.number)
+		process->signal = signal;
 	return true;
 }
 
-static bool read_files(struct core *core, struct bytes data)
+static bool read_files(struct core_file *core, struct process *process, struct bytes data)
 {
-	struct reader ranges = reader_of(data, core->encoding);
+	struct reader ranges = reader_of(data, process->encoding);
 	uint64_t count = reader_word(&ranges), unit = reader_word(&ranges);
-	uint64_t entry_size = (uint64_t)3 * core->encoding.word;
+	uint64_t entry_size = (uint64_t)3 * process->encoding.word;
 
 	if (ranges.failed || count > reader_left(&ranges) / entry_size)
 		return false;
-	struct reader names = reader_at(data, ranges.offset + count * entry_size, core->encoding);
+	struct reader names = reader_at(data, ranges.offset + count * entry_size, process->encoding);
 	for (uint64_t i = 0; i < count; i++) {
 		struct mapped_file file;
 		file.start = reader_word(&ranges);
@@ -127,36 +108,35 @@ static bool read_files(struct core *core, struct bytes data)
 		if (names.failed)
 			return false;
 		if (file.start < file.end)
-			vec_push(core->arena, &core->notes.files, file);
+			vec_push(process->arena, &core->files, file);
 	}
 	return true;
 }
 
 /* Returns false if the note is malformed. */
-static bool read_note(struct core *core, struct window *window, struct note note)
+static bool read_note(struct core_file *core, struct process *process, struct window *window, struct note note)
 {
-	struct notes *notes = &core->notes;
-
 	switch (note.type) {
 	case NT_PRSTATUS:
-		return read_status(core, window_view(window, note.offset, note.size));
+		return read_status(core, process, window_view(window, note.offset, note.size));
 	case NT_PRPSINFO:
-		return read_process(core, window_view(window, note.offset, note.size));
+		return read_process(process, window_view(window, note.offset, note.size));
 	case NT_SIGINFO:
-		return read_signal(core, window_view(window, note.offset, (size_t)min_u64(note.size, SIGINFO_SIZE)));
+		return read_signal(process, window_view(window, note.offset, (size_t)min_u64(note.size, SIGINFO_SIZE)));
 	case NT_AUXV:
-		if (!notes->auxv.size)
-			notes->auxv =
-				source_load(core->arena, core->source, note.offset, min_u64(note.size, AUXV_MAX_SIZE));
+		if (!process->auxv.size)
+			process->auxv = byte_source_load(process->arena, core->bytes, note.offset,
+							 min_u64(note.size, AUXV_MAX_SIZE));
 		return true;
 	case NT_FILE:
-		return notes->files.count ||
+		return core->files.count ||
 		       (note.size <= LIMIT_NOTE_SIZE &&
-			read_files(core, source_load(core->arena, core->source, note.offset, note.size)));
+			read_files(core, process,
+				   byte_source_load(process->arena, core->bytes, note.offset, note.size)));
 	default:
-		if (notes->threads.count) {
-			vec_push(core->arena, &notes->of_threads, note);
-			vec_last(&notes->threads)->note_count++;
+		if (process->threads.count) {
+			vec_push(process->arena, &core->thread_notes, note);
+			vec_last(&process->threads)->note_count++;
 		}
 		return true;
 	}
@@ -173,12 +153,13 @@ static uint64_t padded(uint32_t size)
 	return ((uint64_t)size + 3) & ~(uint64_t)3;
 }
 
-static bool read_segment(struct core *core, struct window *window, const struct segment *segment, struct error *error)
+static bool read_segment(struct core_file *core, struct process *process, struct window *window,
+			 const struct segment *segment, struct error *error)
 {
 	for (uint64_t at = 0; at + NOTE_HEADER_SIZE <= segment->file_size;) {
 		uint64_t offset = segment->offset + at;
 		struct reader reader =
-			reader_of(window_view(window, offset, NOTE_HEADER_SIZE + OWNER_MAX_SIZE), core->encoding);
+			reader_of(window_view(window, offset, NOTE_HEADER_SIZE + OWNER_MAX_SIZE), process->encoding);
 		uint32_t owner_size = reader_u32(&reader);
 		struct note note = {.size = reader_u32(&reader)};
 		note.type = reader_u32(&reader);
@@ -186,69 +167,34 @@ static bool read_segment(struct core *core, struct window *window, const struct 
 		if (reader.failed || (!owner_size && !note.size))
 			break; /* truncation has a warning of its own, and zeros are padding */
 		if (note.offset - segment->offset + note.size > segment->file_size) {
-			warnings_add(core->warnings,
+			warnings_add(process->warnings,
 				     "the note at offset 0x%" PRIx64 " is damaged, and those behind it are lost",
 				     offset);
 			break;
 		}
-		if (is_kernels(reader_bytes(&reader, owner_size)) && !read_note(core, window, note))
-			warnings_add(core->warnings,
+		if (is_kernels(reader_bytes(&reader, owner_size)) && !read_note(core, process, window, note))
+			warnings_add(process->warnings,
 				     "the note of type 0x%" PRIx32 " at offset 0x%" PRIx64 " is damaged or cut short",
 				     note.type, offset);
-		if (core->notes.threads.count > LIMIT_THREADS)
+		if (process->threads.count > LIMIT_THREADS)
 			return error_set(error, "the core has more threads than the limit of %d", LIMIT_THREADS);
 		at = note.offset - segment->offset + padded(note.size);
 	}
 	return true;
 }
 
-bool notes_read(struct core *core, struct error *error)
+bool notes_read(struct core_file *core, struct process *process, struct error *error)
 {
-	struct window window = {.source = core->source};
+	struct window window = {.source = core->bytes};
 	uint64_t read_up_to = 0;
 
 	vec_each (segment, &core->segments) {
 		/* Segments that name the same notes again would multiply the work. */
-		if (segment->type != PT_NOTE || segment->offset < read_up_to || segment->offset >= core->source->size)
+		if (segment->type != PT_NOTE || segment->offset < read_up_to || segment->offset >= core->bytes->size)
 			continue;
-		if (!read_segment(core, &window, segment, error))
+		if (!read_segment(core, process, &window, segment, error))
 			return false;
-		read_up_to = segment->offset + min_u64(segment->file_size, core->source->size);
+		read_up_to = segment->offset + min_u64(segment->file_size, core->bytes->size);
 	}
 	return true;
-}
-
-uint64_t notes_auxv(const struct core *core, uint64_t type)
-{
-	/* The vector has the shape of a dynamic section: pairs of words that end with a zero tag. */
-	return elf_dynamic_value(reader_of(core->notes.auxv, core->encoding), type);
-}
-
-struct bytes notes_of_thread(const struct core *core, const struct thread *thread, uint32_t type, uint8_t *buffer,
-			     size_t size)
-{
-	for (size_t i = 0; i < thread->note_count; i++) {
-		const struct note *note = &core->notes.of_threads.at[thread->first_note + i];
-		if (note->type == type)
-			return (struct bytes){buffer, core->source->read(core->source, note->offset, buffer,
-									 (size_t)min_u64(size, note->size))};
-	}
-	return (struct bytes){0};
-}
-
-bool notes_registers(const struct core *core, const struct thread *thread, bool for_values, struct registers *registers)
-{
-	bool has_pc = false;
-	uint8_t buffer[1024];
-
-	*registers = (struct registers){0};
-	for (const struct register_note *note = core->machine->notes; note->type; note++) {
-		if (note->for_values && !for_values)
-			continue;
-		struct bytes data = note->type == NT_PRSTATUS
-					    ? thread->general
-					    : notes_of_thread(core, thread, note->type, buffer, sizeof buffer);
-		has_pc |= machine_load_registers(core, note->runs, data, registers);
-	}
-	return has_pc;
 }

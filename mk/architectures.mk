@@ -8,5 +8,5 @@ HOST_LIBRARIES = $(filter %-dev,$(BUILD_PACKAGES))
 .PHONY: check-hosts
 
 check-hosts: $(BUILD)/corewalk
-	+scripts/check-host $< $(BUILD)/hosts/i386 i686-linux-gnu $(HOST_LIBRARIES)
+	+scripts/check-host $< $(BUILD)/hosts/i386 i686-linux-gnu $(filter-out libisal-dev,$(HOST_LIBRARIES))
 	+ZYDIS=source scripts/check-host $< $(BUILD)/hosts/s390x s390x-linux-gnu $(filter-out libzydis-dev,$(HOST_LIBRARIES))

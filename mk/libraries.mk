@@ -1,18 +1,27 @@
 # The libraries that the programs link.
 #
-# Loading them as shared libraries would take longer than the walk of a small core, so their archives are linked.
-# `make LINK=shared` is for distributions, whose updates of a library must reach its users.
+# They are shared, so that a distribution's updates reach them. `make LINK=archives` starts a little sooner.
 
-BUILD_PACKAGES += libelf-dev libdw-dev libiberty-dev libzstd-dev liblzma-dev liblz4-dev zlib1g-dev libdeflate-dev \
+BUILD_PACKAGES += libelf-dev libdw-dev libiberty-dev libzstd-dev liblzma-dev liblz4-dev zlib1g-dev libmd-dev \
 	libdebuginfod-dev libjson-c-dev
 
-LINK ?= archives
+LINK ?= shared
 LINK_FLAGS.archives = -Wl,-Bstatic
 LINK_FLAGS.shared =
+# From Debian 13 on, the archive of lz4 needs that of xxHash.
+ARCHIVE_LIBS.archives = $(filter /%,$(shell $(CC) -print-file-name=libxxhash.a))
+
+# ISA-L inflates twice as fast as zlib, and unlike libdeflate it can stop and go on. Debian has none for i386.
+INFLATE ?= $(if $(filter i386-%,$(shell $(CC) -print-multiarch 2>/dev/null || dpkg --print-architecture)-),zlib,isal)
+SOURCES := $(filter-out base/deflate/%,$(SOURCES)) base/deflate/$(INFLATE).c
+ifeq ($(INFLATE),isal)
+BUILD_PACKAGES += libisal-dev
+INFLATE_LIBS = -lisal
+endif
 
 # Debian has no archive of Zydis.
 LIBS = -Wl,--as-needed -Wl,--push-state $(LINK_FLAGS.$(LINK)) -ldw -lelf -liberty -ljson-c -lzstd -llzma -llz4 \
-	-ldeflate -lz -lresolv -Wl,--pop-state $(ZYDIS_LIBS) -pthread $(LDLIBS)
+	$(INFLATE_LIBS) -lmd -lz $(ARCHIVE_LIBS.$(LINK)) -lresolv -Wl,--pop-state $(ZYDIS_LIBS) -pthread $(LDLIBS)
 
 # Debian 12 has no Zydis for s390x. ZYDIS=source downloads and builds it. With ZYDIS=no, x86 cores get no code analysis
 # and no faulting instruction.

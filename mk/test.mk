@@ -1,5 +1,6 @@
 # make check [TESTS='test/bats/NAME.bats build/test/unit/NAME']
 # make check-sanitized: the same under ASan and UBSan, in a build of its own.
+# make check-threads: those in which corewalk runs several threads, under ThreadSanitizer.
 #
 # Each file in test/unit is a program of unit tests, and each in test/tools a program that bats tests run.
 # Both link whatever they use of test/support.
@@ -10,9 +11,10 @@ SUPPORT = $(BUILD)/libsupport.a
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*.c))
 TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/tools/*.c))
 TESTS ?= $(wildcard test/bats/*.bats) $(UNITS)
+THREADED_TESTS += test/bats/cache.bats test/bats/files.bats test/bats/live.bats
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_SHARED_SIZE=0
 
-.PHONY: check check-sanitized
+.PHONY: check check-sanitized check-threads
 
 $(SUPPORT): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/support/*.c))
 	@rm -f $@
@@ -30,5 +32,9 @@ check: $(PROGRAMS) $(TOOLS) $(filter $(UNITS),$(TESTS))
 
 check-sanitized:
 	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+check-threads:
+	TSAN_OPTIONS=exitcode=99:allocator_may_return_null=1 $(MAKE) check BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' \
+		TESTS='$(THREADED_TESTS)'
 
 $(BUILD)/test/tools/starve: TEST_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc

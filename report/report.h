@@ -27,12 +27,34 @@ struct report_module {
 	const char *debug_file, *package;
 };
 
+/* What the runtimes know the code at a site to be. A site can have several roles, and the program's own has none. */
+enum site_role {
+	/* The machinery through which a process ends itself. It tells how it died, and is never to blame. */
+	ROLE_RAISE = 1 << 0,
+	ROLE_ABORT = 1 << 1,
+	ROLE_ASSERT = 1 << 2,
+	ROLE_HEAP = 1 << 3,
+	ROLE_CANARY = 1 << 4,
+	ROLE_FORTIFY = 1 << 5,
+	ROLE_TERMINATE = 1 << 6,
+	ROLE_PANIC = 1 << 7,
+	ROLE_DIVIDE = 1 << 8,
+	ROLE_MACHINERY = 1 << 9, /* any other part of it */
+	ROLES_OF_MACHINERY = (1 << 10) - 1,
+
+	ROLE_IF_STATIC = 1 << 10, /* those roles hold only where the C library is linked into the program */
+	ROLE_SYSTEM = 1 << 11,    /* in a module of the C or C++ runtime */
+	ROLE_LIBRARY = 1 << 12,   /* of a language's standard library or interpreter, in whichever module */
+};
+
 /* One level of source at one address. All frames that stand there share it. */
 struct report_site {
 	uint64_t pc;
 	const struct report_module *module;
 	const char *function, *symbol, *file;
+	const char *language;
 	uint32_t line, column; /* 0 if not known */
+	unsigned roles;        /* see enum site_role */
 	bool inlined;
 	uint32_t id; /* below report.site_count, so that a format can keep what it made of each site */
 };
@@ -62,8 +84,14 @@ struct report_frame {
 	uint32_t walked;            /* the index of the machine's frame in the walk; inlined frames have their host's */
 	bool guessed;               /* the method infers what no table states */
 	bool virtual;               /* it has no place on the machine's stack: a tail call, or an interpreter's frame */
+	bool scripted;              /* only a runtime knows it */
 	bool after_gap;             /* frames may be missing before this one */
 	bool trampoline;            /* a signal handler returns here */
+};
+
+struct report_frames {
+	struct report_frame *at;
+	size_t count, room;
 };
 
 struct report_register {
@@ -77,7 +105,7 @@ struct report_thread {
 	bool crashed, complete;
 	const char *end;
 	size_t skipped; /* the index of the first frame */
-	VEC(struct report_frame) frames;
+	struct report_frames frames;
 	VEC(struct report_register) registers;
 
 	/* Threads with the same stack form a list, whose first member stands for all in text. */
@@ -97,13 +125,14 @@ struct report_crash {
 	int signal_number; /* 0 in a snapshot */
 	const char *signal, *code;
 	struct report_number address;
-	const char *kind, *summary, *function, *message, *exception_type;
+	const char *kind, *reason, *summary, *function, *message, *exception_type;
 	struct report_number sender_pid, sender_uid;
 	const char *original_signal;
 	const char *instruction, *access;
 	const char *signature;
 	unsigned signature_version;
 	const struct report_frame *blamed; /* a copy, which no cut or fold moves */
+	const struct report_site *origin;  /* the first line to open in an editor */
 	const struct report_source *source;
 };
 

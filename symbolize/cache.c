@@ -3,10 +3,10 @@
 #include "base/vec.h"
 #include "base/writer.h"
 
+#include "base/deflate.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libdeflate.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -192,10 +192,10 @@ static size_t chunk_start(const struct cache_entry *entry, size_t chunk)
 
 static uint32_t sum_of(const struct cache_entry *entry, const uint8_t *contents, size_t chunk)
 {
-	uint32_t seed = libdeflate_crc32((uint32_t)chunk, entry->name, strlen(entry->name));
+	uint32_t seed = deflate_crc32((uint32_t)chunk, entry->name, strlen(entry->name));
 	size_t start = chunk_start(entry, chunk);
 
-	return htole32(libdeflate_crc32(seed, contents + start, chunk_start(entry, chunk + 1) - start));
+	return htole32(deflate_crc32(seed, contents + start, chunk_start(entry, chunk + 1) - start));
 }
 
 /* Few entries stay open, since a process can have more libraries than we may have descriptors. */

@@ -3,6 +3,7 @@
 #include "symbolize/debug_info.h"
 #include "symbolize/dwarf/functions.h"
 #include "symbolize/dwarf/ranges.h"
+#include "symbolize/dwarf/references.h"
 
 static bool read_address(const struct die *die, unsigned name, uint64_t *address)
 {
@@ -42,22 +43,23 @@ static void add_tail_call(struct arena *arena, const struct die *die, uint64_t b
 		calls->promises_all = false;
 }
 
-bool call_sites_read(struct core *core, uint64_t address, struct function_calls *calls)
+bool call_sites_read(struct process *process, uint64_t address, struct function_calls *calls)
 {
-	struct module *module = module_at(core, address);
-	struct unit *unit =
-		module && module_image(core, module) ? debug_info_unit(core, module, address - module->bias) : NULL;
+	struct module *module = module_at(process, address);
+	struct unit *unit = module && module_image(process, module)
+				    ? debug_info_unit(process, module, address - module->bias)
+				    : NULL;
 	struct die die;
 
 	if (!unit || !functions_find(unit, address - module->bias, &die))
 		return false;
 	*calls = (struct function_calls){.promises_all = promises_all(&die), .is_reliable = is_from_gcc(die.unit)};
 	for (struct die_ranges each = ranges_of(&die); ranges_next(&each);)
-		vec_push(core->arena, &calls->ranges,
+		vec_push(process->arena, &calls->ranges,
 			 (struct function_range){module->bias + each.start, module->bias + each.end});
 	/* A nested function's calls are its own. */
 	for (unsigned depth = 0; die_walk(&die, !depth || die_tag(&die) != DW_TAG_subprogram, &depth);)
 		if (is_tail_call(&die))
-			add_tail_call(core->arena, &die, module->bias, calls);
+			add_tail_call(process->arena, &die, module->bias, calls);
 	return calls->ranges.count > 0;
 }

@@ -1,7 +1,7 @@
 /* What DWARF says about the calls that a function makes. Addresses are those of the process. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 struct tail_site {
 	uint64_t pc;
@@ -21,4 +21,4 @@ struct function_calls {
 };
 
 /* Reads the function that holds the address. False if DWARF does not describe it. */
-bool call_sites_read(struct core *core, uint64_t address, struct function_calls *calls);
+bool call_sites_read(struct process *process, uint64_t address, struct function_calls *calls);

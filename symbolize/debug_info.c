@@ -1,33 +1,34 @@
 #include "symbolize/debug_info.h"
 
-#include "core/debug_file.h"
+#include "locate/debug_file.h"
 #include "symbolize/dwarf/die.h"
 #include "symbolize/dwarf/directory.h"
+#include "symbolize/dwarf/references.h"
 #include "symbolize/dwarf/split.h"
 
 struct module_dwarf {
-	struct core *core;
+	struct process *process;
 	struct module *module;
 	struct debug_file *file;
 	struct debug_file *package;
 	bool package_tried;
 };
 
-static struct debug_file *open_file(struct core *core, const struct image *image, bool split)
+static struct debug_file *open_file(struct process *process, const struct image *image, bool split)
 {
-	return image ? debug_file_open(image, split, core->cache) : NULL;
+	return image ? debug_file_open(image, split, process->cache) : NULL;
 }
 
 static struct debug_file *find_alternate(struct debug_file *file)
 {
 	struct module_dwarf *state = file->context;
 
-	return open_file(state->core, debug_file_alternate(state->core, file->image), false);
+	return open_file(state->process, debug_file_alternate(state->process, file->image), false);
 }
 
 struct wanted_unit {
 	struct split_taker taker;
-	struct core *core;
+	struct process *process;
 	struct unit *skeleton, *unit;
 	struct debug_file *offered; /* last */
 };
@@ -36,19 +37,19 @@ static bool take_unit(struct split_taker *taker, const struct image *image)
 {
 	struct wanted_unit *wanted = (struct wanted_unit *)taker;
 
-	wanted->offered = open_file(wanted->core, image, true);
+	wanted->offered = open_file(wanted->process, image, true);
 	wanted->unit = split_find(wanted->offered, wanted->skeleton);
 	return wanted->unit;
 }
 
 static struct unit *find_in_package(struct module_dwarf *state, struct unit *skeleton)
 {
-	struct wanted_unit wanted = {{take_unit}, state->core, .skeleton = skeleton};
+	struct wanted_unit wanted = {{take_unit}, state->process, .skeleton = skeleton};
 
 	if (state->package_tried)
 		return state->package ? split_find(state->package, skeleton) : NULL;
 	state->package_tried = true;
-	debug_file_package(state->core, state->module, &wanted.taker);
+	debug_file_package(state->process, state->module, &wanted.taker);
 	state->package = wanted.offered; /* one that lacks this unit may have others */
 	return wanted.unit;
 }
@@ -56,8 +57,8 @@ static struct unit *find_in_package(struct module_dwarf *state, struct unit *ske
 static struct unit *find_split(struct unit *skeleton)
 {
 	struct module_dwarf *state = skeleton->file->context;
-	struct core *core = state->core;
-	struct wanted_unit wanted = {{take_unit}, core, .skeleton = skeleton};
+	struct process *process = state->process;
+	struct wanted_unit wanted = {{take_unit}, process, .skeleton = skeleton};
 	struct unit *unit = find_in_package(state, skeleton);
 	struct die root;
 
@@ -67,41 +68,41 @@ static struct unit *find_split(struct unit *skeleton)
 	const char *name = die_string(&root, skeleton->version >= 5 ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
 	if (!name)
 		return NULL;
-	if (!debug_file_split(core, state->module, die_string(&root, DW_AT_comp_dir), name, &wanted.taker))
-		warnings_add(core->warnings, "%s, the split DWARF of %s, is %s; inlined frames may be missing", name,
+	if (!debug_file_split(process, state->module, die_string(&root, DW_AT_comp_dir), name, &wanted.taker))
+		warnings_add(process->warnings, "%s, the split DWARF of %s, is %s; inlined frames may be missing", name,
 			     state->module->name, wanted.offered ? "of another build" : "not found");
 	return wanted.unit;
 }
 
-struct debug_file *debug_info_file(struct core *core, struct module *module)
+struct debug_file *debug_info_file(struct process *process, struct module *module)
 {
 	if (module->dwarf)
 		return module->dwarf->file;
-	struct module_dwarf *state = module->dwarf = arena_new(core->arena, struct module_dwarf);
-	const struct image *image = module_image(core, module);
+	struct module_dwarf *state = module->dwarf = arena_new(process->arena, struct module_dwarf);
+	const struct image *image = module_image(process, module);
 
 	if (!image || !image_section(image, ".debug_info"))
-		image = module_debug_image(core, module);
+		image = module_debug_image(process, module);
 	if (!image || !image_section(image, ".debug_info"))
 		return NULL;
-	*state = (struct module_dwarf){core, module, .file = open_file(core, image, false)};
+	*state = (struct module_dwarf){process, module, .file = open_file(process, image, false)};
 	state->file->find_alternate = find_alternate;
 	state->file->find_split = find_split;
 	state->file->context = state;
 	return state->file;
 }
 
-struct unit *debug_info_unit(struct core *core, struct module *module, uint64_t address)
+struct unit *debug_info_unit(struct process *process, struct module *module, uint64_t address)
 {
-	struct debug_file *file = debug_info_file(core, module);
+	struct debug_file *file = debug_info_file(process, module);
 
 	return file ? directory_unit(file, address) : NULL;
 }
 
-void debug_info_expect(struct core *core, uint64_t address)
+void debug_info_expect(struct process *process, uint64_t address)
 {
-	struct module *module = module_at(core, address);
-	struct debug_file *file = module ? debug_info_file(core, module) : NULL;
+	struct module *module = module_at(process, address);
+	struct debug_file *file = module ? debug_info_file(process, module) : NULL;
 
 	if (file)
 		directory_expect(file, address - module->bias);

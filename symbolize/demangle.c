@@ -81,3 +81,13 @@ const char *demangle_function(struct arena *arena, const char *symbol)
 		bare = arena_string(arena, name.text, name.length);
 	return stub ? arena_printf(arena, "%s@plt", bare) : bare;
 }
+
+const char *demangle_plain_name(const char *function)
+{
+	static const char *const prefixes[] = {"__GI_", "__libc_", "_"};
+
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		while (strncmp(function, prefixes[i], strlen(prefixes[i])) == 0)
+			function += strlen(prefixes[i]);
+	return function;
+}

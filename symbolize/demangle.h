@@ -8,3 +8,6 @@ bool demangle_is_mangled(const char *symbol);
 /* The name of the function that a symbol stands for, with its namespaces, and without its parameters, its version
  * and a compiler's suffix such as ".cold". A symbol that does not demangle within LIMIT_NAME_LENGTH stays as it is. */
 const char *demangle_function(struct arena *arena, const char *symbol);
+
+/* A function's name without the prefixes of glibc's aliases: "raise" for "__GI___libc_raise". */
+const char *demangle_plain_name(const char *function);

@@ -4,6 +4,7 @@
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
 #include "symbolize/dwarf/lines.h"
+#include "symbolize/language.h"
 
 struct lookup {
 	uint64_t unit_offset;
@@ -55,6 +56,8 @@ static void locate(struct unit *unit, const struct line_row *row, struct place *
 	}
 	const char *by_dwarf = depth ? functions_name(&chain[0], place->symbol) : NULL;
 	location->function = by_dwarf ? by_dwarf : by_symbol;
+	for (size_t i = 0; i < place->count; i++)
+		place->locations[i].language = language_name(unit_content(unit)->language ?: unit->language);
 }
 
 /* The lookups of each unit are together, and in the order of their addresses. */
@@ -72,10 +75,10 @@ static void locate_all(struct arena *arena, const struct lookup *lookups, size_t
 	}
 }
 
-void locations_add(struct core *core, struct place *places, size_t count)
+void locations_add(struct process *process, struct place *places, size_t count)
 {
 	struct module *module = places->module;
-	struct debug_file *file = debug_info_file(core, module);
+	struct debug_file *file = debug_info_file(process, module);
 	size_t found = 0;
 
 	if (!file)
@@ -83,15 +86,15 @@ void locations_add(struct core *core, struct place *places, size_t count)
 	for (size_t i = 0; i < count; i++)
 		directory_expect(file, places[i].address - module->bias);
 
-	struct lookup *lookups = arena_array(core->arena, count, struct lookup);
+	struct lookup *lookups = arena_array(process->arena, count, struct lookup);
 	for (size_t i = 0; i < count; i++) {
 		struct unit *unit = directory_unit(file, places[i].address - module->bias);
 		if (unit)
 			lookups[found++] = (struct lookup){unit->offset, unit, &places[i]};
 	}
-	sort_by_key(core->arena, lookups, found, sizeof *lookups);
-	locate_all(core->arena, lookups, found, module->bias);
+	sort_by_key(process->arena, lookups, found, sizeof *lookups);
+	locate_all(process->arena, lookups, found, module->bias);
 	if (file->damaged)
-		warnings_add(core->warnings, "the DWARF in %s is damaged; lines and inlined frames may be missing",
+		warnings_add(process->warnings, "the DWARF in %s is damaged; lines and inlined frames may be missing",
 			     file->image->path);
 }

@@ -1,6 +1,6 @@
 #include "symbolize/plt.h"
 
-#include "symbolize/symbol_table.h"
+#include "elf/symbol_table.h"
 
 /* The index of the symbol that the section relocates the slot with, or 0. */
 static uint64_t symbol_of_slot(const struct image *image, const struct section *section, uint64_t slot)
@@ -25,11 +25,11 @@ static uint64_t slot_at(const struct machine *machine, const struct image *image
 	return 0;
 }
 
-const char *plt_name(struct core *core, struct module *module, uint64_t address)
+const char *plt_name(struct process *process, struct module *module, uint64_t address)
 {
-	const struct image *image = module_image(core, module);
-	uint64_t slot = image && core->machine && core->machine->plt_slot
-				? slot_at(core->machine, image, address - module->bias)
+	const struct image *image = module_image(process, module);
+	uint64_t slot = image && process->machine && process->machine->plt_slot
+				? slot_at(process->machine, image, address - module->bias)
 				: 0;
 
 	if (!slot)
@@ -41,7 +41,7 @@ const char *plt_name(struct core *core, struct module *module, uint64_t address)
 					 : 0;
 		if (index && index < table.count) {
 			struct symbol symbol = symbol_table_entry(&table, (size_t)index);
-			return arena_printf(core->arena, "%s@plt", symbol_table_name(&table, &symbol));
+			return arena_printf(process->arena, "%s@plt", symbol_table_name(&table, &symbol));
 		}
 	}
 	return NULL;

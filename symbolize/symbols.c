@@ -1,6 +1,6 @@
 #include "symbolize/symbols.h"
 
-#include "symbolize/symbol_table.h"
+#include "elf/symbol_table.h"
 
 enum {
 	MAX_INNER_SYMBOLS = 32, /* a function's inner labels can stand between its start and an address in it */
@@ -14,16 +14,16 @@ struct module_symbols {
 	VEC(struct code_symbol) sorted;
 };
 
-static struct module_symbols *open_symbols(struct core *core, struct module *module)
+static struct module_symbols *open_symbols(struct process *process, struct module *module)
 {
 	if (module->symbols)
 		return module->symbols;
-	struct module_symbols *symbols = arena_new(core->arena, struct module_symbols);
-	const struct image *image = module_image(core, module);
+	struct module_symbols *symbols = arena_new(process->arena, struct module_symbols);
+	const struct image *image = module_image(process, module);
 
 	symbols->tables[0] = symbol_table_of(image, SHT_SYMTAB);
 	if (!symbols->tables[0].count)
-		symbols->tables[0] = symbol_table_of(module_debug_image(core, module), SHT_SYMTAB);
+		symbols->tables[0] = symbol_table_of(module_debug_image(process, module), SHT_SYMTAB);
 	/* MiniDebugInfo leaves out what the dynamic table has. */
 	symbols->tables[1] = symbol_table_of(image, SHT_DYNSYM);
 	symbols->descriptors = image ? image->descriptors : NULL;
@@ -36,19 +36,21 @@ static bool is_function(uint8_t type)
 }
 
 /* Reads an entry without its name. False unless it can be a symbol of code. */
-static inline __attribute__((always_inline)) bool read_code_symbol(const struct core *core, const struct module *module,
+static inline __attribute__((always_inline)) bool read_code_symbol(const struct process *process,
+								   const struct module *module,
 								   const struct symbol *symbol,
 								   struct code_symbol *code)
 {
 	const struct section *descriptors = module->symbols->descriptors;
 	uint64_t start = symbol->start,
-		 mode_bit = is_function(symbol->type) && core->machine ? core->machine->mode_bit : 0;
+		 mode_bit = is_function(symbol->type) && process->machine ? process->machine->mode_bit : 0;
 
 	if (symbol->section == SHN_UNDEF || symbol->section == SHN_ABS ||
 	    (!is_function(symbol->type) && symbol->type != STT_NOTYPE))
 		return false;
 	if (descriptors && start - descriptors->address < descriptors->size) {
-		struct reader descriptor = reader_at(descriptors->stored, start - descriptors->address, core->encoding);
+		struct reader descriptor =
+			reader_at(descriptors->stored, start - descriptors->address, process->encoding);
 		start = reader_word(&descriptor);
 	}
 	*code = (struct code_symbol){
@@ -127,7 +129,7 @@ static inline bool sieve_passes(const struct sieve *sieve, const struct code_sym
 	       (slice + 1 < SIEVE_SLICES && sieve->has_address[slice + 1]);
 }
 
-static void cover_from_table(struct core *core, struct module *module, const struct symbol_table *table,
+static void cover_from_table(struct process *process, struct module *module, const struct symbol_table *table,
 			     const uint64_t *addresses, size_t count, struct code_symbol *found)
 {
 	struct sieve sieve = sieve_of(addresses, count);
@@ -135,7 +137,7 @@ static void cover_from_table(struct core *core, struct module *module, const str
 	for (size_t index = 0; index < table->count; index++) {
 		struct symbol symbol = symbol_table_entry(table, index);
 		struct code_symbol code;
-		if (!read_code_symbol(core, module, &symbol, &code) || !sieve_passes(&sieve, &code))
+		if (!read_code_symbol(process, module, &symbol, &code) || !sieve_passes(&sieve, &code))
 			continue;
 		size_t i = code.start ? count_up_to(addresses, count, sizeof *addresses, code.start - 1) : 0;
 		for (; i < count && covers(&code, addresses[i]); i++) {
@@ -158,18 +160,18 @@ static const struct section *described_section(const struct module *module, uint
 	return NULL;
 }
 
-void symbols_cover(struct core *core, struct module *module, const uint64_t *addresses, size_t count,
+void symbols_cover(struct process *process, struct module *module, const uint64_t *addresses, size_t count,
 		   struct code_symbol *found)
 {
-	struct module_symbols *symbols = open_symbols(core, module);
+	struct module_symbols *symbols = open_symbols(process, module);
 
 	memset(found, 0, count * sizeof *found);
 	for (size_t i = 0; i < COUNT_OF(symbols->tables) && count; i++)
-		cover_from_table(core, module, &symbols->tables[i], addresses, count, found);
+		cover_from_table(process, module, &symbols->tables[i], addresses, count, found);
 	for (size_t i = 0; i < count; i++) {
 		const struct section *section = found[i].name ? NULL : described_section(module, addresses[i]);
 		const struct code_symbol *stretched =
-			section && !strstr(section->name, "plt") ? symbols_at(core, module, addresses[i]) : NULL;
+			section && !strstr(section->name, "plt") ? symbols_at(process, module, addresses[i]) : NULL;
 		if (stretched)
 			found[i] = *stretched;
 	}
@@ -191,7 +193,7 @@ static void stretch_sizeless(const struct module *module, struct module_symbols 
 	}
 }
 
-static void sort_symbols(struct core *core, struct module *module, struct module_symbols *symbols)
+static void sort_symbols(struct process *process, struct module *module, struct module_symbols *symbols)
 {
 	size_t kept = 0;
 
@@ -200,14 +202,14 @@ static void sort_symbols(struct core *core, struct module *module, struct module
 		for (size_t index = 0; index < table->count; index++) {
 			struct symbol symbol = symbol_table_entry(table, index);
 			struct code_symbol code;
-			if (!read_code_symbol(core, module, &symbol, &code))
+			if (!read_code_symbol(process, module, &symbol, &code))
 				continue;
 			code.name = symbol_table_name(table, &symbol);
 			if (is_name(code.name))
-				vec_push(core->arena, &symbols->sorted, code);
+				vec_push(process->arena, &symbols->sorted, code);
 		}
 	}
-	vec_sort_by_key(core->arena, &symbols->sorted);
+	vec_sort_by_key(process->arena, &symbols->sorted);
 	vec_each (symbol, &symbols->sorted) {
 		if (!kept || symbol->start != symbols->sorted.at[kept - 1].start)
 			symbols->sorted.at[kept++] = *symbol;
@@ -219,20 +221,20 @@ static void sort_symbols(struct core *core, struct module *module, struct module
 	symbols->is_sorted = true;
 }
 
-const struct code_symbol *symbols_sorted(struct core *core, struct module *module, size_t *count)
+const struct code_symbol *symbols_sorted(struct process *process, struct module *module, size_t *count)
 {
-	struct module_symbols *symbols = open_symbols(core, module);
+	struct module_symbols *symbols = open_symbols(process, module);
 
 	if (!symbols->is_sorted)
-		sort_symbols(core, module, symbols);
+		sort_symbols(process, module, symbols);
 	*count = symbols->sorted.count;
 	return symbols->sorted.at;
 }
 
-const struct code_symbol *symbols_at(struct core *core, struct module *module, uint64_t address)
+const struct code_symbol *symbols_at(struct process *process, struct module *module, uint64_t address)
 {
 	size_t count;
-	const struct code_symbol *sorted = symbols_sorted(core, module, &count), *best = NULL;
+	const struct code_symbol *sorted = symbols_sorted(process, module, &count), *best = NULL;
 	size_t below = count_up_to(sorted, count, sizeof *sorted, address);
 
 	for (size_t back = 1; back <= below && back <= MAX_INNER_SYMBOLS; back++)
@@ -241,9 +243,41 @@ const struct code_symbol *symbols_at(struct core *core, struct module *module, u
 	return best;
 }
 
-uint64_t symbols_address(struct core *core, struct module *module, const char *name)
+static uint64_t address_of(struct process *process, struct module *module, const struct symbol *symbol)
 {
-	struct module_symbols *symbols = open_symbols(core, module);
+	struct code_symbol code;
+
+	open_symbols(process, module);
+	return read_code_symbol(process, module, symbol, &code) ? code.start : module->bias + symbol->start;
+}
+
+void symbols_exported(struct process *process, struct module *module, const char *const *names, size_t count,
+		      uint64_t *addresses)
+{
+	const struct image *image = module_image(process, module);
+	struct symbol_table table = symbol_table_of(image, SHT_DYNSYM);
+	bool is_static = image && !image_dynamic(image, DT_NEEDED) && module == process->executable;
+	struct bytes hash_table = image && !is_static ? image_dynamic_table(image, DT_GNU_HASH) : (struct bytes){0};
+	struct symbol symbol;
+
+	for (size_t i = 0; i < count; i++)
+		addresses[i] = hash_table.size && symbol_table_find(&table, hash_table, names[i], &symbol)
+				       ? address_of(process, module, &symbol)
+				       : 0;
+	if (is_static)
+		table = open_symbols(process, module)->tables[0];
+	for (size_t index = 0; !hash_table.size && index < table.count; index++) {
+		symbol = symbol_table_entry(&table, index);
+		const char *name = symbol.section == SHN_UNDEF ? "" : symbol_table_name(&table, &symbol);
+		for (size_t i = 0; i < count; i++)
+			if (*name == *names[i] && strcmp(name, names[i]) == 0)
+				addresses[i] = address_of(process, module, &symbol);
+	}
+}
+
+uint64_t symbols_address(struct process *process, struct module *module, const char *name)
+{
+	struct module_symbols *symbols = open_symbols(process, module);
 	size_t length = strlen(name);
 
 	/* The dynamic table is the smaller, and usually in memory already. */
@@ -252,12 +286,10 @@ uint64_t symbols_address(struct core *core, struct module *module, const char *n
 		for (size_t index = 0; index < table->count; index++) {
 			struct symbol symbol = symbol_table_entry(table, index);
 			struct bytes text = bytes_slice(table->names, symbol.name_offset, length + 1);
-			struct code_symbol code;
 			if (symbol.section == SHN_UNDEF || text.size <= length ||
 			    (text.data[length] && text.data[length] != '@') || memcmp(text.data, name, length) != 0)
 				continue;
-			return read_code_symbol(core, module, &symbol, &code) ? code.start
-									      : module->bias + symbol.start;
+			return address_of(process, module, &symbol);
 		}
 	}
 	return 0;

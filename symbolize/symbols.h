@@ -1,7 +1,7 @@
 /* A module's symbols, from its binary and its debug file. Addresses are those of the process. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 struct code_symbol {
 	uint64_t start, size; /* a label of size 0 covers its own address alone; a function of size 0 may get one */
@@ -11,14 +11,18 @@ struct code_symbol {
 };
 
 /* The best symbol for each of the sorted addresses, in one pass over the tables. */
-void symbols_cover(struct core *core, struct module *module, const uint64_t *addresses, size_t count,
+void symbols_cover(struct process *process, struct module *module, const uint64_t *addresses, size_t count,
 		   struct code_symbol *found);
 
 /* All symbols of code by address, the best of each set of aliases. The first call sorts them. */
-const struct code_symbol *symbols_sorted(struct core *core, struct module *module, size_t *count);
+const struct code_symbol *symbols_sorted(struct process *process, struct module *module, size_t *count);
 
 /* The sorted symbol that covers the address, or NULL. */
-const struct code_symbol *symbols_at(struct core *core, struct module *module, uint64_t address);
+const struct code_symbol *symbols_at(struct process *process, struct module *module, uint64_t address);
 
 /* The address of a function or variable that the module defines, or 0. Takes a pass over the tables. */
-uint64_t symbols_address(struct core *core, struct module *module, const char *name);
+uint64_t symbols_address(struct process *process, struct module *module, const char *name);
+
+/* The same for several names, quickly: among the exported symbols, or among all where the binary exports none. */
+void symbols_exported(struct process *process, struct module *module, const char *const *names, size_t count,
+		      uint64_t *addresses);

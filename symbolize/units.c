@@ -1,22 +1,28 @@
 #include "symbolize/units.h"
 
 #include "symbolize/debug_info.h"
-#include "symbolize/dwarf/handover.h"
+#include "symbolize/dwarf/libdw.h"
+#include "symbolize/dwarf/libdw_split.h"
 
 #include <dwarf.h>
 
-Dwarf *units_dwarf(struct core *core, struct module *module)
+Dwarf *units_dwarf(struct process *process, struct module *module)
 {
-	struct debug_file *file = debug_info_file(core, module);
+	struct debug_file *file = debug_info_file(process, module);
 
-	return file ? handover_file(file) : NULL;
+	return file ? libdw_file(file) : NULL;
 }
 
-bool units_find(struct core *core, struct module *module, uint64_t address, Dwarf_Die *unit)
+bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit)
 {
-	struct unit *found = debug_info_unit(core, module, address);
+	struct unit *found = debug_info_unit(process, module, address);
 
-	return found && handover_unit(unit_content(found), unit);
+	if (!found)
+		return false;
+	found = unit_content(found);
+	if (found->skeleton)
+		return libdw_split_unit(found, unit);
+	return dwarf_offdie(libdw_file(found->file), found->offset + found->root, unit);
 }
 
 /* Functions stand in namespaces. Those of local classes stand anywhere, which takes a `thorough` search. */

@@ -1,7 +1,7 @@
 /* A module's DWARF in libdw: its units by address, and the scopes within them. Addresses are without the bias. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 #include <elfutils/libdw.h>
 
@@ -11,10 +11,10 @@ enum {
 
 /* NULL if the module has no DWARF. All its sections are inflated for this. Never ask libdw for a skeleton's other
  * half, as the last argument of dwarf_get_units() does: it would open the file by itself. */
-Dwarf *units_dwarf(struct core *core, struct module *module);
+Dwarf *units_dwarf(struct process *process, struct module *module);
 
 /* The unit that holds the code at the address. A split one has a Dwarf of its own, without a line table. */
-bool units_find(struct core *core, struct module *module, uint64_t address, Dwarf_Die *unit);
+bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit);
 
 /* The function that holds the address, then the blocks and inlined calls that do, outermost first.
  * Returns how many there are. */

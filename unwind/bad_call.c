@@ -1,8 +1,8 @@
 #include "unwind/bad_call.h"
 
-const struct row *bad_call_row(struct core *core)
+const struct row *bad_call_row(struct process *process)
 {
-	const struct machine *machine = core->machine;
+	const struct machine *machine = process->machine;
 	int pushed = machine->has_link_register ? 0 : machine->register_size;
 	struct row_draft draft = {
 		.row = {
@@ -12,18 +12,18 @@ const struct row *bad_call_row(struct core *core)
 
 	if (pushed)
 		draft.columns[machine->return_column] = (struct rule){.kind = RULE_AT_CFA, .offset = -pushed};
-	return row_finish(core->arena, &draft);
+	return row_finish(process->arena, &draft);
 }
 
-bool bad_call_was_return(struct core *core, const struct registers *registers)
+bool bad_call_was_return(struct process *process, const struct registers *registers)
 {
-	const struct machine *machine = core->machine;
+	const struct machine *machine = process->machine;
 	uint64_t value;
 
 	if (machine->has_link_register)
 		return registers_get(registers, machine->return_column, &value) &&
-		       (value & core->code_mask) == registers->pc;
+		       (value & process->code_mask) == registers->pc;
 	return registers_get(registers, machine->sp, &value) &&
-	       memory_uint(core, value - machine->register_size, machine->register_size, &value) &&
+	       memory_uint(process, value - machine->register_size, machine->register_size, &value) &&
 	       value == registers->pc;
 }

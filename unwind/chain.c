@@ -14,9 +14,10 @@ static const struct step not_applicable = {.result = STEP_NOT_APPLICABLE};
 /* A stack scan tries many ways that fail, and needs no reasons. */
 static struct step bad_return_address(struct walker *walker, const struct cursor *caller, const char *fault)
 {
-	return step_failed(walker->scanning ? fault
-					    : arena_printf(walker->core->arena, "the return address 0x%" PRIx64 " %s",
-							   caller->registers.pc, fault));
+	return step_failed(walker->scanning
+				   ? fault
+				   : arena_printf(walker->process->arena, "the return address 0x%" PRIx64 " %s",
+						  caller->registers.pc, fault));
 }
 
 static bool is_allowed(const struct walker *walker, enum method method)
@@ -27,7 +28,7 @@ static bool is_allowed(const struct walker *walker, enum method method)
 static struct step by_signal_frame(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
 	caller->registers = callee->registers;
-	struct step step = signal_step(walker->core, callee->recipe->trampoline, &caller->registers);
+	struct step step = signal_step(walker->process, callee->recipe->trampoline, &caller->registers);
 	if (step.result == STEP_DONE)
 		cursor_start(walker, caller, METHOD_SIGNAL);
 	return step;
@@ -36,7 +37,7 @@ static struct step by_signal_frame(struct walker *walker, const struct cursor *c
 static struct step follow_tables(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
 	const struct table_row *tables = &callee->recipe->tables;
-	const struct row *row = tables_row(walker, tables, &callee->registers);
+	const struct row *row = tables_row(tables, &callee->registers);
 
 	if (!row)
 		return tables->damage ? step_failed(tables->damage) : not_applicable;
@@ -46,7 +47,7 @@ static struct step follow_tables(struct walker *walker, const struct cursor *cal
 static bool is_plausible(const struct cursor *caller)
 {
 	return caller->registers.interrupted || caller->recipe->behind_call || caller->recipe->trampoline ||
-	       caller->method == METHOD_GO;
+	       caller->method == METHOD_FRAME_SIZES;
 }
 
 /* Code that starts a coroutine plants a return address that no call made. So does an overflow that changes one byte,
@@ -57,7 +58,7 @@ static bool leads_on(struct walker *walker, const struct cursor *frame)
 	struct step step = follow_tables(walker, frame, &next);
 
 	return step.result == STEP_OUTERMOST || (step.result == STEP_DONE && is_plausible(&next)) ||
-	       outermost_frame(walker->core, &frame->registers);
+	       outermost_frame(walker, &frame->registers);
 }
 
 static struct step by_tables(struct walker *walker, const struct cursor *callee, struct cursor *caller)
@@ -66,7 +67,7 @@ static struct step by_tables(struct walker *walker, const struct cursor *callee,
 
 	if (step.result != STEP_DONE)
 		return step;
-	if (walker->wary && caller->recipe->behind_call && caller->method != METHOD_GO &&
+	if (walker->wary && caller->recipe->behind_call && caller->method != METHOD_FRAME_SIZES &&
 	    link_direct(walker, callee, caller) == LINK_REFUTED)
 		return bad_return_address(walker, caller, "is not behind a call that leads here");
 	if (is_plausible(caller))
@@ -86,26 +87,27 @@ static struct step by_guess(struct walker *walker, const struct cursor *callee, 
 		return step;
 	if (!caller->recipe->is_code)
 		return bad_return_address(walker, caller, "is not in code");
-	const struct mapping *stack = cursor_stack(walker->core, callee);
-	if (!stack || caller->floor < callee->floor || caller->floor > stack->end)
+	struct stack_extent stack = mapping_stack(walker->process, callee->floor);
+	if (!stack.mapping || caller->floor < callee->floor || caller->floor > stack.end)
 		return step_failed("the next frame would lie outside the stack");
 	/* When V8 deoptimizes, it builds frames that no call made. */
-	bool within_v8 = method == METHOD_FRAME_POINTER && callee->recipe->tables.frame_pointer_first &&
-			 caller->recipe->tables.frame_pointer_first;
-	if (!within_v8 && link_direct(walker, callee, caller) < needed &&
-	    (caller->recipe->behind_call || !outermost_by_code(walker->core, &caller->registers)))
+	bool within_runtime = method == METHOD_FRAME_POINTER && callee->recipe->tables.frame_pointer_first &&
+			      caller->recipe->tables.frame_pointer_first;
+	if (!within_runtime && link_direct(walker, callee, caller) < needed &&
+	    (caller->recipe->behind_call || !outermost_by_code(walker->process, &caller->registers)))
 		return bad_return_address(walker, caller, "is not behind a call that leads here");
 	return step;
 }
 
 static struct step by_bad_call(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
-	struct core *core = walker->core;
-	bool returned = bad_call_was_return(core, &callee->registers);
+	struct process *process = walker->process;
+	bool returned = bad_call_was_return(process, &callee->registers);
 	struct call_site call;
 
 	if (is_allowed(walker, METHOD_BAD_CALL)) {
-		struct step step = by_guess(walker, callee, bad_call_row(core), METHOD_BAD_CALL, LINK_POSSIBLE, caller);
+		struct step step =
+			by_guess(walker, callee, bad_call_row(process), METHOD_BAD_CALL, LINK_POSSIBLE, caller);
 		/* A return leaves the caller's own data on top of the stack, where a stale return address may lie. Only
 		 * a call through a pointer outweighs the trace of a return. */
 		if (step.result == STEP_DONE &&
@@ -133,7 +135,7 @@ static struct step by_analysis(struct walker *walker, const struct cursor *calle
 static struct step by_inexact_table(struct walker *walker, const struct cursor *callee, struct cursor *caller)
 {
 	struct cursor analysed;
-	struct step step = by_guess(walker, callee, callee->recipe->tables.row, METHOD_EXIDX, LINK_POSSIBLE, caller);
+	struct step step = by_guess(walker, callee, callee->recipe->tables.row, METHOD_AT_CALLS, LINK_POSSIBLE, caller);
 	struct step analysis = by_analysis(walker, callee, &analysed);
 
 	if (analysis.result != STEP_DONE ||
@@ -149,7 +151,7 @@ static struct step by_frame_pointer(struct walker *walker, const struct cursor *
 {
 	bool allowed = is_allowed(walker, METHOD_FRAME_POINTER);
 	struct step step =
-		by_guess(walker, callee, allowed ? frame_pointer_row(walker->core, &callee->registers) : NULL,
+		by_guess(walker, callee, allowed ? frame_pointer_row(walker->process, &callee->registers) : NULL,
 			 METHOD_FRAME_POINTER, needed, caller);
 
 	if (step.result == STEP_DONE)
@@ -159,10 +161,10 @@ static struct step by_frame_pointer(struct walker *walker, const struct cursor *
 
 static struct step undescribed(struct walker *walker, const struct cursor *frame)
 {
-	const struct module *module = module_at(walker->core, registers_lookup_address(&frame->registers));
+	const struct module *module = module_at(walker->process, registers_lookup_address(&frame->registers));
 
 	if (module && !module->image && !walker->scanning)
-		return step_failed(arena_printf(walker->core->arena, "the unwind tables are in %s, which is %s",
+		return step_failed(arena_printf(walker->process->arena, "the unwind tables are in %s, which is %s",
 						module->name,
 						module->status == MODULE_MISMATCH ? "another build" : "missing"));
 	return step_failed("no unwind table covers this frame, and no other method applies");
@@ -199,11 +201,11 @@ struct step chain_step(struct walker *walker, const struct cursor *callee, struc
 	if (!callee->recipe->is_code)
 		return by_bad_call(walker, callee, caller);
 	const struct table_row *tables = &callee->recipe->tables;
-	bool inexact = callee->registers.interrupted && tables->row && tables->method == METHOD_EXIDX;
+	bool inexact = callee->registers.interrupted && tables->row && tables->method == METHOD_AT_CALLS;
 	struct step step = inexact ? by_inexact_table(walker, callee, caller) : by_tables(walker, callee, caller);
 	if (step.result == STEP_DONE || step.result == STEP_OUTERMOST)
 		return step;
-	if (outermost_frame(walker->core, &callee->registers))
+	if (outermost_frame(walker, &callee->registers))
 		return (struct step){.result = STEP_OUTERMOST};
 	return without_tables(walker, callee, step, caller);
 }

@@ -1,3 +1,4 @@
+#include "unwind/code.h"
 #include "arch/analysis/forward.h"
 #include "arch/analysis/rules.h"
 #include "arch/analysis/search.h"
@@ -10,14 +11,14 @@ enum {
 	LEAST_BUDGET = 16, /* so that a call can still be recognised when that is spent */
 };
 
-struct code *code_open(struct core *core)
+struct code *code_open(struct process *process)
 {
-	struct code *code = arena_new(core->arena, struct code);
+	struct code *code = arena_new(process->arena, struct code);
 
-	*code = (struct code){.core = core, .budget = CORE_BUDGET, .bounds = code_bounds, .gap = code_gap};
-	code->usable = arch_of(core) && arch_of(core)->decoder;
+	*code = (struct code){.process = process, .budget = CORE_BUDGET, .bounds = code_bounds, .gap = code_gap};
+	code->usable = arch_of(process) && arch_of(process)->decoder;
 	if (code->usable)
-		analyzer_init(&code->analyzer, core);
+		analyzer_init(&code->analyzer, process);
 	code->analyzer.extent = code_extent;
 	code->analyzer.resolve = code_resolve;
 	code->analyzer.context = code;
@@ -90,7 +91,7 @@ static struct interval work_out(struct code *code, const struct registers *regis
 	if (!index && named.end)
 		return within_named(code, registers, named);
 	if (!index) {
-		struct span text = code_text(code->core, address);
+		struct span text = code_text(code->process, address);
 		interval = search_interval(&code->analyzer, address, registers->alternate_mode,
 					   code->gap(code, address, text), text);
 		if (interval)
@@ -116,11 +117,11 @@ const struct row *code_row_within(struct code *code, const struct registers *reg
 	struct interval *place = map_get(places, key);
 
 	if (!place) {
-		if (!memory_is_code(code->core, registers_lookup_address(registers)) || !code_begin(code))
+		if (!memory_is_code(code->process, registers_lookup_address(registers)) || !code_begin(code))
 			return NULL;
-		place = arena_new(code->core->arena, struct interval);
+		place = arena_new(code->process->arena, struct interval);
 		*place = work_out(code, registers, (struct span){start, end});
-		map_put(code->core->arena, places, key, place);
+		map_put(code->process->arena, places, key, place);
 		code_end(code);
 	}
 	const struct row *first = place->prefer_frame ? place->by_frame : place->by_sp;
@@ -162,9 +163,9 @@ bool code_describe(struct code *code, const struct registers *registers, struct 
 	if (!code->usable || !code->analyzer.decoder->describe)
 		return false;
 	struct encoded encoded = {
-		.bytes = {bytes, memory_read_some(code->core, registers->pc, bytes, sizeof bytes)},
+		.bytes = {bytes, memory_read_some(code->process, registers->pc, bytes, sizeof bytes)},
 		.address = registers->pc,
-		.machine = code->core->machine,
+		.machine = code->process->machine,
 	};
 	*details = (struct instruction_details){0};
 	return code->analyzer.decoder->describe(&encoded, registers, details);

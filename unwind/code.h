@@ -6,7 +6,7 @@
 #include "arch/decoder.h"
 
 /* Cheap: nothing is read or decoded before a question needs it. Answers are kept. */
-struct code *code_open(struct core *core);
+struct code *code_open(struct process *process);
 
 /* The row for a frame, or NULL. It depends on the pc, `interrupted` and `alternate_mode`; and where the CFA can be had
  * from both sp and a frame pointer, on which of them is known. It does not tell an outermost frame from others. */

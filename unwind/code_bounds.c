@@ -1,16 +1,17 @@
 /* Where functions begin and end, going by symbols, FDEs and sections. */
 #include "cfi/module_cfi.h"
-#include "core/image.h"
+#include "elf/image.h"
 #include "symbolize/symbols.h"
+#include "unwind/code.h"
 #include "unwind/code_state.h"
 
 enum {
 	MAX_NAMESAKES = 16
 };
 
-static const struct section *code_section(struct core *core, struct module *module, uint64_t address)
+static const struct section *code_section(struct process *process, struct module *module, uint64_t address)
 {
-	const struct image *image = module ? module_image(core, module) : NULL;
+	const struct image *image = module ? module_image(process, module) : NULL;
 
 	if (image) {
 		vec_each (section, &image->sections)
@@ -20,19 +21,19 @@ static const struct section *code_section(struct core *core, struct module *modu
 	return NULL;
 }
 
-const struct section *code_stub_section(struct core *core, uint64_t address)
+const struct section *code_stub_section(struct process *process, uint64_t address)
 {
-	const struct section *section = code_section(core, module_at(core, address), address);
+	const struct section *section = code_section(process, module_at(process, address), address);
 
 	return section && (strncmp(section->name, ".plt", 4) == 0 || strcmp(section->name, ".iplt") == 0) ? section
 													  : NULL;
 }
 
-struct span code_text(struct core *core, uint64_t address)
+struct span code_text(struct process *process, uint64_t address)
 {
-	struct module *module = module_at(core, address);
-	const struct section *section = code_section(core, module, address);
-	const struct mapping *mapping = memory_mapping(core, address);
+	struct module *module = module_at(process, address);
+	const struct section *section = code_section(process, module, address);
+	const struct mapping *mapping = mapping_at(process, address);
 
 	if (section)
 		return (struct span){module->bias + section->address, module->bias + section->address + section->size};
@@ -44,18 +45,18 @@ static struct span span_of(const struct code_symbol *symbol)
 	return (struct span){symbol->start, symbol->start + symbol->size};
 }
 
-static const struct code_symbol *sized_symbol_at(struct core *core, struct module *module, uint64_t address)
+static const struct code_symbol *sized_symbol_at(struct process *process, struct module *module, uint64_t address)
 {
-	const struct code_symbol *symbol = symbols_at(core, module, address);
+	const struct code_symbol *symbol = symbols_at(process, module, address);
 
 	return symbol && symbol->size ? symbol : NULL;
 }
 
-static bool fde_extent(struct core *core, struct module *module, uint64_t address, struct span *span)
+static bool fde_extent(struct process *process, struct module *module, uint64_t address, struct span *span)
 {
 	struct fde fde;
 
-	if (!cfi_module_find(core, module, address, &fde))
+	if (!cfi_module_find(process, module, address, &fde))
 		return false;
 	*span = (struct span){module->bias + fde.start, module->bias + fde.end};
 	return true;
@@ -63,14 +64,14 @@ static bool fde_extent(struct core *core, struct module *module, uint64_t addres
 
 bool code_extent(void *code, uint64_t address, struct span *span)
 {
-	struct core *core = ((struct code *)code)->core;
-	struct module *module = module_at(core, address);
+	struct process *process = ((struct code *)code)->process;
+	struct module *module = module_at(process, address);
 
 	if (!module)
 		return false;
-	if (fde_extent(core, module, address, span))
+	if (fde_extent(process, module, address, span))
 		return true;
-	const struct code_symbol *symbol = sized_symbol_at(core, module, address);
+	const struct code_symbol *symbol = sized_symbol_at(process, module, address);
 	if (symbol)
 		*span = span_of(symbol);
 	return symbol;
@@ -85,11 +86,11 @@ static size_t cold_stem(const char *name)
 }
 
 /* The `index`th function with the name that the cold part's begins with. */
-static const struct code_symbol *hot_part(struct core *core, struct module *module, const struct code_symbol *cold,
-					  unsigned index)
+static const struct code_symbol *hot_part(struct process *process, struct module *module,
+					  const struct code_symbol *cold, unsigned index)
 {
 	size_t count, length = cold_stem(cold->name);
-	const struct code_symbol *symbols = symbols_sorted(core, module, &count);
+	const struct code_symbol *symbols = symbols_sorted(process, module, &count);
 	unsigned found = 0;
 
 	for (size_t i = 0; i < count && found < MAX_NAMESAKES; i++)
@@ -98,13 +99,13 @@ static const struct code_symbol *hot_part(struct core *core, struct module *modu
 	if (found || index)
 		return NULL;
 	/* The function may go by an alias. */
-	uint64_t entry = symbols_address(core, module, arena_string(core->arena, cold->name, length));
-	return entry ? sized_symbol_at(core, module, entry) : NULL;
+	uint64_t entry = symbols_address(process, module, arena_string(process->arena, cold->name, length));
+	return entry ? sized_symbol_at(process, module, entry) : NULL;
 }
 
 static void stub_bounds(struct code *code, const struct section *section, uint64_t address, struct bounds *bounds)
 {
-	struct span span = code_text(code->core, address);
+	struct span span = code_text(code->process, address);
 	unsigned header = strcmp(section->name, ".plt") == 0 ? code->analyzer.decoder->plt_header_size : 0;
 
 	*bounds = (struct bounds){span.start + (header < section->size ? header : 0), {span}, .stubs = true};
@@ -113,22 +114,22 @@ static void stub_bounds(struct code *code, const struct section *section, uint64
 /* An FDE gives no bounds here: it does not say whether it is of a function or of a cold part. */
 bool code_bounds(struct code *code, uint64_t address, unsigned index, struct bounds *bounds)
 {
-	struct core *core = code->core;
-	struct module *module = module_at(core, address);
-	const struct section *stubs = code_stub_section(core, address);
+	struct process *process = code->process;
+	struct module *module = module_at(process, address);
+	const struct section *stubs = code_stub_section(process, address);
 
 	if (stubs) {
 		stub_bounds(code, stubs, address, bounds);
 		return !index;
 	}
-	const struct code_symbol *symbol = module ? sized_symbol_at(core, module, address) : NULL;
+	const struct code_symbol *symbol = module ? sized_symbol_at(process, module, address) : NULL;
 	if (!symbol)
 		return false;
 	if (!cold_stem(symbol->name)) {
 		*bounds = (struct bounds){.entry = symbol->start, .parts = {span_of(symbol)}};
 		return !index;
 	}
-	const struct code_symbol *hot = hot_part(core, module, symbol, index);
+	const struct code_symbol *hot = hot_part(process, module, symbol, index);
 	if (hot)
 		*bounds = (struct bounds){.entry = hot->start, .parts = {span_of(hot), span_of(symbol)}};
 	return hot;
@@ -148,21 +149,21 @@ static void narrow(struct span *gap, uint64_t address, struct span known)
 
 struct span code_gap(struct code *code, uint64_t address, struct span text)
 {
-	struct core *core = code->core;
-	struct module *module = module_at(core, address);
+	struct process *process = code->process;
+	struct module *module = module_at(process, address);
 	struct fde fde;
 	size_t count;
 
 	if (!module)
 		return text;
-	const struct code_symbol *symbols = symbols_sorted(core, module, &count);
+	const struct code_symbol *symbols = symbols_sorted(process, module, &count);
 	size_t below = count_up_to(symbols, count, sizeof *symbols, address);
 	for (size_t i = below - (below > 0); i <= below && i < count; i++)
 		if (symbols[i].size)
 			narrow(&text, address, span_of(&symbols[i]));
-	struct cfi_table *table = cfi_module_eh_frame(core, module);
-	below = cfi_table_count_up_to(core->arena, table, address - module->bias);
-	for (size_t i = below - (below > 0); i <= below && i < cfi_table_count(core->arena, table); i++)
+	struct cfi_table *table = cfi_module_eh_frame(process, module);
+	below = cfi_table_count_up_to(process->arena, table, address - module->bias);
+	for (size_t i = below - (below > 0); i <= below && i < cfi_table_count(process->arena, table); i++)
 		if (cfi_table_fde(table, i, &fde))
 			narrow(&text, address, (struct span){module->bias + fde.start, module->bias + fde.end});
 	return text;
@@ -170,17 +171,17 @@ struct span code_gap(struct code *code, uint64_t address, struct span text)
 
 bool code_function_at(struct code *code, uint64_t address, struct code_function *function)
 {
-	struct core *core = code->core;
-	struct module *module = module_at(core, address);
-	const struct code_symbol *symbol = module ? sized_symbol_at(core, module, address) : NULL, *hot = NULL;
+	struct process *process = code->process;
+	struct module *module = module_at(process, address);
+	const struct code_symbol *symbol = module ? sized_symbol_at(process, module, address) : NULL, *hot = NULL;
 	struct span span;
 
 	if (symbol)
 		span = span_of(symbol);
-	else if (!module || !fde_extent(core, module, address, &span))
+	else if (!module || !fde_extent(process, module, address, &span))
 		return false;
-	if (symbol && cold_stem(symbol->name) && !hot_part(core, module, symbol, 1))
-		hot = hot_part(core, module, symbol, 0);
+	if (symbol && cold_stem(symbol->name) && !hot_part(process, module, symbol, 1))
+		hot = hot_part(process, module, symbol, 0);
 	*function = (struct code_function){hot ? hot->start : span.start, span.start, span.end};
 	return true;
 }

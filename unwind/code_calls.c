@@ -1,8 +1,9 @@
 /* Calls and jumps between functions: where they lead, through the PLT and the GOT too. */
 #include "arch/analysis/callee.h"
-#include "core/image.h"
+#include "elf/image.h"
 #include "symbolize/plt.h"
 #include "symbolize/symbols.h"
+#include "unwind/code.h"
 #include "unwind/code_state.h"
 
 enum {
@@ -55,13 +56,13 @@ static bool never_returns(const char *name)
 }
 
 /* Until its symbol is bound, a slot points back into the stubs. */
-static struct destination through_slot(struct core *core, uint64_t slot)
+static struct destination through_slot(struct process *process, uint64_t slot)
 {
 	struct destination destination = {.linked = true};
 	uint64_t address;
 
-	if (slot && memory_word(core, slot, &address) && memory_is_code(core, address & core->code_mask) &&
-	    !code_stub_section(core, address & core->code_mask)) {
+	if (slot && memory_word(process, slot, &address) && memory_is_code(process, address & process->code_mask) &&
+	    !code_stub_section(process, address & process->code_mask)) {
 		destination.address = address;
 		destination.bound = true;
 	}
@@ -69,10 +70,10 @@ static struct destination through_slot(struct core *core, uint64_t slot)
 }
 
 /* Other slots are variables, which may have changed since. */
-static bool is_in_got(struct core *core, uint64_t slot)
+static bool is_in_got(struct process *process, uint64_t slot)
 {
-	struct module *module = module_at(core, slot);
-	const struct image *image = module ? module_image(core, module) : NULL;
+	struct module *module = module_at(process, slot);
+	const struct image *image = module ? module_image(process, module) : NULL;
 
 	if (image) {
 		vec_each (section, &image->sections)
@@ -83,21 +84,21 @@ static bool is_in_got(struct core *core, uint64_t slot)
 	return false;
 }
 
-static struct destination through_stub(struct core *core, const struct section *stubs, uint64_t address)
+static struct destination through_stub(struct process *process, const struct section *stubs, uint64_t address)
 {
-	struct module *module = module_at(core, address);
-	const struct machine *machine = core->machine;
+	struct module *module = module_at(process, address);
+	const struct machine *machine = process->machine;
 	uint64_t slot = machine->plt_slot ? machine->plt_slot(module->image, stubs, address - module->bias) : 0;
-	struct destination destination = through_slot(core, slot ? module->bias + slot : 0);
-	const char *name = plt_name(core, module, address);
+	struct destination destination = through_slot(process, slot ? module->bias + slot : 0);
+	const char *name = plt_name(process, module, address);
 
 	if (!name)
 		return destination;
-	name = arena_string(core->arena, name, strcspn(name, "@"));
+	name = arena_string(process->arena, name, strcspn(name, "@"));
 	destination.never_returns = never_returns(name);
 	if (!destination.address) {
-		uint64_t own = symbols_address(core, module, name);
-		const struct code_symbol *symbol = own ? symbols_at(core, module, own) : NULL;
+		uint64_t own = symbols_address(process, module, name);
+		const struct code_symbol *symbol = own ? symbols_at(process, module, own) : NULL;
 		if (symbol && symbol->type == STT_FUNC)
 			destination.address = own | (symbol->alternate_mode ? machine->mode_bit : 0);
 	}
@@ -107,20 +108,20 @@ static struct destination through_stub(struct core *core, const struct section *
 struct destination code_resolve(void *context, const struct instruction *branch)
 {
 	struct code *code = context;
-	struct core *core = code->core;
+	struct process *process = code->process;
 	uint64_t target = analyzer_target(&code->analyzer, branch);
 
 	if (branch->indirect)
-		return branch->slot && is_in_got(core, branch->slot) ? through_slot(core, branch->slot)
-								     : (struct destination){0};
-	const struct section *stubs = code_stub_section(core, target);
+		return branch->slot && is_in_got(process, branch->slot) ? through_slot(process, branch->slot)
+									: (struct destination){0};
+	const struct section *stubs = code_stub_section(process, target);
 	if (!stubs)
 		return (struct destination){.address = branch->target, .bound = true};
 	struct destination *known = map_get(&code->links, target);
 	if (!known) {
-		known = arena_new(core->arena, struct destination);
-		*known = through_stub(core, stubs, target);
-		map_put(core->arena, &code->links, target, known);
+		known = arena_new(process->arena, struct destination);
+		*known = through_stub(process, stubs, target);
+		map_put(process->arena, &code->links, target, known);
 	}
 	return *known;
 }
@@ -129,7 +130,7 @@ uint64_t code_target(struct code *code, const struct instruction *branch)
 {
 	struct destination destination = code_resolve(code, branch);
 
-	return destination.bound ? destination.address & code->core->code_mask : 0;
+	return destination.bound ? destination.address & code->process->code_mask : 0;
 }
 
 bool code_decode_call(struct code *code, uint64_t return_address, bool alternate_mode, struct instruction *call)
@@ -139,7 +140,7 @@ bool code_decode_call(struct code *code, uint64_t return_address, bool alternate
 	for (const uint8_t *size = analyzer->decoder->call_sizes; *size; size++)
 		if (analyzer_decode(analyzer, return_address - *size, alternate_mode, call) && call->size == *size &&
 		    call->flow == FLOW_CALL &&
-		    (call->indirect || memory_is_code(code->core, analyzer_target(analyzer, call))))
+		    (call->indirect || memory_is_code(code->process, analyzer_target(analyzer, call))))
 			return true;
 	return false;
 }
@@ -160,7 +161,7 @@ bool code_call_before(struct code *code, uint64_t return_address, bool alternate
 		.target = code_target(code, &instruction),
 		.stub = destination.linked && !instruction.indirect ? analyzer_target(&code->analyzer, &instruction)
 								    : 0,
-		.alternate_mode = destination.address & code->core->machine->mode_bit,
+		.alternate_mode = destination.address & code->process->machine->mode_bit,
 		.indirect = instruction.indirect,
 	};
 	return true;
@@ -244,10 +245,10 @@ enum code_reach code_reaches(struct code *code, uint64_t entry, bool alternate_m
 	if (!code_begin(code))
 		return REACH_UNKNOWN;
 	struct reach reach = {code, {function.start, function.end}, function.entry, .result = REACH_NO};
-	reach_from(&reach, entry | (alternate_mode ? code->core->machine->mode_bit : 0));
+	reach_from(&reach, entry | (alternate_mode ? code->process->machine->mode_bit : 0));
 	while (reach.open.count && reach.result != REACH_YES)
 		reach_from(&reach, reach.open.at[--reach.open.count]);
 	code_end(code);
-	map_put(code->core->arena, &code->reaches, key, (void *)&results[reach.result]);
+	map_put(code->process->arena, &code->reaches, key, (void *)&results[reach.result]);
 	return reach.result;
 }

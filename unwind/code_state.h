@@ -2,10 +2,10 @@
 #pragma once
 
 #include "arch/analysis/function.h"
-#include "unwind/code.h"
+#include "arch/arch.h"
 
 struct code {
-	struct core *core;
+	struct process *process;
 	bool usable; /* the architecture has a decoder */
 	struct analyzer analyzer;
 	uint64_t budget;      /* of instructions, for all questions together */
@@ -30,10 +30,10 @@ struct span code_gap(struct code *code, uint64_t address, struct span text);
 struct destination code_resolve(void *context, const struct instruction *branch);
 
 /* The section of stubs that holds the address, or NULL. */
-const struct section *code_stub_section(struct core *core, uint64_t address);
+const struct section *code_stub_section(struct process *process, uint64_t address);
 
 /* All code around the address: its section, or else its mapping. */
-struct span code_text(struct core *core, uint64_t address);
+struct span code_text(struct process *process, uint64_t address);
 
 /* The call that ends at the return address. */
 bool code_decode_call(struct code *code, uint64_t return_address, bool alternate_mode, struct instruction *call);

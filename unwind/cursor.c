@@ -41,15 +41,15 @@ struct step cursor_follow(struct walker *walker, const struct cursor *callee, co
 	const struct machine *machine = &walker->arch->machine;
 
 	copy_known(&caller->registers, &callee->registers);
-	struct step step = row_apply(walker->core, row, &caller->registers);
+	struct step step = row_apply(walker->process, row, &caller->registers);
 	if (step.result != STEP_DONE)
 		return step;
 	caller->recipe = recipe_for(walker, &caller->registers);
 	/* Go's runtime makes a fault look like a call, without a signal frame. */
-	caller->method = row->signal_frame && method != METHOD_GO ? METHOD_SIGNAL : method;
+	caller->method = row->signal_frame && method != METHOD_FRAME_SIZES ? METHOD_SIGNAL : method;
 	caller->after_gap = false;
 	caller->doubtful =
-		method == METHOD_FRAME_POINTER || method == METHOD_GO ? machine->preserved : callee->doubtful;
+		method == METHOD_FRAME_POINTER || method == METHOD_FRAME_SIZES ? machine->preserved : callee->doubtful;
 	if (caller->doubtful.bits[0] || caller->doubtful.bits[1])
 		clear_doubts(machine, row, &caller->doubtful);
 	if (!registers_get(&caller->registers, machine->sp, &caller->floor)) {
@@ -57,13 +57,4 @@ struct step cursor_follow(struct walker *walker, const struct cursor *callee, co
 		step.cfa = 0;
 	}
 	return step;
-}
-
-const struct mapping *cursor_stack(const struct core *core, const struct cursor *cursor)
-{
-	const struct mapping *mapping = memory_mapping_from(core, cursor->floor);
-
-	if (mapping && mapping->flags_known && !(mapping->flags & PF_R))
-		mapping = memory_mapping_from(core, mapping->end); /* that was its guard */
-	return mapping;
 }

@@ -21,6 +21,3 @@ void cursor_start(struct walker *walker, struct cursor *cursor, enum method meth
 /* Sets `caller` by the row, without judging the result. */
 struct step cursor_follow(struct walker *walker, const struct cursor *callee, const struct row *row, enum method method,
 			  struct cursor *caller);
-
-/* The stack that the frame is on. After an overflow, sp lies below it. NULL if nothing is mapped above. */
-const struct mapping *cursor_stack(const struct core *core, const struct cursor *cursor);

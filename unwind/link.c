@@ -6,7 +6,6 @@ enum {
 	MAX_VISITED_FUNCTIONS = 256, /* for one question */
 	MAX_FUNCTION_SIZE = 64 << 10,
 	MAX_STUB_SIZE = 32,
-	CALL_ALIGNMENT = 16, /* of sp before a call, on x86 */
 };
 
 struct destination {
@@ -65,19 +64,20 @@ enum link link_direct(struct walker *walker, const struct cursor *callee, const 
 /* A function that has no frame yet has its return address on top of the stack, where a call leaves sp. */
 static bool has_other_return_on_top(struct walker *walker, const struct cursor *callee, const struct cursor *caller)
 {
-	struct core *core = walker->core;
+	const struct decoder *decoder = walker->arch->decoder;
+	struct process *process = walker->process;
 	uint64_t word;
 
-	return !core->machine->has_link_register && callee->registers.interrupted &&
-	       (callee->floor + core->machine->register_size) % CALL_ALIGNMENT == 0 &&
-	       memory_word(core, callee->floor, &word) && word != caller->registers.pc && module_at(core, word) &&
-	       memory_is_code(core, word - 1);
+	return decoder && decoder->call_alignment && callee->registers.interrupted &&
+	       (callee->floor + process->machine->register_size) % decoder->call_alignment == 0 &&
+	       memory_word(process, callee->floor, &word) && word != caller->registers.pc && module_at(process, word) &&
+	       memory_is_code(process, word - 1);
 }
 
 bool link_shows_gap(struct walker *walker, const struct cursor *callee, const struct cursor *caller)
 {
 	uint64_t address = registers_lookup_address(&callee->registers);
-	const struct module *module = module_at(walker->core, address);
+	const struct module *module = module_at(walker->process, address);
 	struct destination target;
 	enum link link;
 
@@ -86,7 +86,7 @@ bool link_shows_gap(struct walker *walker, const struct cursor *callee, const st
 	if (has_other_return_on_top(walker, callee, caller))
 		return true;
 	return !settled_by_call(walker, caller, &target, &link) && !is_in_called_stub(walker, callee, caller) &&
-	       (target.address > address || module_at(walker->core, target.address) != module);
+	       (target.address > address || module_at(walker->process, target.address) != module);
 }
 
 static void sweep(struct walker *walker, const struct code_function *function, bool alternate_mode, struct exits *exits)
@@ -105,7 +105,7 @@ static void sweep(struct walker *walker, const struct code_function *function, b
 		if (!target)
 			exits->unknown = true;
 		else if (target < function->start || target >= function->end)
-			vec_push(walker->core->arena, &exits->known, (struct destination){target, mode});
+			vec_push(walker->process->arena, &exits->known, (struct destination){target, mode});
 	}
 }
 
@@ -115,12 +115,12 @@ static const struct exits *exits_of(struct walker *walker, const struct code_fun
 
 	if (exits)
 		return exits;
-	exits = arena_new(walker->core->arena, struct exits);
+	exits = arena_new(walker->process->arena, struct exits);
 	if (function->end - function->start <= MAX_FUNCTION_SIZE)
 		sweep(walker, function, alternate_mode, exits);
 	else
 		exits->unknown = true;
-	map_put(walker->core->arena, &walker->exits, function->start, exits);
+	map_put(walker->process->arena, &walker->exits, function->start, exits);
 	return exits;
 }
 

@@ -10,9 +10,9 @@ static bool may_be_behind_call(struct walker *walker, const struct registers *re
 	struct call_site call;
 	uint8_t byte;
 
-	return !walker->arch->decoder || !module_at(walker->core, registers->pc - 1) ||
+	return !walker->arch->decoder || !module_at(walker->process, registers->pc - 1) ||
 	       code_call_before(walker->code, registers->pc, registers->alternate_mode, &call) ||
-	       !memory_read_some(walker->core, registers->pc - 1, &byte, 1);
+	       !memory_read_some(walker->process, registers->pc - 1, &byte, 1);
 }
 
 const struct recipe *recipe_for(struct walker *walker, const struct registers *registers)
@@ -23,12 +23,12 @@ const struct recipe *recipe_for(struct walker *walker, const struct registers *r
 	if (recipe)
 		return recipe;
 	uint64_t address = registers_lookup_address(registers);
-	recipe = arena_new(walker->core->arena, struct recipe);
-	recipe->trampoline = signal_trampoline_at(walker->core, registers);
-	recipe->is_code = recipe->trampoline || memory_is_code(walker->core, address);
+	recipe = arena_new(walker->process->arena, struct recipe);
+	recipe->trampoline = signal_trampoline_at(walker->process, registers);
+	recipe->is_code = recipe->trampoline || memory_is_code(walker->process, address);
 	if (recipe->is_code && !recipe->trampoline)
 		recipe->tables = tables_find(walker, address, registers->interrupted);
 	recipe->behind_call = recipe->is_code && !registers->interrupted && may_be_behind_call(walker, registers);
-	map_put(walker->core->arena, recipes, registers->pc, recipe);
+	map_put(walker->process->arena, recipes, registers->pc, recipe);
 	return recipe;
 }

@@ -52,7 +52,7 @@ static bool walk_out(struct scan *scan, const struct cursor *candidate, enum reg
 		uint64_t key = key_of(callee, guess);
 		if (map_get(&scan->rejected, key))
 			return false;
-		vec_push(walker->core->arena, &scan->passed, key);
+		vec_push(walker->process->arena, &scan->passed, key);
 		struct step step = chain_step(walker, callee, caller);
 		if (step.result != STEP_DONE)
 			return step.result == STEP_OUTERMOST;
@@ -84,20 +84,20 @@ static bool try_candidate(struct scan *scan, const struct cursor *candidate, enu
 		scan->passed.count = unproven;
 	}
 	for (size_t i = 1; i < scan->passed.count; i++)
-		map_put(scan->walker->core->arena, &scan->rejected, scan->passed.at[i], scan);
+		map_put(scan->walker->process->arena, &scan->rejected, scan->passed.at[i], scan);
 	return false;
 }
 
 static bool guess_registers(const struct scan *scan, enum register_guess guess, uint64_t slot, uint64_t sp,
 			    struct registers *registers)
 {
-	struct core *core = scan->walker->core;
-	const struct machine *machine = core->machine;
+	struct process *process = scan->walker->process;
+	const struct machine *machine = process->machine;
 	uint64_t value = sp;
 
 	if (guess == GUESS_BESIDE_SLOT &&
-	    (!memory_uint(core, slot - machine->register_size, machine->register_size, &value) || value < sp ||
-	     memory_mapping(core, value) != memory_mapping(core, sp)))
+	    (!memory_uint(process, slot - machine->register_size, machine->register_size, &value) || value < sp ||
+	     mapping_at(process, value) != mapping_at(process, sp)))
 		return false;
 	if (guess == GUESS_SP && !machine->has_link_register)
 		return false;
@@ -115,11 +115,11 @@ static bool try_word(struct scan *scan, uint64_t word, uint64_t slot, struct cur
 {
 	struct walker *walker = scan->walker;
 	const struct machine *machine = &walker->arch->machine;
-	uint64_t pc = word & walker->core->code_mask, size = machine->register_size, lowest = slot + size,
+	uint64_t pc = word & walker->process->code_mask, size = machine->register_size, lowest = slot + size,
 		 highest = lowest;
 	struct call_site call;
 
-	if (!memory_is_code(walker->core, pc - 1) ||
+	if (!memory_is_code(walker->process, pc - 1) ||
 	    !code_call_before(walker->code, pc, word & machine->mode_bit, &call))
 		return false;
 	if (machine->has_link_register) {
@@ -141,19 +141,20 @@ static bool try_word(struct scan *scan, uint64_t word, uint64_t slot, struct cur
 
 static bool search(struct scan *scan, struct cursor *found)
 {
-	struct core *core = scan->walker->core;
+	struct process *process = scan->walker->process;
 	const struct cursor *last = scan->last;
-	const struct mapping *stack = cursor_stack(core, last);
-	uint64_t size = core->machine->register_size, start = last->floor & ~(size - 1), word;
+	struct stack_extent stack = mapping_stack(process, last->floor);
+	uint64_t size = process->machine->register_size, start = last->floor & ~(size - 1), word;
 
-	if (!stack)
+	if (!stack.mapping)
 		return false;
-	if (core->machine->has_link_register && last->registers.interrupted &&
-	    registers_get(&last->registers, core->machine->return_column, &word) && try_word(scan, word, start, found))
+	if (process->machine->has_link_register && last->registers.interrupted &&
+	    registers_get(&last->registers, process->machine->return_column, &word) &&
+	    try_word(scan, word, start, found))
 		return true;
-	start = max_u64(start, stack->start);
-	for (uint64_t slot = start; slot < stack->end && slot - start < MAX_DISTANCE; slot += size) {
-		if (!walker_spend(scan->walker) || !memory_uint(core, slot, (size_t)size, &word))
+	start = max_u64(start, stack.start);
+	for (uint64_t slot = start; slot < stack.end && slot - start < MAX_DISTANCE; slot += size) {
+		if (!walker_spend(scan->walker) || !memory_uint(process, slot, (size_t)size, &word))
 			return false;
 		if (word && try_word(scan, word, slot, found))
 			return true;
@@ -170,8 +171,8 @@ bool scan_stack(struct walker *walker, const struct cursor *last, struct cursor 
 	walker->scanning = true;
 	bool success = search(&scan, found);
 	walker->scanning = false;
-	arena_release(walker->core->arena, scan.rejected.entries);
-	arena_release(walker->core->arena, scan.passed.at);
+	arena_release(walker->process->arena, scan.rejected.entries);
+	arena_release(walker->process->arena, scan.passed.at);
 	if (!success)
 		return false;
 	found->doubtful = walker->arch->machine.preserved;

@@ -5,49 +5,49 @@ enum {
 	MAX_CONTEXT_SIZE = 1024
 };
 
-static bool begins_at(struct core *core, const struct trampoline *trampoline, uint64_t address)
+static bool begins_at(struct process *process, const struct trampoline *trampoline, uint64_t address)
 {
 	uint8_t code[MAX_TRAMPOLINE_SIZE];
 
-	return memory_read_some(core, address, code, trampoline->size) == trampoline->size &&
+	return memory_read_some(process, address, code, trampoline->size) == trampoline->size &&
 	       memcmp(code, trampoline->code, trampoline->size) == 0;
 }
 
-const struct trampoline *signal_trampoline_at(struct core *core, const struct registers *registers)
+const struct trampoline *signal_trampoline_at(struct process *process, const struct registers *registers)
 {
-	for (const struct trampoline *trampoline = arch_of(core)->trampolines; trampoline && trampoline->code;
+	for (const struct trampoline *trampoline = arch_of(process)->trampolines; trampoline && trampoline->code;
 	     trampoline++) {
-		if (begins_at(core, trampoline, registers->pc - trampoline->behind))
+		if (begins_at(process, trampoline, registers->pc - trampoline->behind))
 			return trampoline;
 		for (size_t i = 0; registers->interrupted && i < COUNT_OF(trampoline->starts) && trampoline->starts[i];
 		     i++)
-			if (begins_at(core, trampoline, registers->pc - trampoline->starts[i]))
+			if (begins_at(process, trampoline, registers->pc - trampoline->starts[i]))
 				return trampoline;
 	}
 	return NULL;
 }
 
-bool signal_context(struct core *core, const struct trampoline *trampoline, uint64_t sp, uint64_t *context)
+bool signal_context(struct process *process, const struct trampoline *trampoline, uint64_t sp, uint64_t *context)
 {
 	*context = sp + trampoline->context_at;
-	return !trampoline->indirect || memory_word(core, *context, context);
+	return !trampoline->indirect || memory_word(process, *context, context);
 }
 
-struct step signal_step(struct core *core, const struct trampoline *trampoline, struct registers *registers)
+struct step signal_step(struct process *process, const struct trampoline *trampoline, struct registers *registers)
 {
 	uint8_t buffer[MAX_CONTEXT_SIZE];
 	size_t size = (size_t)min_u64(machine_runs_size(trampoline->runs), sizeof buffer);
 	uint64_t sp, context;
 
-	if (!registers_get(registers, core->machine->sp, &sp))
+	if (!registers_get(registers, process->machine->sp, &sp))
 		return step_failed("the signal frame cannot be found, as the stack pointer is lost");
-	if (!signal_context(core, trampoline, sp, &context))
-		return step_failed(memory_explain(core, "the signal frame", context));
-	size_t got = memory_read_some(core, context, buffer, size);
+	if (!signal_context(process, trampoline, sp, &context))
+		return step_failed(memory_explain(process, "the signal frame", context));
+	size_t got = memory_read_some(process, context, buffer, size);
 	if (got < size)
-		return step_failed(memory_explain(core, "the signal frame", context + got));
+		return step_failed(memory_explain(process, "the signal frame", context + got));
 
 	registers->known = (struct register_set){0};
-	machine_load_registers(core, trampoline->runs, (struct bytes){buffer, size}, registers);
+	machine_load_registers(process, trampoline->runs, (struct bytes){buffer, size}, registers);
 	return (struct step){.result = STEP_DONE, .from_memory = true};
 }

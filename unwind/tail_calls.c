@@ -2,6 +2,7 @@
 
 #include "symbolize/debug_info.h"
 #include "symbolize/symbols.h"
+#include "unwind/code.h"
 #include "unwind/code_state.h"
 #include "unwind/recipe.h"
 #include "unwind/tail_exits.h"
@@ -47,7 +48,7 @@ struct call {
 };
 
 struct tail_calls {
-	struct core *core;
+	struct process *process;
 	struct tail_exits exits;
 	struct map calls;            /* by return address */
 	const struct walker *walker; /* NULL once its addresses are announced */
@@ -55,10 +56,11 @@ struct tail_calls {
 
 struct tail_calls *tail_calls_open(struct walker *walker)
 {
-	struct tail_calls *tail_calls = arena_new(walker->core->arena, struct tail_calls);
+	struct tail_calls *tail_calls = arena_new(walker->process->arena, struct tail_calls);
 
-	*tail_calls = (struct tail_calls){
-		.core = walker->core, .walker = walker, .exits = {.core = walker->core, .code = walker->code}};
+	*tail_calls = (struct tail_calls){.process = walker->process,
+					  .walker = walker,
+					  .exits = {.process = walker->process, .code = walker->code}};
 	return tail_calls;
 }
 
@@ -118,15 +120,15 @@ static bool find_way(const struct graph *graph, unsigned from, const struct link
 
 /* A PLT stub and the dynamic linker's resolver run before the function that was called, not after it. Without a name,
  * code might be either. */
-static bool may_precede_target(struct core *core, uint64_t address)
+static bool may_precede_target(struct process *process, uint64_t address)
 {
-	struct module *module = module_at(core, address);
+	struct module *module = module_at(process, address);
 	struct code_symbol symbol;
 
-	if (!module || !memory_is_code(core, address))
+	if (!module || !memory_is_code(process, address))
 		return false;
-	symbols_cover(core, module, &address, 1, &symbol);
-	return !symbol.name || code_stub_section(core, address) || strncmp(symbol.name, "_dl_runtime_", 12) == 0;
+	symbols_cover(process, module, &address, 1, &symbol);
+	return !symbol.name || code_stub_section(process, address) || strncmp(symbol.name, "_dl_runtime_", 12) == 0;
 }
 
 /* A tail call was made for certain if no way to the callee goes round it. */
@@ -146,28 +148,28 @@ static void find_chain(struct tail_calls *tail_calls, uint64_t target, uint64_t 
 	for (unsigned i = 0; i < way.count; i++) {
 		const struct tail_exit *exit = way.links[i]->exit;
 		if (exit && !find_way(&graph, 0, way.links[i], &(struct way){0}))
-			vec_push(tail_calls->core->arena, &chain->frames,
+			vec_push(tail_calls->process->arena, &chain->frames,
 				 (struct frame){.pc = exit->site.pc,
 						.exact_pc = exit->site.exact_pc,
 						.method = METHOD_TAIL_CALL});
 	}
 	const struct tail_exit *last = way.links[0]->exit;
 	bool ends_at_callee = last && last->target && is_in_same_function(tail_calls, last->target, callee);
-	if (chain->frames.count && !ends_at_callee && may_precede_target(tail_calls->core, callee))
+	if (chain->frames.count && !ends_at_callee && may_precede_target(tail_calls->process, callee))
 		chain->frames.count = 0;
 }
 
 static struct call *call_before(struct tail_calls *tail_calls, uint64_t pc)
 {
-	struct core *core = tail_calls->core;
+	struct process *process = tail_calls->process;
 	struct call *call = map_get(&tail_calls->calls, pc);
 	struct call_site site;
 
 	if (!call) {
-		call = arena_new(core->arena, struct call);
-		if (code_call_before(tail_calls->exits.code, pc, tail_is_alternate(core, pc - 1), &site))
+		call = arena_new(process->arena, struct call);
+		if (code_call_before(tail_calls->exits.code, pc, tail_is_alternate(process, pc - 1), &site))
 			call->target = site.target;
-		map_put(core->arena, &tail_calls->calls, pc, call);
+		map_put(process->arena, &tail_calls->calls, pc, call);
 	}
 	return call;
 }
@@ -190,9 +192,9 @@ static const struct chain *chain_behind(struct tail_calls *tail_calls, const str
 		return &none;
 	struct chain *chain = map_get(&call->chains, address);
 	if (!chain) {
-		chain = arena_new(tail_calls->core->arena, struct chain);
+		chain = arena_new(tail_calls->process->arena, struct chain);
 		find_chain(tail_calls, call->target, address, chain);
-		map_put(tail_calls->core->arena, &call->chains, address, chain);
+		map_put(tail_calls->process->arena, &call->chains, address, chain);
 	}
 	return chain;
 }
@@ -205,7 +207,7 @@ static void announce_addresses(const struct walker *walker)
 		for (size_t i = 0; i < recipes->room; i++) {
 			const struct recipe *recipe = recipes->entries[i].value;
 			if (recipe && (interrupted || recipe->behind_call))
-				debug_info_expect(walker->core, recipes->entries[i].key - !interrupted);
+				debug_info_expect(walker->process, recipes->entries[i].key - !interrupted);
 		}
 	}
 }
@@ -224,7 +226,7 @@ void tail_calls_insert(struct tail_calls *tail_calls, struct stack *stack)
 	if (count + added > stack->frames.room) {
 		stack->frames.room = count + added;
 		stack->frames.at =
-			arena_resize(tail_calls->core->arena, stack->frames.at, count + added, sizeof(struct frame));
+			arena_resize(tail_calls->process->arena, stack->frames.at, count + added, sizeof(struct frame));
 	}
 	stack->frames.count += added;
 	/* From the outermost on, each frame moves past those that come before it. */
@@ -250,7 +252,7 @@ static uint64_t target_of(struct tail_calls *tail_calls, const struct frame *cal
 	} else {
 		return 0;
 	}
-	return target ? target : indirect_target & tail_calls->core->code_mask;
+	return target ? target : indirect_target & tail_calls->process->code_mask;
 }
 
 bool tail_calls_is_direct(struct tail_calls *tail_calls, const struct frame *callee, uint64_t target)

@@ -17,10 +17,10 @@ bool tail_function_holds(const struct tail_function *function, uint64_t address)
 	return false;
 }
 
-bool tail_is_alternate(struct core *core, uint64_t address)
+bool tail_is_alternate(struct process *process, uint64_t address)
 {
-	struct module *module = core->machine->mode_bit ? module_at(core, address) : NULL;
-	const struct code_symbol *symbol = module ? symbols_at(core, module, address) : NULL;
+	struct module *module = process->machine->mode_bit ? module_at(process, address) : NULL;
+	const struct code_symbol *symbol = module ? symbols_at(process, module, address) : NULL;
 
 	return symbol && symbol->alternate_mode;
 }
@@ -36,13 +36,13 @@ static void note_jump(struct tail_exits *exits, struct tail_function *function, 
 	}
 	/* An indirect jump that is not listed is a switch, if the compiler can be believed. */
 	if (jump->indirect ? !function->calls.is_reliable && !jump->table_entry_size
-			   : !tail_function_holds(function, jump->target & exits->core->code_mask))
+			   : !tail_function_holds(function, jump->target & exits->process->code_mask))
 		function->has_unlisted = true;
 }
 
 static void read_jumps(struct tail_exits *exits, struct tail_function *function, struct function_range range)
 {
-	bool alternate_mode = tail_is_alternate(exits->core, range.start);
+	bool alternate_mode = tail_is_alternate(exits->process, range.start);
 	struct instruction instruction;
 
 	for (uint64_t address = range.start; address < range.end && !function->has_unlisted;
@@ -71,20 +71,20 @@ static void find_exits(struct tail_exits *exits, struct tail_function *function)
 	if (function->has_unlisted)
 		return;
 	vec_each (site, &calls->tail_calls)
-		vec_push(exits->core->arena, &function->exits, (struct tail_exit){*site, 0});
+		vec_push(exits->process->arena, &function->exits, (struct tail_exit){*site, 0});
 	vec_each (range, &calls->ranges)
 		read_jumps(exits, function, *range);
 }
 
 const struct tail_function *tail_exits_of(struct tail_exits *exits, uint64_t address)
 {
-	struct arena *arena = exits->core->arena;
+	struct arena *arena = exits->process->arena;
 	struct tail_function *function = map_get(&exits->functions, address), *known;
 
 	if (function)
 		return function;
 	function = arena_new(arena, struct tail_function);
-	if (!call_sites_read(exits->core, address, &function->calls)) {
+	if (!call_sites_read(exits->process, address, &function->calls)) {
 		function->has_unlisted = true;
 	} else if ((known = map_get(&exits->functions, function->calls.ranges.at->start))) {
 		function = known;

@@ -20,7 +20,7 @@ struct tail_function {
 
 /* Fill in the first two. */
 struct tail_exits {
-	struct core *core;
+	struct process *process;
 	struct code *code;
 	struct map functions; /* by any address that was asked for */
 };
@@ -31,4 +31,4 @@ const struct tail_function *tail_exits_of(struct tail_exits *exits, uint64_t add
 bool tail_function_holds(const struct tail_function *function, uint64_t address);
 
 /* Whether the code at the address is in the second instruction set. */
-bool tail_is_alternate(struct core *core, uint64_t address);
+bool tail_is_alternate(struct process *process, uint64_t address);

@@ -22,12 +22,13 @@ struct walk {
 	size_t landmark; /* Brent's method: a frame that comes again if the walk goes in a circle */
 };
 
-struct walker *walker_open(struct core *core, const struct walk_options *options)
+struct walker *walker_open(struct process *process, const struct walk_options *options)
 {
-	struct walker *walker = arena_new(core->arena, struct walker);
+	struct walker *walker = arena_new(process->arena, struct walker);
 
-	*walker = (struct walker){.core = core, .arch = arch_of(core), .options = *options};
-	walker->code = code_open(core);
+	*walker = (struct walker){.process = process, .arch = arch_of(process), .options = *options};
+	walker->code = code_open(process);
+	walker->runtimes = runtimes_open(process, &options->runtimes);
 	return walker;
 }
 
@@ -36,10 +37,15 @@ struct code *walker_code(const struct walker *walker)
 	return walker->code;
 }
 
+struct runtimes *walker_runtimes(const struct walker *walker)
+{
+	return walker->runtimes;
+}
+
 static bool may_keep_registers(struct walker *walker)
 {
 	if (walker->register_sets == LIMIT_REGISTER_SETS)
-		warnings_add(walker->core->warnings,
+		warnings_add(walker->process->warnings,
 			     "past the limit of %d frames, none keeps its registers or shows variables",
 			     LIMIT_REGISTER_SETS);
 	return walker->register_sets++ < LIMIT_REGISTER_SETS;
@@ -62,9 +68,10 @@ static inline __attribute__((always_inline)) struct frame frame_at_cursor(const 
 
 	if (walker->arch->stepper)
 		frame.bsp = registers->value[walker->arch->stepper->bsp];
-	bool wanted = registers->interrupted || walker->options.keep_registers;
+	bool wanted = registers->interrupted || walker->options.keep_registers ||
+		      (cursor->recipe && cursor->recipe->tables.needs_registers);
 	if (!walk->stack.frames.count || (wanted && may_keep_registers(walker))) {
-		frame.state = arena_new(walker->core->arena, struct frame_state);
+		frame.state = arena_new(walker->process->arena, struct frame_state);
 		frame.state->registers = *registers;
 		for (size_t i = 0; i < COUNT_OF(cursor->doubtful.bits); i++)
 			frame.state->registers.known.bits[i] &= ~cursor->doubtful.bits[i];
@@ -89,7 +96,7 @@ static const char *check_progress(struct walk *walk, const struct frame *frame, 
 	if (stack->frames.count > 2 * walk->landmark)
 		walk->landmark = stack->frames.count;
 	if (++walk->walker->frame_count >= LIMIT_FRAMES)
-		return arena_printf(walk->walker->core->arena, "the core has more frames than the limit of %d",
+		return arena_printf(walk->walker->process->arena, "the core has more frames than the limit of %d",
 				    LIMIT_FRAMES);
 	return NULL;
 }
@@ -106,7 +113,7 @@ static struct step step_out(struct walk *walk)
 	struct step step = chain_step(walker, callee, caller);
 	if (step.result == STEP_DONE && caller->after_gap && !walk->gap)
 		walk->gap = "the frame pointer passes over a function that keeps none";
-	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->core->missing_size;
+	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->process->missing_size;
 	if (step.result == STEP_FAILED && (walker->wary || !walk->damaged) && scan_stack(walker, callee, caller)) {
 		if (caller->after_gap && !walk->gap)
 			walk->gap = step.reason;
@@ -125,7 +132,7 @@ static void finish(struct walk *walk, struct step step)
 	stack->complete = step.result == STEP_OUTERMOST && !walk->gap;
 	if (step.result == STEP_OUTERMOST && walk->gap)
 		stack->end =
-			arena_printf(walk->walker->core->arena, "outermost frame, beyond a gap where %s", walk->gap);
+			arena_printf(walk->walker->process->arena, "outermost frame, beyond a gap where %s", walk->gap);
 }
 
 /* Adds the caller of the last frame, or ends the stack. */
@@ -152,7 +159,7 @@ static void extend(struct walk *walk)
 	if (walk->stack.end)
 		walk->damaged = true;
 	else
-		vec_push(walk->walker->core->arena, &walk->stack.frames, frame);
+		vec_push(walk->walker->process->arena, &walk->stack.frames, frame);
 }
 
 static struct stack walk_from(struct walker *walker, const struct thread *thread, const struct registers *registers,
@@ -162,10 +169,10 @@ static struct stack walk_from(struct walker *walker, const struct thread *thread
 	struct walk walk = {.walker = walker, .cursor = &cursors[0], .spare = &cursors[1]};
 
 	if (walker->arch->stepper)
-		walk.stepper_state = walker->arch->stepper->begin(walker->core, thread, &walk.cursor->registers);
+		walk.stepper_state = walker->arch->stepper->begin(walker->process, thread, &walk.cursor->registers);
 	else
 		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
-	vec_push(walker->core->arena, &walk.stack.frames, frame_at_cursor(&walk));
+	vec_push(walker->process->arena, &walk.stack.frames, frame_at_cursor(&walk));
 	while (!walk.stack.end)
 		extend(&walk);
 	*damaged = walk.damaged;
@@ -174,16 +181,16 @@ static struct stack walk_from(struct walker *walker, const struct thread *thread
 
 struct stack walk_thread(struct walker *walker, const struct thread *thread)
 {
-	struct core *core = walker->core;
+	struct process *process = walker->process;
 	size_t frames_before = walker->frame_count;
 	struct registers registers;
 	bool damaged;
 
 	if (!walker->arch)
-		return (struct stack){
-			.end = arena_printf(core->arena, "machine number %u is not supported", core->header.machine)};
-	if (!notes_registers(core, thread, walker->options.keep_registers, &registers))
-		return (struct stack){.end = "the thread's registers are cut short"};
+		return (struct stack){.end = arena_printf(process->arena, "machine number %u is not supported",
+							  process->header.machine)};
+	if (!thread_registers(process, thread, walker->options.keep_registers, &registers))
+		return (struct stack){.end = thread->absence ?: "the thread's registers are cut short"};
 	struct stack stack = walk_from(walker, thread, &registers, &damaged);
 	if (!damaged || walker->arch->stepper || walker->frame_count >= LIMIT_FRAMES)
 		return stack;
@@ -191,7 +198,7 @@ struct stack walk_thread(struct walker *walker, const struct thread *thread)
 	/* What overwrote the stack may have been other return addresses, which tables follow for a while. Checking
 	 * every call finds where that began. A sound stack is spared the check, which costs time and can misjudge code
 	 * that patches itself. */
-	arena_release(core->arena, stack.frames.at);
+	arena_release(process->arena, stack.frames.at);
 	walker->frame_count = frames_before;
 	walker->wary = true;
 	stack = walk_from(walker, thread, &registers, &damaged);

@@ -2,47 +2,15 @@
 #pragma once
 
 #include "arch/arch.h"
-
-struct walk_options {
-	unsigned methods;      /* the set that may be used */
-	bool keep_registers;   /* for every frame, to show variables */
-	const char *perf_map;  /* or NULL */
-	const char *core_path; /* a perf map may lie beside it; or NULL */
-};
-
-/* What only some frames keep: those that were interrupted, and all on request. */
-struct frame_state {
-	struct registers registers;
-	uint64_t cfa;                        /* 0 if not known */
-	const struct trampoline *trampoline; /* the one that led here, if it was known by its bytes */
-	uint64_t trampoline_sp;              /* which its offsets count from */
-};
-
-struct frame {
-	uint64_t pc;
-	uint64_t sp;               /* 0 if not known */
-	uint64_t bsp;              /* on a register stack; otherwise 0 */
-	struct frame_state *state; /* or NULL */
-	uint8_t method;            /* the enum method that led here from the callee */
-	bool exact_pc;             /* pc is in the frame's own instruction, and not behind a call */
-	bool after_gap;            /* frames may be missing between the callee and this one */
-};
-
-struct stack {
-	VEC(struct frame) frames; /* innermost first */
-	bool complete;            /* it reaches the outermost frame, without a gap */
-	const char *end;          /* why the walk ended */
-};
-
-static inline uint64_t frame_lookup_address(const struct frame *frame)
-{
-	return frame->pc - !frame->exact_pc;
-}
+#include "unwind/walk_options.h"
 
 /* The walker keeps what it learns about each address, for all threads of the core. */
-struct walker *walker_open(struct core *core, const struct walk_options *options);
+struct walker *walker_open(struct process *process, const struct walk_options *options);
 
 /* Its view of the machine code. */
 struct code *walker_code(const struct walker *walker);
+
+/* The runtimes that it has met. */
+struct runtimes *walker_runtimes(const struct walker *walker);
 
 struct stack walk_thread(struct walker *walker, const struct thread *thread);

@@ -1,11 +1,12 @@
 /* The walker's state, for the files of unwind/. */
 #pragma once
 
+#include "arch/arch.h"
 #include "base/limits.h"
-#include "unwind/walk.h"
+#include "unwind/walk_options.h"
 
 struct walker {
-	struct core *core;
+	struct process *process;
 	const struct arch *arch;
 	struct walk_options options;
 	struct map recipes[2]; /* by return address, and by interrupted address */

@@ -1,7 +1,7 @@
 #include "arch/arch.h"
 #include "arch/decoder.h"
 #include "arch/fault.h"
-#include "core/image.h"
+#include "elf/image.h"
 
 /* DWARF numbers. */
 enum {
@@ -29,18 +29,18 @@ static const struct register_name register_names[] = {
 
 /* The note holds the masks for data and for code. Without it, as from an emulator, the bits are those that no mapping
  * of the process needs, above the 48 of the usual address space. */
-static uint64_t signature_bits(struct core *core)
+static uint64_t signature_bits(struct process *process)
 {
 	uint8_t buffer[16];
-	struct bytes masks = notes_of_thread(core, core->notes.threads.at, NT_ARM_PAC_MASK, buffer, sizeof buffer);
-	struct reader reader = reader_at(masks, 8, core->encoding);
+	struct bytes masks = thread_note(process, process->threads.at, NT_ARM_PAC_MASK, buffer, sizeof buffer);
+	struct reader reader = reader_at(masks, 8, process->encoding);
 	uint64_t mask = reader_u64(&reader);
 
 	if (!reader.failed)
 		return mask;
 	mask = UINT64_MAX << 48;
-	vec_each (segment, &core->segments)
-		if (segment->type == PT_LOAD && segment->address & mask)
+	vec_each (mapping, &process->memory.mappings)
+		if (mapping->start & mask)
 			return UINT64_MAX << 52;
 	return mask;
 }
@@ -67,15 +67,15 @@ enum {
 	STATUS_ALIGNMENT = 0x21,
 };
 
-static uint64_t read_syndrome(struct core *core, uint64_t context)
+static uint64_t read_syndrome(struct process *process, uint64_t context)
 {
 	uint64_t magic, size, syndrome;
 
 	for (uint64_t at = CONTEXT_RECORDS; at < CONTEXT_END; at += size) {
-		if (!memory_uint(core, context + at, 4, &magic) || !memory_uint(core, context + at + 4, 4, &size) ||
-		    size < RECORD_HEADER_SIZE)
+		if (!memory_uint(process, context + at, 4, &magic) ||
+		    !memory_uint(process, context + at + 4, 4, &size) || size < RECORD_HEADER_SIZE)
 			break;
-		if (magic == ESR_MAGIC && memory_word(core, context + at + RECORD_HEADER_SIZE, &syndrome))
+		if (magic == ESR_MAGIC && memory_word(process, context + at + RECORD_HEADER_SIZE, &syndrome))
 			return syndrome;
 	}
 	return 0;
@@ -88,30 +88,30 @@ static bool accesses_memory(uint64_t instruction)
 	       (instruction & 0xfff80000) == 0xd5080000;   /* cache operations */
 }
 
-static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
-	uint64_t syndrome = read_syndrome(core, context), address, pc, instruction = 0;
+	uint64_t syndrome = read_syndrome(process, context), address, pc, instruction = 0;
 
-	if (!memory_word(core, context, &address) || !memory_word(core, context + CONTEXT_PC, &pc))
+	if (!memory_word(process, context, &address) || !memory_word(process, context + CONTEXT_PC, &pc))
 		return false;
-	bool has_code = memory_uint(core, pc, 4, &instruction);
+	bool has_code = memory_uint(process, pc, 4, &instruction);
 	switch ((uint32_t)syndrome >> CLASS_SHIFT) {
 	case CLASS_INSTRUCTION_ABORT:
-		return address == pc && fault_of_access(core, address, PF_X, signal);
+		return address == pc && fault_of_access(process, address, PF_X, signal);
 	case CLASS_PC_ALIGNMENT:
-		return pc % 4 && fault_is(signal, FAULT_SIGBUS, FAULT_BUS_ADRALN, pc);
+		return pc % 4 && fault_is(signal, SIGNAL_BUS, CODE_BUS_ADRALN, pc);
 	case CLASS_DATA_ABORT:
 		if (has_code && !accesses_memory(instruction))
 			return false;
 		if ((syndrome & STATUS_MASK) == STATUS_ALIGNMENT)
-			return fault_is(signal, FAULT_SIGBUS, FAULT_BUS_ADRALN, address);
-		return fault_of_access(core, address, syndrome & SYNDROME_WRITE ? PF_W : PF_R, signal);
+			return fault_is(signal, SIGNAL_BUS, CODE_BUS_ADRALN, address);
+		return fault_of_access(process, address, syndrome & SYNDROME_WRITE ? PF_W : PF_R, signal);
 	default:
 		/* These leave no syndrome, but a thread can hardly stand at one for another reason. */
 		if ((instruction & 0xffe0001f) == 0xd4200000) /* brk */
-			return fault_is(signal, FAULT_SIGTRAP, FAULT_TRAP_BRKPT, pc);
+			return fault_is(signal, SIGNAL_TRAP, CODE_TRAP_BRKPT, pc);
 		return has_code && instruction >> 16 == 0 &&
-		       fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, pc); /* udf */
+		       fault_is(signal, SIGNAL_ILL, CODE_ILL_ILLOPC, pc); /* udf */
 	}
 }
 
@@ -128,7 +128,7 @@ static const struct trampoline trampolines[] = {
 };
 
 /* The record of x29 and x30 may lie anywhere in its frame. */
-static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+static const struct row *frame_pointer(struct process *process, const struct registers *registers)
 {
 	static const struct rule rules[] = {
 		{.kind = RULE_AT_CFA, .column = FP, .offset = -16},
@@ -142,7 +142,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 		.rules = rules,
 	};
 
-	(void)core;
+	(void)process;
 	return register_set_has(&registers->known, FP) && registers->value[FP] % 8 == 0 ? &row : NULL;
 }
 

@@ -5,25 +5,25 @@ static void free_scratch(void *scratch)
 	arena_free(scratch);
 }
 
-void analyzer_init(struct analyzer *analyzer, struct core *core)
+void analyzer_init(struct analyzer *analyzer, struct process *process)
 {
-	const struct machine *machine = core->machine;
+	const struct machine *machine = process->machine;
 
 	*analyzer = (struct analyzer){
-		.core = core,
+		.process = process,
 		.machine = machine,
-		.decoder = arch_of(core)->decoder,
+		.decoder = arch_of(process)->decoder,
 		.link = (unsigned)min_u64(machine->return_column, DECODER_LINK),
 	};
 	analyzer->preserved =
 		(uint32_t)machine->preserved.bits[0] & ~register_bit(machine->sp) & ~register_bit(analyzer->link);
-	arena_defer(core->arena, free_scratch, &analyzer->scratch);
+	arena_defer(process->arena, free_scratch, &analyzer->scratch);
 }
 
 void analyzer_begin(struct analyzer *analyzer, uint64_t budget)
 {
 	arena_free(&analyzer->scratch);
-	analyzer->scratch.escape = analyzer->core->arena->escape;
+	analyzer->scratch.escape = analyzer->process->arena->escape;
 	analyzer->budget = budget;
 }
 
@@ -34,7 +34,7 @@ bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate
 	if (address % analyzer_alignment(analyzer, alternate_mode) || !analyzer_spend(analyzer))
 		return false;
 	struct encoded code = {
-		.bytes = {bytes, memory_read_some(analyzer->core, address, bytes, sizeof bytes)},
+		.bytes = {bytes, memory_read_some(analyzer->process, address, bytes, sizeof bytes)},
 		.address = address,
 		.alternate_mode = alternate_mode,
 		.machine = analyzer->machine,
@@ -42,6 +42,6 @@ bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate
 	memset(instruction, 0, offsetof(struct instruction, effects));
 	if (!analyzer->decoder->decode(&code, instruction))
 		return false;
-	instruction->target &= word_mask(analyzer->core->encoding);
+	instruction->target &= word_mask(analyzer->process->encoding);
 	return true;
 }

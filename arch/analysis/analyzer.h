@@ -23,7 +23,7 @@ struct destination {
 };
 
 struct analyzer {
-	struct core *core;
+	struct process *process;
 	const struct machine *machine;
 	const struct decoder *decoder;
 	unsigned link;      /* the register, in the decoder's numbers, that stands for the return address */
@@ -42,7 +42,7 @@ struct analyzer {
 };
 
 /* Sets up all but the callbacks. The core's architecture must have a decoder. */
-void analyzer_init(struct analyzer *analyzer, struct core *core);
+void analyzer_init(struct analyzer *analyzer, struct process *process);
 
 /* Starts on a new question, and frees what the last one needed. */
 void analyzer_begin(struct analyzer *analyzer, uint64_t budget);

@@ -159,8 +159,8 @@ static struct callee look_at(struct analyzer *analyzer, const struct instruction
 	if (callee && callee->depth >= depth)
 		return *callee;
 	if (!callee) {
-		callee = arena_new(analyzer->core->arena, struct callee);
-		map_put(analyzer->core->arena, &analyzer->callees, key, callee);
+		callee = arena_new(analyzer->process->arena, struct callee);
+		map_put(analyzer->process->arena, &analyzer->callees, key, callee);
 	}
 	/* This is also what a recursive call sees. */
 	callee->depth = SETTLED;

@@ -37,7 +37,7 @@ static bool is_believable(const struct run *run, const struct way *way, const st
 	       !(way->behind_call && alignment && ((uint64_t)rules->cfa.offset - way->call_sp) % (unsigned)alignment);
 }
 
-static void leave(struct run *run, const struct way *way, struct value return_address)
+static void leave(struct run *run, const struct way *way, struct symbolic return_address)
 {
 	struct rules rules;
 

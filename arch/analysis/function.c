@@ -154,7 +154,8 @@ static void tabulate_block(struct tabulation *tabulation, const struct block *bl
 		if (function->intervals.count && continues(vec_last(&function->intervals), &interval))
 			vec_last(&function->intervals)->span.end = interval.span.end;
 		else
-			vec_push(tabulation->graph->interpreter.analyzer->core->arena, &function->intervals, interval);
+			vec_push(tabulation->graph->interpreter.analyzer->process->arena, &function->intervals,
+				 interval);
 	}
 }
 
@@ -187,7 +188,7 @@ const struct function *function_analyze(struct analyzer *analyzer, const struct 
 
 	if (function && function->bounds.entry == bounds->entry)
 		return function;
-	function = arena_new(analyzer->core->arena, struct function);
+	function = arena_new(analyzer->process->arena, struct function);
 	function->bounds = *bounds;
 	if (solve(&graph) && (graph.proven || !bounds->tentative)) {
 		function->proven = graph.proven;
@@ -195,7 +196,7 @@ const struct function *function_analyze(struct analyzer *analyzer, const struct 
 		function->complete = !graph.guessed && !graph.pass.dispatches.count;
 		tabulate(&graph, function);
 	}
-	map_put(analyzer->core->arena, &analyzer->functions, key, function);
+	map_put(analyzer->process->arena, &analyzer->functions, key, function);
 	analyzer_begin(analyzer, analyzer->budget);
 	return function;
 }

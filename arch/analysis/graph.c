@@ -24,7 +24,7 @@ static bool as_trap(const struct graph *graph, uint64_t address, struct instruct
 	uint64_t bytes;
 
 	*instruction = (struct instruction){.size = (uint8_t)size, .flow = FLOW_STOP, .padding = true};
-	return analyzer->budget && address % size == 0 && memory_uint(analyzer->core, address, size, &bytes);
+	return analyzer->budget && address % size == 0 && memory_uint(analyzer->process, address, size, &bytes);
 }
 
 struct node *graph_node(struct graph *graph, uint64_t address)
@@ -115,7 +115,7 @@ struct node *graph_advance(struct graph *graph, struct node *node, struct state 
 bool graph_return_fits(const struct graph *graph, const struct node *node, const struct state *state)
 {
 	const struct analyzer *analyzer = graph->interpreter.analyzer;
-	struct value sp = state_sp(&graph->interpreter, state);
+	struct symbolic sp = state_sp(&graph->interpreter, state);
 	int pushed = analyzer->machine->has_link_register ? 0 : analyzer->machine->register_size;
 
 	return state->registers[node->instruction.through].symbol != SYMBOL_STALE &&
@@ -168,7 +168,7 @@ static uint64_t table_target(const struct graph *graph, uint64_t table, uint64_t
 	const struct node *code = map_get(&graph->nodes, at);
 	uint64_t entry;
 
-	if ((code && code->block) || !memory_uint(analyzer->core, at, size, &entry))
+	if ((code && code->block) || !memory_uint(analyzer->process, at, size, &entry))
 		return 0;
 	uint64_t target =
 		size < 4 ? table + 2 * entry : table + (uint64_t)sign_extend(entry, 32) - graph->bounds.alternate_mode;

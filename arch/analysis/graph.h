@@ -1,7 +1,7 @@
 /* The control flow of one function, with the state at the start of each block. */
 #pragma once
 
-#include "arch/analysis/function.h"
+#include "arch/analysis/bounds.h"
 #include "arch/analysis/state.h"
 
 /* The last call on the way to an instruction. If the way turns out to be impossible, that call did not return. */
@@ -25,7 +25,7 @@ struct node {
 
 	/* Of the current pass. */
 	struct block *block; /* NULL until it is reached */
-	struct value sp;
+	struct symbolic sp;
 };
 
 /* The indirect jumps that have the same frame, and the code that they are taken to lead to. */

@@ -14,7 +14,7 @@ enum verdict {
 
 static enum verdict judge_meeting(const struct graph *graph, const struct node *node, const struct state *state)
 {
-	struct value sp = state_sp(&graph->interpreter, state);
+	struct symbolic sp = state_sp(&graph->interpreter, state);
 
 	if (value_equal(sp, node->sp) && sp.symbol != SYMBOL_UNKNOWN)
 		return VERDICT_YES;

@@ -20,9 +20,9 @@ static int entry_to_cfa(const struct machine *machine)
 	return machine->has_link_register ? -machine->cfa_to_sp : machine->register_size;
 }
 
-static bool is_below_sp(const struct interpreter *interpreter, const struct state *state, struct value address)
+static bool is_below_sp(const struct interpreter *interpreter, const struct state *state, struct symbolic address)
 {
-	struct value sp = state_sp(interpreter, state);
+	struct symbolic sp = state_sp(interpreter, state);
 
 	return address.symbol == sp.symbol && address.offset < sp.offset;
 }
@@ -30,7 +30,7 @@ static bool is_below_sp(const struct interpreter *interpreter, const struct stat
 static bool find_cfa(const struct interpreter *interpreter, const struct state *state, unsigned base, struct rule *cfa)
 {
 	const struct machine *machine = interpreter->analyzer->machine;
-	struct value value = state->registers[base];
+	struct symbolic value = state->registers[base];
 
 	if (value.symbol == machine->sp)
 		return set_rule(cfa, RULE_REGISTER, base, (int64_t)entry_to_cfa(machine) - value.offset);
@@ -54,7 +54,7 @@ static bool find_slot(const struct interpreter *interpreter, const struct state 
 	if (state->registers[base].symbol != SYMBOL_ALIGNED)
 		base = state->registers[frame].symbol == SYMBOL_ALIGNED ? frame : machine->sp;
 	for (unsigned i = 0; i < state->slot_count; i++) {
-		struct value address = state->slots[i].address;
+		struct symbolic address = state->slots[i].address;
 		if (!value_equal(state->slots[i].value, value_of(number)) ||
 		    below_sp != is_below_sp(interpreter, state, address))
 			continue;
@@ -110,7 +110,7 @@ bool rules_from_entry(const struct interpreter *interpreter, const struct state 
 }
 
 /* A rule for a value, in terms of the registers at the beginning. */
-static bool express(const struct interpreter *interpreter, struct value value, struct rule *rule)
+static bool express(const struct interpreter *interpreter, struct symbolic value, struct rule *rule)
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
 
@@ -118,29 +118,29 @@ static bool express(const struct interpreter *interpreter, struct value value, s
 		return set_rule(rule, RULE_REGISTER, column_of(analyzer, value.symbol), value.offset);
 	if (value.symbol < SYMBOL_LOADED)
 		return false;
-	struct value address = interpreter->loads.at[value.symbol - SYMBOL_LOADED];
+	struct symbolic address = interpreter->loads.at[value.symbol - SYMBOL_LOADED];
 	rule->addend = value.offset;
 	return address.symbol < DECODER_LINK && set_rule(rule, RULE_AT_REGISTER, address.symbol, address.offset);
 }
 
-static bool express_saved(const struct interpreter *interpreter, struct value value, struct value cfa, unsigned number,
-			  struct rule *rule)
+static bool express_saved(const struct interpreter *interpreter, struct symbolic value, struct symbolic cfa,
+			  unsigned number, struct rule *rule)
 {
 	if (value.offset)
 		return false;
 	if (value.symbol >= SYMBOL_LOADED) {
-		struct value address = interpreter->loads.at[value.symbol - SYMBOL_LOADED];
+		struct symbolic address = interpreter->loads.at[value.symbol - SYMBOL_LOADED];
 		if (address.symbol == cfa.symbol)
 			return set_rule(rule, RULE_AT_CFA, 0, (int64_t)address.offset - cfa.offset);
 	}
 	return value.symbol == number || express(interpreter, value, rule);
 }
 
-bool rules_from_exit(const struct interpreter *interpreter, const struct state *state, struct value return_address,
+bool rules_from_exit(const struct interpreter *interpreter, const struct state *state, struct symbolic return_address,
 		     struct rules *rules)
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
-	struct value cfa = state_sp(interpreter, state);
+	struct symbolic cfa = state_sp(interpreter, state);
 
 	memset(rules, 0, sizeof *rules);
 	if (state->overflowed || __builtin_sub_overflow(cfa.offset, analyzer->machine->cfa_to_sp, &cfa.offset) ||
@@ -167,7 +167,7 @@ const struct row *rules_finish(const struct analyzer *analyzer, const struct rul
 	for (unsigned number = 0; number <= DECODER_LINK; number++)
 		if (rules->registers[number].kind != RULE_NONE)
 			draft.columns[column_of(analyzer, number)] = rules->registers[number];
-	return row_finish(analyzer->core->arena, &draft);
+	return row_finish(analyzer->process->arena, &draft);
 }
 
 static bool rule_survives_call(const struct analyzer *analyzer, const struct rule *rule)

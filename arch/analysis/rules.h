@@ -16,7 +16,7 @@ bool rules_from_entry(const struct interpreter *interpreter, const struct state 
 
 /* For the place where a run began in mid-function, given the state at which it has left the function for
  * `return_address`. */
-bool rules_from_exit(const struct interpreter *interpreter, const struct state *state, struct value return_address,
+bool rules_from_exit(const struct interpreter *interpreter, const struct state *state, struct symbolic return_address,
 		     struct rules *rules);
 
 const struct row *rules_finish(const struct analyzer *analyzer, const struct rules *rules);

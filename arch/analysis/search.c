@@ -30,7 +30,7 @@ struct search {
 
 static void run_sweep(struct analyzer *analyzer, bool alternate_mode, struct sweep *sweep)
 {
-	struct arena *arena = analyzer->core->arena;
+	struct arena *arena = analyzer->process->arena;
 	unsigned alignment = analyzer_alignment(analyzer, alternate_mode);
 	struct map literals = {0};
 	struct instruction instruction;
@@ -83,10 +83,10 @@ static const struct sweep *sweep_of(struct analyzer *analyzer, struct span span,
 	struct sweep *sweep = map_get(&analyzer->sweeps, key);
 
 	if (!sweep) {
-		sweep = arena_new(analyzer->core->arena, struct sweep);
+		sweep = arena_new(analyzer->process->arena, struct sweep);
 		sweep->span = span;
 		run_sweep(analyzer, alternate_mode, sweep);
-		map_put(analyzer->core->arena, &analyzer->sweeps, key, sweep);
+		map_put(analyzer->process->arena, &analyzer->sweeps, key, sweep);
 	}
 	return sweep;
 }

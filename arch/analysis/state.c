@@ -5,27 +5,27 @@ enum {
 	MAX_LOOKAHEAD = 100,
 };
 
-static const struct value unknown = {SYMBOL_UNKNOWN, 0};
+static const struct symbolic unknown = {SYMBOL_UNKNOWN, 0};
 
-static struct value value_at(unsigned symbol, int64_t offset)
+static struct symbolic value_at(unsigned symbol, int64_t offset)
 {
 	return symbol == SYMBOL_UNKNOWN || offset != (int32_t)offset ? unknown
-								     : (struct value){symbol, (int32_t)offset};
+								     : (struct symbolic){symbol, (int32_t)offset};
 }
 
-static struct value plus(struct value value, int64_t offset)
+static struct symbolic plus(struct symbolic value, int64_t offset)
 {
 	return value_at(value.symbol, value.offset + offset);
 }
 
-static struct value sum(struct value left, struct value right)
+static struct symbolic sum(struct symbolic left, struct symbolic right)
 {
 	if (right.symbol == SYMBOL_ZERO)
 		return plus(left, right.offset);
 	return left.symbol == SYMBOL_ZERO ? plus(right, left.offset) : unknown;
 }
 
-static void set_register(struct state *state, unsigned number, struct value value)
+static void set_register(struct state *state, unsigned number, struct symbolic value)
 {
 	if (number < DECODER_REGISTERS)
 		state->registers[number] = value;
@@ -37,7 +37,7 @@ static void clobber(struct state *state, uint64_t registers)
 		set_register(state, (unsigned)__builtin_ctzll(registers), unknown);
 }
 
-static bool is_in_stack(const struct interpreter *interpreter, struct value value)
+static bool is_in_stack(const struct interpreter *interpreter, struct symbolic value)
 {
 	return value.symbol == interpreter->analyzer->machine->sp || value.symbol == SYMBOL_ALIGNED;
 }
@@ -65,7 +65,7 @@ void state_begin(const struct interpreter *interpreter, struct state *state)
 	}
 }
 
-static struct value loaded_symbol(struct interpreter *interpreter, struct value address)
+static struct symbolic loaded_symbol(struct interpreter *interpreter, struct symbolic address)
 {
 	size_t index = 0;
 
@@ -78,7 +78,7 @@ static struct value loaded_symbol(struct interpreter *interpreter, struct value 
 	return value_of(SYMBOL_LOADED + (unsigned)index);
 }
 
-struct value state_load(struct interpreter *interpreter, const struct state *state, struct value address)
+struct symbolic state_load(struct interpreter *interpreter, const struct state *state, struct symbolic address)
 {
 	for (unsigned i = 0; i < state->slot_count; i++)
 		if (value_equal(state->slots[i].address, address))
@@ -90,10 +90,10 @@ struct value state_load(struct interpreter *interpreter, const struct state *sta
 
 /* Most stores are of locals, which a callee or a pointer may change unseen. Only saves are sure to last. */
 static bool is_save(const struct interpreter *interpreter, const struct state *state, unsigned number,
-		    struct value address)
+		    struct symbolic address)
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
-	struct value value = state->registers[number];
+	struct symbolic value = state->registers[number];
 
 	if (value.symbol == SYMBOL_UNKNOWN || value.symbol == SYMBOL_ZERO || !is_in_stack(interpreter, address))
 		return false;
@@ -104,7 +104,7 @@ static bool is_save(const struct interpreter *interpreter, const struct state *s
 	return !value.offset && value.symbol != SYMBOL_ALIGNED;
 }
 
-static void store(const struct interpreter *interpreter, struct state *state, unsigned number, struct value address)
+static void store(const struct interpreter *interpreter, struct state *state, unsigned number, struct symbolic address)
 {
 	for (unsigned i = state->slot_count; i-- > 0;)
 		if (value_equal(state->slots[i].address, address))
@@ -119,7 +119,7 @@ static void store(const struct interpreter *interpreter, struct state *state, un
 
 static void transfer(struct interpreter *interpreter, struct state *state, const struct effect *effect)
 {
-	struct value address =
+	struct symbolic address =
 		plus(sum(state->registers[effect->base], state->registers[effect->other]), effect->offset);
 
 	for (uint64_t left = effect->mask; left; left &= left - 1) {
@@ -133,7 +133,7 @@ static void transfer(struct interpreter *interpreter, struct state *state, const
 }
 
 /* There is one symbol for an aligned sp, so its earlier meaning must go. */
-static struct value realign(struct state *state)
+static struct symbolic realign(struct state *state)
 {
 	for (unsigned number = 0; number < DECODER_REGISTERS; number++)
 		if (state->registers[number].symbol == SYMBOL_ALIGNED)
@@ -144,16 +144,16 @@ static struct value realign(struct state *state)
 	return value_of(SYMBOL_ALIGNED);
 }
 
-static struct value constant(const struct interpreter *interpreter, uint64_t number)
+static struct symbolic constant(const struct interpreter *interpreter, uint64_t number)
 {
 	return value_at(SYMBOL_ZERO, sign_extend(number, 8u * interpreter->analyzer->machine->register_size));
 }
 
-static struct value compute(const struct interpreter *interpreter, struct state *state, const struct effect *effect,
-			    uint64_t literal)
+static struct symbolic compute(const struct interpreter *interpreter, struct state *state, const struct effect *effect,
+			       uint64_t literal)
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
-	struct value base = state->registers[effect->base], other = state->registers[effect->other];
+	struct symbolic base = state->registers[effect->base], other = state->registers[effect->other];
 	uint64_t number = (uint64_t)(int64_t)base.offset;
 
 	switch (effect->kind) {
@@ -170,7 +170,7 @@ static struct value compute(const struct interpreter *interpreter, struct state 
 	case EFFECT_SHIFT:
 		return base.symbol == SYMBOL_ZERO ? constant(interpreter, number << effect->offset % 64) : unknown;
 	default:
-		return memory_word(analyzer->core, literal, &number) ? constant(interpreter, number) : unknown;
+		return memory_word(analyzer->process, literal, &number) ? constant(interpreter, number) : unknown;
 	}
 }
 
@@ -239,7 +239,7 @@ static bool pops_a_word(struct interpreter *interpreter, uint64_t address)
 		if (instruction.flow == FLOW_CALL && callee_of(analyzer, &instruction).kind == CALLEE_HELPER) {
 			instruction.flow = FLOW_NEXT;
 		} else if (instruction.flow == FLOW_CALL || instruction.flow == FLOW_RETURN) {
-			struct value sp =
+			struct symbolic sp =
 				plus(state_sp(&ahead, &state), instruction.flow == FLOW_CALL ? word : 2 * word);
 			return sp.symbol == analyzer->machine->sp && sp.offset % analyzer->decoder->call_alignment == 0;
 		}
@@ -258,7 +258,7 @@ void state_call(struct interpreter *interpreter, struct state *state, struct cal
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
 	const struct machine *machine = analyzer->machine;
-	struct value sp = state_sp(interpreter, state), link = state->registers[analyzer->link];
+	struct symbolic sp = state_sp(interpreter, state), link = state->registers[analyzer->link];
 
 	/* The call itself has clobbered the link register, unless it links through another. */
 	if (link.symbol == SYMBOL_UNKNOWN && machine->has_link_register)
@@ -291,7 +291,7 @@ bool state_merge(struct state *into, const struct state *other)
 	bool changed = false;
 
 	for (unsigned number = 0; number < DECODER_REGISTERS; number++) {
-		struct value *value = &into->registers[number];
+		struct symbolic *value = &into->registers[number];
 		if (value->symbol != SYMBOL_UNKNOWN && !value_equal(*value, other->registers[number])) {
 			*value = unknown;
 			changed = true;
@@ -314,7 +314,7 @@ unsigned state_frame_register(const struct interpreter *interpreter, const struc
 	return DECODER_OTHER;
 }
 
-bool state_holds(const struct state *state, struct value value, uint64_t registers)
+bool state_holds(const struct state *state, struct symbolic value, uint64_t registers)
 {
 	for (unsigned i = 0; i < state->slot_count; i++)
 		if (value_equal(state->slots[i].value, value))
@@ -328,7 +328,7 @@ bool state_holds(const struct state *state, struct value value, uint64_t registe
 static bool disagree_on_return_address(const struct analyzer *analyzer, const struct state *left,
 				       const struct state *right)
 {
-	struct value return_address = value_of(analyzer->link);
+	struct symbolic return_address = value_of(analyzer->link);
 
 	if (value_equal(left->registers[analyzer->link], return_address) ==
 	    value_equal(right->registers[analyzer->link], return_address))
@@ -340,7 +340,7 @@ static bool disagree_on_return_address(const struct analyzer *analyzer, const st
 
 bool state_conflicts(const struct interpreter *interpreter, const struct state *left, const struct state *right)
 {
-	struct value left_sp = state_sp(interpreter, left), right_sp = state_sp(interpreter, right);
+	struct symbolic left_sp = state_sp(interpreter, left), right_sp = state_sp(interpreter, right);
 
 	if (disagree_on_return_address(interpreter->analyzer, left, right))
 		return true;
@@ -357,7 +357,7 @@ bool state_conflicts(const struct interpreter *interpreter, const struct state *
 
 bool state_is_above_entry(const struct interpreter *interpreter, const struct state *state)
 {
-	struct value sp = state_sp(interpreter, state);
+	struct symbolic sp = state_sp(interpreter, state);
 
 	return sp.symbol == interpreter->analyzer->machine->sp && sp.offset > 0;
 }
@@ -365,7 +365,7 @@ bool state_is_above_entry(const struct interpreter *interpreter, const struct st
 bool state_call_is_sound(const struct interpreter *interpreter, const struct state *state)
 {
 	const struct analyzer *analyzer = interpreter->analyzer;
-	struct value sp = state_sp(interpreter, state);
+	struct symbolic sp = state_sp(interpreter, state);
 	int alignment = analyzer->decoder->call_alignment;
 
 	if (!is_in_stack(interpreter, sp) && state_frame_register(interpreter, state) == DECODER_OTHER)

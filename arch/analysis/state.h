@@ -17,17 +17,17 @@ enum {
 };
 
 /* symbol + offset */
-struct value {
+struct symbolic {
 	uint32_t symbol;
 	int32_t offset;
 };
 
 struct slot {
-	struct value address, value;
+	struct symbolic address, value;
 };
 
 struct state {
-	struct value registers[DECODER_OTHER + 1];
+	struct symbolic registers[DECODER_OTHER + 1];
 	uint8_t limit;   /* the register that sp was last compared with, or DECODER_OTHER */
 	bool overflowed; /* a store had to be dropped */
 	uint8_t slot_count;
@@ -37,21 +37,21 @@ struct state {
 struct interpreter {
 	struct analyzer *analyzer;
 	bool alternate_mode;
-	bool mid_function;       /* it began there, so any register or word may hold something of the caller's */
-	VEC(struct value) loads; /* the addresses of the words that have symbols */
+	bool mid_function;          /* it began there, so any register or word may hold something of the caller's */
+	VEC(struct symbolic) loads; /* the addresses of the words that have symbols */
 };
 
-static inline bool value_equal(struct value left, struct value right)
+static inline bool value_equal(struct symbolic left, struct symbolic right)
 {
 	return left.symbol == right.symbol && left.offset == right.offset;
 }
 
-static inline struct value value_of(unsigned symbol)
+static inline struct symbolic value_of(unsigned symbol)
 {
-	return (struct value){symbol, 0};
+	return (struct symbolic){symbol, 0};
 }
 
-static inline struct value state_sp(const struct interpreter *interpreter, const struct state *state)
+static inline struct symbolic state_sp(const struct interpreter *interpreter, const struct state *state)
 {
 	return state->registers[interpreter->analyzer->machine->sp];
 }
@@ -59,7 +59,7 @@ static inline struct value state_sp(const struct interpreter *interpreter, const
 void state_begin(const struct interpreter *interpreter, struct state *state);
 
 /* The word at an address. */
-struct value state_load(struct interpreter *interpreter, const struct state *state, struct value address);
+struct symbolic state_load(struct interpreter *interpreter, const struct state *state, struct symbolic address);
 
 /* Runs an instruction. `taken` is for a conditional one. Of a call, this leaves out what the callee does. */
 void state_step(struct interpreter *interpreter, struct state *state, const struct instruction *instruction,
@@ -78,7 +78,7 @@ unsigned state_frame_register(const struct interpreter *interpreter, const struc
 bool state_conflicts(const struct interpreter *interpreter, const struct state *left, const struct state *right);
 
 /* Whether a slot has the value, or one of a set of registers. */
-bool state_holds(const struct state *state, struct value value, uint64_t registers);
+bool state_holds(const struct state *state, struct symbolic value, uint64_t registers);
 
 /* Whether more has been taken off the stack than was put there. */
 bool state_is_above_entry(const struct interpreter *interpreter, const struct state *state);

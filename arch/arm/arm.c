@@ -1,10 +1,10 @@
-#include "arch/arm/arm.h"
+#include "arch/arm/registers.h"
 #include "arch/decoder.h"
 
 #include "arch/arch.h"
 #include "arch/arm/exidx.h"
 #include "arch/fault.h"
-#include "core/image.h"
+#include "elf/image.h"
 
 enum {
 	CPSR_THUMB = 0x20
@@ -46,30 +46,30 @@ static const struct register_run context_runs[] = {
 	{0},
 };
 
-static bool is_system_call(struct core *core, uint64_t address, size_t size)
+static bool is_system_call(struct process *process, uint64_t address, size_t size)
 {
 	uint64_t code;
 
-	return memory_uint(core, address, size, &code) && code == (size == 2 ? 0xdf00 : 0xef000000);
+	return memory_uint(process, address, size, &code) && code == (size == 2 ? 0xdf00 : 0xef000000);
 }
 
-static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
 	uint64_t trap, error, pc, cpsr, address;
 
-	if (!memory_word(core, context, &trap) || !memory_word(core, context + CONTEXT_ERROR, &error) ||
-	    !memory_word(core, context + CONTEXT_PC, &pc) || !memory_word(core, context + CONTEXT_CPSR, &cpsr) ||
-	    !memory_word(core, context + CONTEXT_ADDRESS, &address))
+	if (!memory_word(process, context, &trap) || !memory_word(process, context + CONTEXT_ERROR, &error) ||
+	    !memory_word(process, context + CONTEXT_PC, &pc) || !memory_word(process, context + CONTEXT_CPSR, &cpsr) ||
+	    !memory_word(process, context + CONTEXT_ADDRESS, &address))
 		return false;
 	size_t size = cpsr & CPSR_THUMB ? 2 : 4;
-	if (is_system_call(core, pc, size) || is_system_call(core, pc - size, size))
+	if (is_system_call(process, pc, size) || is_system_call(process, pc - size, size))
 		return false;
 	if (trap == TRAP_UNDEFINED)
-		return fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, pc);
+		return fault_is(signal, SIGNAL_ILL, CODE_ILL_ILLOPC, pc);
 	/* An arm64 kernel gives no trap number, and no error but the write bit. */
 	if (trap != TRAP_PAGE_FAULT && (trap || !(error || address || !pc)))
 		return false;
-	return fault_of_access(core, address, address == pc ? PF_X : error & ERROR_WRITE ? PF_W : PF_R, signal);
+	return fault_of_access(process, address, address == pc ? PF_X : error & ERROR_WRITE ? PF_W : PF_R, signal);
 }
 
 /* sp points at the ucontext, or at a siginfo before it. */
@@ -97,13 +97,13 @@ static const struct trampoline trampolines[] = {
 };
 
 /* Whether the word at the address points behind a call: bl or blx, in either instruction set. */
-static bool holds_return_address(struct core *core, uint64_t address)
+static bool holds_return_address(struct process *process, uint64_t address)
 {
 	uint64_t target, call;
 
-	if (!memory_word(core, address, &target) || !memory_is_code(core, target - 2))
+	if (!memory_word(process, address, &target) || !memory_is_code(process, target - 2))
 		return false;
-	if (!memory_uint(core, (target & core->code_mask) - 4, 4, &call))
+	if (!memory_uint(process, (target & process->code_mask) - 4, 4, &call))
 		return true; /* the module's file is missing */
 	if (target & 1)
 		return (call & 0xc000f800) == 0xc000f000 || (call & 0xff870000) == 0x47800000;
@@ -125,25 +125,25 @@ static const struct row clang_record = RECORD(R11, 8, 8, 4), clang_thumb_record 
 
 /* Compilers disagree on where the frame pointer points, so the place of the return address tells the convention.
  * GCC's Thumb code has none that can be followed. */
-static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+static const struct row *frame_pointer(struct process *process, const struct registers *registers)
 {
 	uint64_t fp, older;
 
 	if (!registers_get(registers, registers->alternate_mode ? R7 : R11, &fp) || fp % 4 ||
-	    !memory_word(core, fp, &older))
+	    !memory_word(process, fp, &older))
 		return NULL;
 	if (registers->alternate_mode)
-		return older > fp && memory_mapping(core, older) == memory_mapping(core, fp) &&
-				       holds_return_address(core, fp + 4)
+		return older > fp && mapping_at(process, older) == mapping_at(process, fp) &&
+				       holds_return_address(process, fp + 4)
 			       ? &clang_thumb_record
 			       : NULL;
-	if (holds_return_address(core, fp))
+	if (holds_return_address(process, fp))
 		return &gcc_record;
-	if (memory_is_code(core, older))
-		return holds_return_address(core, fp - 4) ? &apcs_record : NULL;
-	if (registers->interrupted && older > fp && holds_return_address(core, older))
+	if (memory_is_code(process, older))
+		return holds_return_address(process, fp - 4) ? &apcs_record : NULL;
+	if (registers->interrupted && older > fp && holds_return_address(process, older))
 		return &gcc_leaf_record;
-	return holds_return_address(core, fp + 4) ? &clang_record : NULL;
+	return holds_return_address(process, fp + 4) ? &clang_record : NULL;
 }
 
 /* The operand of a data-processing instruction: a byte, rotated right. */
@@ -209,5 +209,5 @@ const struct arch arch_arm = {
 	.frame_pointer = frame_pointer,
 	.decoder = &decoder_arm,
 	.table_row = exidx_module_row,
-	.table_method = METHOD_EXIDX,
+	.table_method = METHOD_AT_CALLS,
 };

@@ -1,7 +1,7 @@
 #include "arch/arm/exidx.h"
 
-#include "arch/arm/arm.h"
-#include "core/image.h"
+#include "arch/arm/registers.h"
+#include "elf/image.h"
 
 enum {
 	ENTRY_SIZE = 8,
@@ -226,15 +226,16 @@ static struct bytes image_bytes(const void *image, uint32_t address)
 	return image_at(image, address);
 }
 
-const struct row *exidx_module_row(struct core *core, struct module *module, uint64_t address, bool interrupted)
+const struct row *exidx_module_row(struct process *process, struct module *module, uint64_t address, bool interrupted)
 {
-	const struct image *image = module_image(core, module);
+	const struct image *image = module_image(process, module);
 	const struct segment *segment = image ? elf_find_segment(image->segments, PT_ARM_EXIDX) : NULL;
 
 	if (!segment)
 		return NULL;
 	struct exidx_area index = {image_segment_bytes(image, segment), (uint32_t)segment->address};
-	const struct row *row = exidx_row(core->arena, index, (uint32_t)(address - module->bias), image_bytes, image);
+	const struct row *row =
+		exidx_row(process->arena, index, (uint32_t)(address - module->bias), image_bytes, image);
 	/* Code that has made a call has saved lr, so an entry that says otherwise is a neighbour's, or a bare stub. */
 	return row && (interrupted || is_return_saved(row)) ? row : NULL;
 }

@@ -17,4 +17,4 @@ const struct row *exidx_row(struct arena *arena, struct exidx_area index, uint32
 			    struct bytes (*extab)(const void *context, uint32_t address), const void *context);
 
 /* For arch.table_row. */
-const struct row *exidx_module_row(struct core *core, struct module *module, uint64_t address, bool interrupted);
+const struct row *exidx_module_row(struct process *process, struct module *module, uint64_t address, bool interrupted);

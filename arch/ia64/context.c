@@ -48,13 +48,13 @@ static void load_floats(struct ia64_frame *frame, struct bytes floats, size_t fi
 			ia64_float(word_at(floats, i * IA64_FLOAT_SIZE), word_at(floats, i * IA64_FLOAT_SIZE + 8));
 }
 
-bool ia64_context_of_thread(struct core *core, const struct thread *thread, struct ia64_frame *frame)
+bool ia64_context_of_thread(struct process *process, const struct thread *thread, struct ia64_frame *frame)
 {
 	enum {
 		PSR_SLOT_SHIFT = 41
 	};
 	uint8_t floats[COUNT_OF(frame->fr) * IA64_FLOAT_SIZE];
-	struct ia64_store *store = arena_new(core->arena, struct ia64_store);
+	struct ia64_store *store = arena_new(process->arena, struct ia64_store);
 
 	/* The dumped bsp is the frame's end, and the kernel has written the registers up to there. */
 	store->top = word_of(thread, IA64_WORD_BSP);
@@ -69,7 +69,7 @@ bool ia64_context_of_thread(struct core *core, const struct thread *thread, stru
 			ia64_with_nat(ia64_known(word_of(thread, i)), ia64_known(word_of(thread, IA64_WORD_NAT)), i);
 	for (size_t i = 0; i < COUNT_OF(frame->br); i++)
 		frame->br[i] = ia64_known(word_of(thread, IA64_WORD_B0 + i));
-	load_floats(frame, notes_of_thread(core, thread, NT_FPREGSET, floats, sizeof floats), 0, COUNT_OF(frame->fr));
+	load_floats(frame, thread_note(process, thread, NT_FPREGSET, floats, sizeof floats), 0, COUNT_OF(frame->fr));
 	frame->pr = ia64_known(word_of(thread, IA64_WORD_PR));
 	frame->pfs = ia64_known(word_of(thread, IA64_WORD_PFS));
 	frame->unat = ia64_known(word_of(thread, IA64_WORD_UNAT));
@@ -112,7 +112,7 @@ static uint64_t end_of_interrupted(const struct ia64_frame *frame, const struct 
 }
 
 /* On an alternate stack, all from its store's base to the trampoline's bsp came along from the interrupted store. */
-static const char *find_register_frame(struct core *core, const struct ia64_state *state, struct bytes context,
+static const char *find_register_frame(struct process *process, const struct ia64_state *state, struct bytes context,
 				       struct ia64_frame *frame)
 {
 	uint64_t end = end_of_interrupted(frame, state, context), base = word_at(context, SC_RBS_BASE);
@@ -125,7 +125,7 @@ static const char *find_register_frame(struct core *core, const struct ia64_stat
 	if (has_switched(frame, context)) {
 		uint64_t top = ia64_store_skip(end, -ia64_store_count(base, frame->bsp));
 		const char *fault =
-			ia64_frame_leave_store(core, frame, end, top, ia64_known(word_at(context, SC_RNAT)));
+			ia64_frame_leave_store(process, frame, end, top, ia64_known(word_at(context, SC_RNAT)));
 		if (fault)
 			return fault;
 	}
@@ -155,17 +155,17 @@ static void load_scratch(struct ia64_frame *frame, struct bytes context)
 		load_floats(frame, floats, 32, COUNT_OF(frame->fr));
 }
 
-const char *ia64_context_of_signal(struct core *core, const struct ia64_state *state, struct ia64_frame *frame)
+const char *ia64_context_of_signal(struct process *process, const struct ia64_state *state, struct ia64_frame *frame)
 {
 	uint8_t buffer[SC_SIZE];
 	uint64_t pointer = frame->gr[IA64_SP].bits + CONTEXT_POINTER, address;
 
-	if (!memory_word(core, pointer, &address))
-		return memory_explain(core, "the signal frame", pointer);
-	struct bytes context = {buffer, memory_read_some(core, address, buffer, sizeof buffer)};
+	if (!memory_word(process, pointer, &address))
+		return memory_explain(process, "the signal frame", pointer);
+	struct bytes context = {buffer, memory_read_some(process, address, buffer, sizeof buffer)};
 	if (context.size < sizeof buffer)
-		return memory_explain(core, "the signal context", address + context.size);
-	const char *fault = find_register_frame(core, state, context, frame);
+		return memory_explain(process, "the signal context", address + context.size);
+	const char *fault = find_register_frame(process, state, context, frame);
 	if (fault)
 		return fault;
 	ia64_frame_forget_scratch(frame);

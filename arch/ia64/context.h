@@ -24,10 +24,10 @@ enum {
 };
 
 /* Fills a zeroed frame with the thread's innermost. False if the note ends before all that a walk needs. */
-bool ia64_context_of_thread(struct core *core, const struct thread *thread, struct ia64_frame *frame);
+bool ia64_context_of_thread(struct process *process, const struct thread *thread, struct ia64_frame *frame);
 
 /* Whether the state is that of the kernel's signal trampoline. */
 bool ia64_context_is_signal(const struct ia64_state *state);
 
 /* Turns the trampoline's frame into the one that the signal interrupted. Returns NULL, or why that cannot be done. */
-const char *ia64_context_of_signal(struct core *core, const struct ia64_state *state, struct ia64_frame *frame);
+const char *ia64_context_of_signal(struct process *process, const struct ia64_state *state, struct ia64_frame *frame);

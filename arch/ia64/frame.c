@@ -37,9 +37,9 @@ struct ia64_value ia64_float(uint64_t significand, uint64_t sign_and_exponent)
 	return (struct ia64_value){.bits = significand, .status = nat ? IA64_NAT : IA64_KNOWN};
 }
 
-struct ia64_value ia64_load_float(struct core *core, uint64_t address)
+struct ia64_value ia64_load_float(struct process *process, uint64_t address)
 {
-	struct ia64_value value = ia64_load(core, address), upper = ia64_load(core, address + 8);
+	struct ia64_value value = ia64_load(process, address), upper = ia64_load(process, address + 8);
 
 	if (value.status == IA64_KNOWN && upper.status == IA64_KNOWN)
 		value.status = ia64_float(value.bits, upper.bits).status;
@@ -54,14 +54,14 @@ static bool has_gr(const struct ia64_frame *frame, uint64_t number)
 	return number < (uint64_t)(IA64_STATIC_COUNT + stacked);
 }
 
-struct ia64_value ia64_frame_gr(struct core *core, const struct ia64_frame *frame, uint64_t number)
+struct ia64_value ia64_frame_gr(struct process *process, const struct ia64_frame *frame, uint64_t number)
 {
 	if (number < IA64_STATIC_COUNT)
 		return number ? frame->gr[number] : ia64_known(0);
 	if (!has_gr(frame, number))
 		return lost;
 	number = unrotated(number, IA64_STATIC_COUNT, rotating_size(frame->cfm), frame->cfm >> 18 & 0x7f);
-	return ia64_store_read(core, frame->store, ia64_store_skip(frame->bsp, (int64_t)number - IA64_STATIC_COUNT));
+	return ia64_store_read(process, frame->store, ia64_store_skip(frame->bsp, (int64_t)number - IA64_STATIC_COUNT));
 }
 
 uint64_t ia64_frame_predicates(const struct ia64_frame *frame)
@@ -91,7 +91,7 @@ static struct ia64_value *home_of(struct ia64_frame *frame, enum ia64_saved save
 
 /* One frame's values while they are read. */
 struct reading {
-	struct core *core;
+	struct process *process;
 	const struct ia64_frame *frame;
 	const struct ia64_state *state;
 	struct ia64_value *saved; /* psp and priunat come first, since others depend on them */
@@ -125,8 +125,8 @@ static struct ia64_value read_memory(const struct reading *reading, enum ia64_sa
 	if (base.status != IA64_KNOWN)
 		return base;
 	if (saved >= IA64_F2 && saved < IA64_PR)
-		return ia64_load_float(reading->core, address);
-	struct ia64_value value = ia64_load(reading->core, address);
+		return ia64_load_float(reading->process, address);
+	struct ia64_value value = ia64_load(reading->process, address);
 	return saved < IA64_B1 ? ia64_with_nat(value, reading->saved[IA64_PRIUNAT], address / 8) : value;
 }
 
@@ -143,7 +143,7 @@ static struct ia64_value read_saved(const struct reading *reading, enum ia64_sav
 		/* Before a tail call, a procedure restores all and shrinks its frame, and no descriptor says so. */
 		if (frame->interrupted && !has_gr(frame, place.number))
 			return read_unsaved(reading, saved);
-		return ia64_frame_gr(reading->core, frame, place.number);
+		return ia64_frame_gr(reading->process, frame, place.number);
 	case IA64_IN_FR:
 		return frame->fr[unrotated(place.number, FIRST_ROTATING_FR, ROTATING_FRS, frame->cfm >> 25 & 0x7f)];
 	case IA64_IN_BR:
@@ -159,10 +159,10 @@ static struct ia64_value read_saved(const struct reading *reading, enum ia64_sav
 	}
 }
 
-void ia64_frame_saved(struct core *core, const struct ia64_frame *frame, const struct ia64_state *state,
+void ia64_frame_saved(struct process *process, const struct ia64_frame *frame, const struct ia64_state *state,
 		      struct ia64_value saved[IA64_SAVED_COUNT])
 {
-	struct reading reading = {core, frame, state, saved};
+	struct reading reading = {process, frame, state, saved};
 
 	saved[IA64_PSP] = lost;
 	saved[IA64_PSP] = read_saved(&reading, IA64_PSP);
@@ -207,15 +207,15 @@ void ia64_frame_restore(struct ia64_frame *frame, const struct ia64_state *state
 	frame->pfs = lost;
 }
 
-const char *ia64_frame_leave_store(struct core *core, struct ia64_frame *frame, uint64_t bsp, uint64_t top,
+const char *ia64_frame_leave_store(struct process *process, struct ia64_frame *frame, uint64_t bsp, uint64_t top,
 				   struct ia64_value rnat)
 {
 	if (bsp == frame->bsp)
 		return NULL;
 	if (++frame->switch_count > IA64_LIMIT_SWITCHES)
-		return arena_printf(core->arena, "the thread has more backing stores than the limit of %d",
+		return arena_printf(process->arena, "the thread has more backing stores than the limit of %d",
 				    IA64_LIMIT_SWITCHES);
-	struct ia64_store *store = arena_new(core->arena, struct ia64_store);
+	struct ia64_store *store = arena_new(process->arena, struct ia64_store);
 	*store = (struct ia64_store){
 		.top = top, .rnat = rnat, .end = bsp, .end_in_next = frame->bsp, .next = frame->store};
 	frame->store = store;

@@ -41,16 +41,16 @@ bool ia64_is_marker(uint64_t marker);
 
 /* A floating-point register from its form in memory. */
 struct ia64_value ia64_float(uint64_t significand, uint64_t sign_and_exponent);
-struct ia64_value ia64_load_float(struct core *core, uint64_t address);
+struct ia64_value ia64_load_float(struct process *process, uint64_t address);
 
 /* A general register, static or stacked, by the number that the frame's code uses. */
-struct ia64_value ia64_frame_gr(struct core *core, const struct ia64_frame *frame, uint64_t number);
+struct ia64_value ia64_frame_gr(struct process *process, const struct ia64_frame *frame, uint64_t number);
 
 /* The predicates, by the numbers that the frame's code uses. */
 uint64_t ia64_frame_predicates(const struct ia64_frame *frame);
 
 /* Reads all that the state says the frame has saved, or left in place, for its caller. */
-void ia64_frame_saved(struct core *core, const struct ia64_frame *frame, const struct ia64_state *state,
+void ia64_frame_saved(struct process *process, const struct ia64_frame *frame, const struct ia64_state *state,
 		      struct ia64_value saved[IA64_SAVED_COUNT]);
 
 /* Marks the static registers that a callee need not preserve as lost. */
@@ -62,5 +62,5 @@ void ia64_frame_restore(struct ia64_frame *frame, const struct ia64_state *state
 
 /* Says that the frame's bsp was `bsp` in an earlier store, which was written up to `top`.
  * Returns NULL, or why the walk cannot go there. */
-const char *ia64_frame_leave_store(struct core *core, struct ia64_frame *frame, uint64_t bsp, uint64_t top,
+const char *ia64_frame_leave_store(struct process *process, struct ia64_frame *frame, uint64_t bsp, uint64_t top,
 				   struct ia64_value rnat);

@@ -21,7 +21,7 @@ struct site {
 };
 
 struct walk {
-	struct core *core;
+	struct process *process;
 	bool has_registers;
 	struct ia64_frame frame;
 	struct map sites; /* by the address that a frame is looked up at */
@@ -38,18 +38,18 @@ static void publish(const struct walk *walk, struct registers *registers)
 	for (unsigned number = 0; number < BSP_NUMBER; number++) {
 		if (number < IA64_STATIC_COUNT && !frame->interrupted && !(preserved >> number & 1))
 			continue;
-		struct ia64_value value = ia64_frame_gr(walk->core, frame, number);
+		struct ia64_value value = ia64_frame_gr(walk->process, frame, number);
 		if (value.status == IA64_KNOWN)
 			registers_set(registers, number, value.bits);
 	}
 }
 
-static void *begin(struct core *core, const struct thread *thread, struct registers *registers)
+static void *begin(struct process *process, const struct thread *thread, struct registers *registers)
 {
-	struct walk *walk = arena_new(core->arena, struct walk);
+	struct walk *walk = arena_new(process->arena, struct walk);
 
-	walk->core = core;
-	walk->has_registers = ia64_context_of_thread(core, thread, &walk->frame);
+	walk->process = process;
+	walk->has_registers = ia64_context_of_thread(process, thread, &walk->frame);
 	publish(walk, registers);
 	return walk;
 }
@@ -69,14 +69,14 @@ static struct ia64_moment moment_of(const struct ia64_frame *frame, uint64_t sta
 /* Returns NULL, or why the frame has no state. */
 static const char *find_state(struct walk *walk, const struct ia64_state **state)
 {
-	struct arena *arena = walk->core->arena;
+	struct arena *arena = walk->process->arena;
 	const struct ia64_frame *frame = &walk->frame;
 	uint64_t address = frame->ip - !frame->interrupted;
 	struct site *site = map_get(&walk->sites, address);
 
 	if (!site) {
 		site = arena_new(arena, struct site);
-		const char *fault = ia64_find_procedure(walk->core, address, &site->procedure);
+		const char *fault = ia64_find_procedure(walk->process, address, &site->procedure);
 		if (fault)
 			return fault;
 		map_put(arena, &walk->sites, address, site);
@@ -100,17 +100,17 @@ static const char *find_state(struct walk *walk, const struct ia64_state **state
 }
 
 /* Returns NULL if the value is known, and otherwise why not. */
-static const char *require(struct core *core, const char *what, struct ia64_value value)
+static const char *require(struct process *process, const char *what, struct ia64_value value)
 {
 	switch (value.status) {
 	case IA64_KNOWN:
 		return NULL;
 	case IA64_UNREADABLE:
-		return memory_explain(core, what, value.bits);
+		return memory_explain(process, what, value.bits);
 	case IA64_NAT:
-		return arena_printf(core->arena, "%s is a NaT", what);
+		return arena_printf(process->arena, "%s is a NaT", what);
 	default:
-		return arena_printf(core->arena, "%s is in a register that has been overwritten", what);
+		return arena_printf(process->arena, "%s is in a register that has been overwritten", what);
 	}
 }
 
@@ -124,23 +124,23 @@ static bool is_outermost(const struct walk *walk, const struct ia64_state *state
 		return false;
 	if (place.kind == IA64_IN_GR && place.number < IA64_STATIC_COUNT)
 		return true;
-	const struct mapping *store = memory_mapping(walk->core, walk->frame.bsp);
+	const struct mapping *store = mapping_at(walk->process, walk->frame.bsp);
 	return store && store->start == walk->frame.bsp;
 }
 
 /* Returns NULL, or why the values lead to no caller. */
-static const char *check_saved(struct core *core, const struct ia64_value *saved)
+static const char *check_saved(struct process *process, const struct ia64_value *saved)
 {
 	uint64_t rp = saved[IA64_RP].bits, pfs = saved[IA64_PFS].bits;
-	const char *fault = require(core, "the return address", saved[IA64_RP]);
+	const char *fault = require(process, "the return address", saved[IA64_RP]);
 
-	if (!fault && (rp % IA64_BUNDLE_SIZE || !memory_is_code(core, rp - 1)))
-		fault = arena_printf(core->arena, "the return address 0x%" PRIx64 " is not in code", rp);
+	if (!fault && (rp % IA64_BUNDLE_SIZE || !memory_is_code(process, rp - 1)))
+		fault = arena_printf(process->arena, "the return address 0x%" PRIx64 " is not in code", rp);
 	if (!fault)
-		fault = require(core, "the saved ar.pfs", saved[IA64_PFS]);
+		fault = require(process, "the saved ar.pfs", saved[IA64_PFS]);
 	if (!fault && !ia64_is_marker(pfs))
-		fault = arena_printf(core->arena, "the saved ar.pfs 0x%" PRIx64 " is no frame marker", pfs);
-	return fault ? fault : require(core, "the caller's sp", saved[IA64_PSP]);
+		fault = arena_printf(process->arena, "the saved ar.pfs 0x%" PRIx64 " is no frame marker", pfs);
+	return fault ? fault : require(process, "the caller's sp", saved[IA64_PSP]);
 }
 
 /* A procedure that saves ar.bsp may have moved to another store. Without a saved ar.bspstore, it flushed the old one.
@@ -151,10 +151,11 @@ static const char *return_to_store(struct walk *walk, const struct ia64_state *s
 		return NULL;
 	bool flushed = state->places[IA64_BSPSTORE].kind == IA64_UNSAVED;
 	struct ia64_value bsp = saved[IA64_BSP], top = flushed ? bsp : saved[IA64_BSPSTORE];
-	const char *fault = require(walk->core, "the saved ar.bsp", bsp);
+	const char *fault = require(walk->process, "the saved ar.bsp", bsp);
 	if (!fault)
-		fault = require(walk->core, "the saved ar.bspstore", top);
-	return fault ? fault : ia64_frame_leave_store(walk->core, &walk->frame, bsp.bits, top.bits, saved[IA64_RNAT]);
+		fault = require(walk->process, "the saved ar.bspstore", top);
+	return fault ? fault
+		     : ia64_frame_leave_store(walk->process, &walk->frame, bsp.bits, top.bits, saved[IA64_RNAT]);
 }
 
 /* Any such read shows progress: in a recursion, rp can stay in r4 while the callers' r4 come from a stack. */
@@ -175,10 +176,10 @@ static struct step step_to_caller(struct walk *walk, const struct ia64_state *st
 	struct ia64_frame *frame = &walk->frame;
 	struct ia64_value saved[IA64_SAVED_COUNT];
 
-	ia64_frame_saved(walk->core, frame, state, saved);
+	ia64_frame_saved(walk->process, frame, state, saved);
 	if (is_outermost(walk, state, saved[IA64_RP]))
 		return (struct step){.result = STEP_OUTERMOST};
-	const char *fault = check_saved(walk->core, saved);
+	const char *fault = check_saved(walk->process, saved);
 	if (!fault)
 		fault = return_to_store(walk, state, saved);
 	if (fault)
@@ -194,10 +195,11 @@ static struct step step_to_caller(struct walk *walk, const struct ia64_state *st
 
 static struct step step_out_of_special(struct walk *walk, const struct ia64_state *state)
 {
-	const char *fault = ia64_context_is_signal(state)
-				    ? ia64_context_of_signal(walk->core, state, &walk->frame)
-				    : arena_printf(walk->core->arena, "the frame is of the unknown kind unwabi %d, %d",
-						   state->abi >> 8, state->abi & 0xff);
+	const char *fault =
+		ia64_context_is_signal(state)
+			? ia64_context_of_signal(walk->process, state, &walk->frame)
+			: arena_printf(walk->process->arena, "the frame is of the unknown kind unwabi %d, %d",
+				       state->abi >> 8, state->abi & 0xff);
 
 	return fault ? step_failed(fault) : (struct step){.result = STEP_DONE, .from_memory = true};
 }
@@ -211,13 +213,13 @@ static struct step step(void *opaque, unsigned methods, struct registers *regist
 	if (!walk->has_registers)
 		return step_failed("the thread's registers are cut short");
 	/* After a call to what is not code, all is as at the start of a procedure. */
-	bool bad_call = walk->frame.interrupted && !memory_is_code(walk->core, walk->frame.ip);
+	bool bad_call = walk->frame.interrupted && !memory_is_code(walk->process, walk->frame.ip);
 	const char *fault = bad_call ? NULL : find_state(walk, &state);
 	if (fault)
 		return step_failed(fault);
-	enum method needed = bad_call ? METHOD_BAD_CALL : state->special ? METHOD_SIGNAL : METHOD_IA64;
+	enum method needed = bad_call ? METHOD_BAD_CALL : state->special ? METHOD_SIGNAL : METHOD_STEPPER;
 	if (!methods_have(methods, needed))
-		return step_failed(arena_printf(walk->core->arena,
+		return step_failed(arena_printf(walk->process->arena,
 						"the next step needs the method %s, which --unwind leaves out",
 						method_name(needed)));
 	struct step result = state->special ? step_out_of_special(walk, state) : step_to_caller(walk, state);

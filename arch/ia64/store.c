@@ -25,7 +25,7 @@ int64_t ia64_store_count(uint64_t start, uint64_t end)
 	return (int64_t)(ordinal_of(end) - ordinal_of(start));
 }
 
-struct ia64_value ia64_store_read(struct core *core, const struct ia64_store *store, uint64_t address)
+struct ia64_value ia64_store_read(struct process *process, const struct ia64_store *store, uint64_t address)
 {
 	for (unsigned moves = 0; store->next && address >= store->top && address < store->end; moves++) {
 		if (moves == MAX_MOVES)
@@ -36,6 +36,6 @@ struct ia64_value ia64_store_read(struct core *core, const struct ia64_store *st
 	uint64_t collection = address | COLLECTION_BITS;
 	bool written = collection != (store->top | COLLECTION_BITS);
 
-	return ia64_with_nat(ia64_load(core, address), written ? ia64_load(core, collection) : store->rnat,
+	return ia64_with_nat(ia64_load(process, address), written ? ia64_load(process, collection) : store->rnat,
 			     address / 8);
 }

@@ -21,4 +21,4 @@ uint64_t ia64_store_skip(uint64_t address, int64_t count);
 /* How many registers lie from `start` up to `end`. */
 int64_t ia64_store_count(uint64_t start, uint64_t end);
 
-struct ia64_value ia64_store_read(struct core *core, const struct ia64_store *store, uint64_t address);
+struct ia64_value ia64_store_read(struct process *process, const struct ia64_store *store, uint64_t address);

@@ -1,7 +1,7 @@
 /* A module's unwind table, PT_IA_64_UNWIND, and the info blocks that it points to. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 enum {
 	IA64_LIMIT_DESCRIPTORS = 256 << 10 /* the bytes of one procedure's */
@@ -14,4 +14,4 @@ struct ia64_procedure {
 };
 
 /* Finds the procedure that holds the address. Returns NULL, or why the table cannot tell. */
-const char *ia64_find_procedure(struct core *core, uint64_t address, struct ia64_procedure *procedure);
+const char *ia64_find_procedure(struct process *process, uint64_t address, struct ia64_procedure *procedure);

@@ -1,7 +1,7 @@
 /* The content of a register in some frame, or why there is none. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 enum ia64_status {
 	IA64_LOST, /* a callee was free to overwrite it */
@@ -20,11 +20,11 @@ static inline struct ia64_value ia64_known(uint64_t bits)
 	return (struct ia64_value){.bits = bits, .status = IA64_KNOWN};
 }
 
-static inline struct ia64_value ia64_load(struct core *core, uint64_t address)
+static inline struct ia64_value ia64_load(struct process *process, uint64_t address)
 {
 	uint64_t bits;
 
-	return memory_word(core, address, &bits) ? ia64_known(bits) : (struct ia64_value){address, IA64_UNREADABLE};
+	return memory_word(process, address, &bits) ? ia64_known(bits) : (struct ia64_value){address, IA64_UNREADABLE};
 }
 
 /* The value as a NaT, if it has that bit in a collection of NaT bits that is known. */

@@ -63,28 +63,28 @@ enum {
 	MSR_FLOAT_EXCEPTION = 0x100000,
 };
 
-static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
-	uint64_t word = core->encoding.word, saved[PT_DSISR + 1];
+	uint64_t word = process->encoding.word, saved[PT_DSISR + 1];
 
 	for (size_t i = PT_NIP; i < COUNT_OF(saved); i++)
-		if (!memory_word(core, context + i * word, &saved[i]))
+		if (!memory_word(process, context + i * word, &saved[i]))
 			return false;
 	switch (saved[PT_TRAP] & ~(uint64_t)TRAP_FLAGS) {
 	case TRAP_DATA:
 	case TRAP_DATA_SEGMENT:
-		return fault_of_access(core, saved[PT_DAR], saved[PT_DSISR] & DSISR_STORE ? PF_W : PF_R, signal);
+		return fault_of_access(process, saved[PT_DAR], saved[PT_DSISR] & DSISR_STORE ? PF_W : PF_R, signal);
 	case TRAP_FETCH:
 	case TRAP_FETCH_SEGMENT:
-		return fault_of_access(core, saved[PT_NIP], PF_X, signal);
+		return fault_of_access(process, saved[PT_NIP], PF_X, signal);
 	case TRAP_ALIGNMENT:
-		return fault_is(signal, FAULT_SIGBUS, FAULT_BUS_ADRALN, saved[PT_DAR]);
+		return fault_is(signal, SIGNAL_BUS, CODE_BUS_ADRALN, saved[PT_DAR]);
 	case TRAP_PROGRAM:
 	case TRAP_EMULATION:
 		if (saved[PT_MSR] & MSR_TRAP)
-			return fault_is(signal, FAULT_SIGTRAP, FAULT_TRAP_BRKPT, saved[PT_NIP]);
+			return fault_is(signal, SIGNAL_TRAP, CODE_TRAP_BRKPT, saved[PT_NIP]);
 		return !(saved[PT_MSR] & MSR_FLOAT_EXCEPTION) &&
-		       fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, saved[PT_NIP]);
+		       fault_is(signal, SIGNAL_ILL, CODE_ILL_ILLOPC, saved[PT_NIP]);
 	default:
 		return false;
 	}
@@ -135,7 +135,7 @@ static const struct trampoline trampolines_32[] = {
 };
 
 /* 0(r1) always holds the caller's r1, and a callee saves the link register in its caller's frame. */
-static const struct row *back_chain(struct core *core, const struct registers *registers)
+static const struct row *back_chain(struct process *process, const struct registers *registers)
 {
 	static const struct rule rules[] = {
 		{.kind = RULE_AT_CFA, .column = LR, .offset = 16},
@@ -147,35 +147,35 @@ static const struct row *back_chain(struct core *core, const struct registers *r
 	};
 
 	(void)registers;
-	return &rows[core->encoding.word == 4];
+	return &rows[process->encoding.word == 4];
 }
 
 /* Whether the process began with its sp at the address: argc lies there, and then argv. Their strings lie above the
  * bytes of AT_RANDOM. */
-static bool is_initial_sp(struct core *core, uint64_t address)
+static bool is_initial_sp(struct process *process, uint64_t address)
 {
-	uint64_t word = core->encoding.word, random = notes_auxv(core, AT_RANDOM), count, first, end;
+	uint64_t word = process->encoding.word, random = process_auxv(process, AT_RANDOM), count, first, end;
 
-	return memory_word(core, address, &count) && address < random && count < (random - address) / word &&
-	       memory_word(core, address + word, &first) && first > random &&
-	       memory_mapping(core, first) == memory_mapping(core, address) &&
-	       memory_word(core, address + (count + 1) * word, &end) && end == 0;
+	return memory_word(process, address, &count) && address < random && count < (random - address) / word &&
+	       memory_word(process, address + word, &first) && first > random &&
+	       mapping_at(process, first) == mapping_at(process, address) &&
+	       memory_word(process, address + (count + 1) * word, &end) && end == 0;
 }
 
 /* The entry points of ld.so and the program each make an empty frame and jump, so the first function has 0 for a return
  * address. Zeros may also have overwritten a frame, but only that one lies just below the arguments. */
-static bool is_outermost(struct core *core, const struct registers *registers)
+static bool is_outermost(struct process *process, const struct registers *registers)
 {
 	enum {
 		MAX_EMPTY_FRAMES_SIZE = 288
 	};
 	uint64_t sp, frame, chain;
 
-	if (registers->interrupted || !registers_get(registers, R1, &sp) || !memory_word(core, sp, &frame) ||
-	    !memory_word(core, frame, &chain) || chain)
+	if (registers->interrupted || !registers_get(registers, R1, &sp) || !memory_word(process, sp, &frame) ||
+	    !memory_word(process, frame, &chain) || chain)
 		return false;
-	for (uint64_t size = 0; size <= MAX_EMPTY_FRAMES_SIZE; size += core->encoding.word)
-		if (is_initial_sp(core, frame + size))
+	for (uint64_t size = 0; size <= MAX_EMPTY_FRAMES_SIZE; size += process->encoding.word)
+		if (is_initial_sp(process, frame + size))
 			return true;
 	return false;
 }

@@ -1,6 +1,6 @@
 #include "arch/arch.h"
 #include "arch/decoder.h"
-#include "core/image.h"
+#include "elf/image.h"
 
 /* DWARF numbers. */
 enum {
@@ -47,7 +47,7 @@ static const struct trampoline trampolines[] = {
 };
 
 /* s0 is the CFA. Below it lie ra and the caller's s0, or in a leaf from GCC only the latter. */
-static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+static const struct row *frame_pointer(struct process *process, const struct registers *registers)
 {
 	static const struct rule rules[] = {
 		{.kind = RULE_AT_CFA, .column = RA, .offset = -8},
@@ -62,11 +62,11 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 		.cfa = {.kind = RULE_REGISTER, .base = S0}, .return_column = RA, .count = 1, .rules = &leaf_rule};
 	uint64_t cfa, top;
 
-	if (!registers_get(registers, S0, &cfa) || cfa % 8 || !memory_word(core, cfa - 8, &top))
+	if (!registers_get(registers, S0, &cfa) || cfa % 8 || !memory_word(process, cfa - 8, &top))
 		return NULL;
-	if (memory_is_code(core, top))
+	if (memory_is_code(process, top))
 		return &row;
-	return registers->interrupted && top > cfa && memory_mapping(core, top - 1) == memory_mapping(core, cfa)
+	return registers->interrupted && top > cfa && mapping_at(process, top - 1) == mapping_at(process, cfa)
 		       ? &leaf_row
 		       : NULL;
 }

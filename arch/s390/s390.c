@@ -2,7 +2,7 @@
 #include "arch/arch.h"
 #include "arch/decoder.h"
 #include "arch/fault.h"
-#include "core/image.h"
+#include "elf/image.h"
 
 /* DWARF numbers. The floating-point registers come in the order f0, f2, f4, f6, f1, f3, f5, f7, and so on from f8. */
 enum {
@@ -60,9 +60,9 @@ static const struct register_note notes_32[] = {
 
 static const struct register_name register_names[] = {{"pswm", 0, 1, 0}, {"pswa", 1, 1, 0}, {"r", 2, 16, 0}, {0}};
 
-static uint64_t addressing_mode_bit(struct core *core)
+static uint64_t addressing_mode_bit(struct process *process)
 {
-	(void)core;
+	(void)process;
 	return UINT64_C(1) << 31;
 }
 
@@ -115,39 +115,39 @@ static uint64_t based_address(const struct registers *registers, const uint8_t *
 	return address_part(registers, field[0] >> 4) + (decode_uint(field, 2, true) & 0xfff);
 }
 
-static bool is_unmapped(struct core *core, uint64_t address, struct signal_info *signal)
+static bool is_unmapped(struct process *process, uint64_t address, struct signal_info *signal)
 {
-	address &= core->code_mask;
-	return !memory_mapping(core, address) && fault_is(signal, FAULT_SIGSEGV, FAULT_SEGV_MAPERR, address);
+	address &= process->code_mask;
+	return !mapping_at(process, address) && fault_is(signal, SIGNAL_SEGV, CODE_SEGV_MAPERR, address);
 }
 
 /* The frame records no fault, and the word that is meant for the signal's number gets the old r2. But a thread that
  * touches unmapped memory stays at that instruction, which gives the address. */
-static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
 	const uint64_t trap = 0xa7f40001; /* a jump into itself, to an illegal halfword */
-	const struct register_run *runs = core->machine->notes->runs;
+	const struct register_run *runs = process->machine->notes->runs;
 	uint8_t saved[18 * 8], code[6] = {0};
 	struct registers registers = {0};
 	uint64_t before;
 
-	if (memory_read(core, context, saved, sizeof saved) != MEMORY_PRESENT)
+	if (memory_read(process, context, saved, sizeof saved) != MEMORY_PRESENT)
 		return false;
-	machine_load_registers(core, runs, (struct bytes){saved, sizeof saved}, &registers);
-	if (!memory_is_code(core, registers.pc))
-		return fault_of_access(core, registers.pc, PF_X, signal);
-	if (memory_uint(core, registers.pc - 4, 4, &before) && before == trap)
-		return fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPC, registers.pc - 2);
+	machine_load_registers(process, runs, (struct bytes){saved, sizeof saved}, &registers);
+	if (!memory_is_code(process, registers.pc))
+		return fault_of_access(process, registers.pc, PF_X, signal);
+	if (memory_uint(process, registers.pc - 4, 4, &before) && before == trap)
+		return fault_is(signal, SIGNAL_ILL, CODE_ILL_ILLOPC, registers.pc - 2);
 
-	memory_read_some(core, registers.pc, code, sizeof code);
+	memory_read_some(process, registers.pc, code, sizeof code);
 	unsigned format = storage_format(code[0], code[5]);
 	uint64_t address = based_address(&registers, code + 2);
 	if (format & INDEXED)
 		address += address_part(&registers, code[1] & 15);
 	if (format & LONG_DISPLACEMENT)
 		address += (uint64_t)sign_extend(code[4], 8) << 12;
-	return (format && is_unmapped(core, address, signal)) ||
-	       (format & TWO_OPERANDS && is_unmapped(core, based_address(&registers, code + 4), signal));
+	return (format && is_unmapped(process, address, signal)) ||
+	       (format & TWO_OPERANDS && is_unmapped(process, based_address(&registers, code + 4), signal));
 }
 
 #define SIGRETURN "\x0a\x77", 2    /* svc 119 */
@@ -167,7 +167,7 @@ static const struct trampoline trampolines_32[] = {
 
 /* Only code built with -mbackchain stores the caller's r15 at 0(r15). It is believed if the save area that it points
  * at holds the same r15, as the prologue stores that with r14. */
-static const struct row *back_chain(struct core *core, const struct registers *registers)
+static const struct row *back_chain(struct process *process, const struct registers *registers)
 {
 	static const struct rule rules[] = {
 		{.kind = RULE_AT_CFA, .column = R14, .offset = SLOT_R14 * 8 - SAVE_AREA_64},
@@ -177,10 +177,10 @@ static const struct row *back_chain(struct core *core, const struct registers *r
 		{{.kind = RULE_AT_REGISTER, .base = R15, .addend = SAVE_AREA_64}, R14, .count = 1, .rules = &rules[0]},
 		{{.kind = RULE_AT_REGISTER, .base = R15, .addend = SAVE_AREA_32}, R14, .count = 1, .rules = &rules[1]},
 	};
-	uint64_t word = core->encoding.word, sp, chain, saved;
+	uint64_t word = process->encoding.word, sp, chain, saved;
 
-	if (!registers_get(registers, R15, &sp) || !memory_word(core, sp, &chain) || chain <= sp ||
-	    !memory_word(core, chain + SLOT_R15 * word, &saved) || saved != chain)
+	if (!registers_get(registers, R15, &sp) || !memory_word(process, sp, &chain) || chain <= sp ||
+	    !memory_word(process, chain + SLOT_R15 * word, &saved) || saved != chain)
 		return NULL;
 	return &rows[word == 4];
 }

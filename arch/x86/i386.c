@@ -52,14 +52,14 @@ enum {
 static const struct register_run context_runs[] = {
 	{EAX, 8, 4, CONTEXT_EAX, -4}, {REGISTER_PC, 1, 4, CONTEXT_EIP, 0}, {0}};
 
-static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
 	struct x86_trap trap;
 
-	return memory_word(core, context + CONTEXT_TRAPNO, &trap.number) &&
-	       memory_word(core, context + CONTEXT_ERR, &trap.error) &&
-	       memory_word(core, context + CONTEXT_EIP, &trap.pc) &&
-	       memory_word(core, context + CONTEXT_CR2, &trap.address) && x86_fault(core, &trap, signal);
+	return memory_word(process, context + CONTEXT_TRAPNO, &trap.number) &&
+	       memory_word(process, context + CONTEXT_ERR, &trap.error) &&
+	       memory_word(process, context + CONTEXT_EIP, &trap.pc) &&
+	       memory_word(process, context + CONTEXT_CR2, &trap.address) && x86_fault(process, &trap, signal);
 }
 
 /* pop %eax; mov $119, %eax; int $0x80 */
@@ -79,7 +79,7 @@ static const struct trampoline trampolines[] = {
 	{0},
 };
 
-static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+static const struct row *frame_pointer(struct process *process, const struct registers *registers)
 {
 	static const struct rule rules[] = {
 		{.kind = RULE_AT_CFA, .column = EBP, .offset = -8},
@@ -92,7 +92,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 		.rules = rules,
 	};
 
-	(void)core;
+	(void)process;
 	return register_set_has(&registers->known, EBP) && registers->value[EBP] % 4 == 0 ? &row : NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "arch/x86/x86.h"
 
 #include "arch/fault.h"
-#include "core/image.h"
+#include "elf/image.h"
 
 enum {
 	TRAP_DIVIDE = 0,
@@ -24,45 +24,45 @@ enum {
 };
 
 /* A thread that never had an exception has the number 0 too, so only the instruction tells a division's. */
-static bool is_division(struct core *core, uint64_t pc)
+static bool is_division(struct process *process, uint64_t pc)
 {
 	uint8_t code[6] = {0};
 	size_t at = 0;
 
-	memory_read_some(core, pc, code, sizeof code);
+	memory_read_some(process, pc, code, sizeof code);
 	/* Prefixes: REX, fs, gs, operand size and address size. */
 	while (at < sizeof code - 2 && ((code[at] & 0xf0) == 0x40 || (code[at] & 0xfc) == 0x64))
 		at++;
 	return (code[at] & 0xfe) == 0xf6 && (code[at + 1] & 0x30) == 0x30;
 }
 
-static bool is_system_call(struct core *core, uint64_t address)
+static bool is_system_call(struct process *process, uint64_t address)
 {
 	uint64_t code;
 
-	return memory_uint(core, address, 2, &code) && (code == SYSCALL || code == INT_80);
+	return memory_uint(process, address, 2, &code) && (code == SYSCALL || code == INT_80);
 }
 
-bool x86_fault(struct core *core, const struct x86_trap *trap, struct signal_info *signal)
+bool x86_fault(struct process *process, const struct x86_trap *trap, struct signal_info *signal)
 {
 	/* The pc is at a system call that will be restarted, and behind any other. */
-	if (is_system_call(core, trap->pc) || is_system_call(core, trap->pc - 2))
+	if (is_system_call(process, trap->pc) || is_system_call(process, trap->pc - 2))
 		return false;
 	switch (trap->number) {
 	case TRAP_DIVIDE:
-		return is_division(core, trap->pc) && fault_is(signal, FAULT_SIGFPE, FAULT_FPE_INTDIV, trap->pc);
+		return is_division(process, trap->pc) && fault_is(signal, SIGNAL_FPE, CODE_FPE_INTDIV, trap->pc);
 	case TRAP_BREAKPOINT:
-		return fault_is(signal, FAULT_SIGTRAP, FAULT_SI_KERNEL, 0);
+		return fault_is(signal, SIGNAL_TRAP, CODE_KERNEL, 0);
 	case TRAP_INVALID_OPCODE:
-		return fault_is(signal, FAULT_SIGILL, FAULT_ILL_ILLOPN, trap->pc);
+		return fault_is(signal, SIGNAL_ILL, CODE_ILL_ILLOPN, trap->pc);
 	case TRAP_STACK_SEGMENT:
-		return fault_is(signal, FAULT_SIGBUS, FAULT_SI_KERNEL, 0);
+		return fault_is(signal, SIGNAL_BUS, CODE_KERNEL, 0);
 	case TRAP_PROTECTION:
-		return fault_is(signal, FAULT_SIGSEGV, FAULT_SI_KERNEL, 0);
+		return fault_is(signal, SIGNAL_SEGV, CODE_KERNEL, 0);
 	case TRAP_PAGE_FAULT:
 		if (trap->error & ERROR_FETCH)
-			return trap->address - trap->pc < 16 && fault_of_access(core, trap->address, PF_X, signal);
-		return fault_of_access(core, trap->address, trap->error & ERROR_WRITE ? PF_W : PF_R, signal);
+			return trap->address - trap->pc < 16 && fault_of_access(process, trap->address, PF_X, signal);
+		return fault_of_access(process, trap->address, trap->error & ERROR_WRITE ? PF_W : PF_R, signal);
 	default:
 		return false;
 	}

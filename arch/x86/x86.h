@@ -17,6 +17,6 @@ struct x86_trap {
 	uint64_t pc;
 };
 
-bool x86_fault(struct core *core, const struct x86_trap *trap, struct signal_info *signal);
+bool x86_fault(struct process *process, const struct x86_trap *trap, struct signal_info *signal);
 
 uint64_t x86_plt_slot(const struct image *image, const struct section *plt, uint64_t address);

@@ -62,16 +62,16 @@ enum {
 	CONTEXT_CR2 = 22 * 8,
 };
 
-static bool fault(struct core *core, uint64_t context, struct signal_info *signal)
+static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
 	struct x86_trap trap;
 
-	if (!memory_uint(core, context + CONTEXT_RIP, 8, &trap.pc) ||
-	    !memory_uint(core, context + CONTEXT_ERR, 8, &trap.error) ||
-	    !memory_uint(core, context + CONTEXT_TRAPNO, 8, &trap.number) ||
-	    !memory_uint(core, context + CONTEXT_CR2, 8, &trap.address))
+	if (!memory_uint(process, context + CONTEXT_RIP, 8, &trap.pc) ||
+	    !memory_uint(process, context + CONTEXT_ERR, 8, &trap.error) ||
+	    !memory_uint(process, context + CONTEXT_TRAPNO, 8, &trap.number) ||
+	    !memory_uint(process, context + CONTEXT_CR2, 8, &trap.address))
 		return false;
-	return x86_fault(core, &trap, signal);
+	return x86_fault(process, &trap, signal);
 }
 
 /* sp points at the ucontext, and the siginfo follows that. */
@@ -91,7 +91,7 @@ static const struct trampoline x32_trampolines[] = {
 	{0},
 };
 
-static const struct row *frame_pointer(struct core *core, const struct registers *registers)
+static const struct row *frame_pointer(struct process *process, const struct registers *registers)
 {
 	static const struct rule rules[] = {
 		{.kind = RULE_AT_CFA, .column = RBP, .offset = -16},
@@ -104,7 +104,7 @@ static const struct row *frame_pointer(struct core *core, const struct registers
 		.rules = rules,
 	};
 
-	(void)core;
+	(void)process;
 	return register_set_has(&registers->known, RBP) && registers->value[RBP] % 8 == 0 ? &row : NULL;
 }
 
@@ -119,26 +119,27 @@ static const struct entry_code entries[] = {
 
 /* A thread that has not run yet stands where its parent does, behind the system call in clone, but with a result of 0.
  */
-static bool is_newborn(struct core *core, const struct registers *registers)
+static bool is_newborn(struct process *process, const struct registers *registers)
 {
 	uint8_t code[8];
 	uint64_t result;
 
 	if (!registers->interrupted || !registers_get(registers, RAX, &result) || result ||
-	    memory_read(core, registers->pc, code, sizeof code) != MEMORY_PRESENT)
+	    memory_read(process, registers->pc, code, sizeof code) != MEMORY_PRESENT)
 		return false;
 	/* glibc: test %rax, %rax; jl; je .+3; ret. musl: test %eax, %eax; jne; xor %ebp, %ebp; pop %rdi. */
 	return (memcmp(code, "\x48\x85\xc0\x7c", 4) == 0 && memcmp(code + 5, "\x74\x01\xc3", 3) == 0) ||
 	       (memcmp(code, "\x85\xc0\x75", 3) == 0 && memcmp(code + 4, "\x31\xed\x5f", 3) == 0);
 }
 
-#define MACHINE(machine_name, word_size)                                                                               \
-	{                                                                                                              \
-		.name = (machine_name), .elf_machine = EM_X86_64, .encoding = {.word = (word_size)},                   \
-		.register_size = 8, .notes = notes, .register_names = register_names, .sp = RSP, .return_column = RIP, \
-		.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},                      \
-		.float_registers = {{REGISTER_BITS(XMM0, XMM0 + 15)}}, .long_double = LONG_DOUBLE_X87,                 \
-		.plt_slot = x86_plt_slot,                                                                              \
+#define MACHINE(machine_name, word_size)                                                                             \
+	{                                                                                                            \
+		.name = (machine_name), .elf_machine = EM_X86_64, .encoding = {.word = (word_size)},                 \
+		.register_size = 8, .notes = notes, .register_names = register_names, .address_bits = 48, .sp = RSP, \
+		.return_column = RIP,                                                                                \
+		.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},                    \
+		.float_registers = {{REGISTER_BITS(XMM0, XMM0 + 15)}}, .long_double = LONG_DOUBLE_X87,               \
+		.plt_slot = x86_plt_slot,                                                                            \
 	}
 
 const struct arch arch_x86_64 = {

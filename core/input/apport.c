@@ -1,5 +1,6 @@
 #include "core/input/apport.h"
 
+#include "base/text.h"
 #include "base/vec.h"
 
 #include <ctype.h>
@@ -112,8 +113,8 @@ static const char *find_core(struct arena *arena, struct apport *apport, const c
 	bool interpreted = false;
 
 	while (read_line(apport, line)) {
-		const char *core = value_of(line, "CoreDump"), *interpreter = value_of(line, "InterpreterPath");
-		if (core && strncmp(core, "base64", strlen("base64")) == 0) {
+		const char *process = value_of(line, "CoreDump"), *interpreter = value_of(line, "InterpreterPath");
+		if (process && strncmp(process, "base64", strlen("base64")) == 0) {
 			*executable = *path ? arena_string(arena, path, sizeof path) : NULL;
 			return NULL;
 		}
@@ -131,12 +132,9 @@ static const char *find_core(struct arena *arena, struct apport *apport, const c
 
 static bool begins_with_field(struct bytes start)
 {
-	static const uint8_t byte_order_mark[] = {0xef, 0xbb, 0xbf};
 	size_t length = 0;
 
-	if (bytes_equal(bytes_slice(start, 0, sizeof byte_order_mark),
-			(struct bytes){byte_order_mark, sizeof byte_order_mark}))
-		start = bytes_slice(start, sizeof byte_order_mark, UINT64_MAX);
+	start = bytes_slice(start, text_mark_size((const char *)start.data, start.size), UINT64_MAX);
 	while (length < start.size && isalnum(start.data[length]))
 		length++;
 	return length && length < start.size && start.data[length] == ':';

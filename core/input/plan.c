@@ -30,7 +30,7 @@ struct part {
 };
 
 struct plan {
-	struct core *core;
+	struct process *process;
 	uint64_t budget;
 	VEC(struct byte_range) sure;
 	VEC(struct part) parts; /* first as the mappings are, then in the order of the file */
@@ -45,7 +45,7 @@ static uint64_t size_of(const struct part *part)
 
 static struct part *part_of(const struct plan *plan, const struct mapping *mapping)
 {
-	return &plan->parts.at[mapping - plan->core->memory.mappings.at];
+	return &plan->parts.at[mapping - plan->process->memory.mappings.at];
 }
 
 /* Makes sure of what the mapping has from `below` bytes under the address to `above` bytes over it. */
@@ -60,7 +60,7 @@ static void keep_around(struct plan *plan, const struct mapping *mapping, uint64
 				   part->range.start + into + min_u64(above, size_of(part) - into)};
 
 	if (range.start < range.end)
-		vec_push(plan->core->arena, &plan->sure, range);
+		vec_push(plan->process->arena, &plan->sure, range);
 }
 
 static void keep_whole(struct plan *plan, const struct mapping *mapping)
@@ -70,51 +70,43 @@ static void keep_whole(struct plan *plan, const struct mapping *mapping)
 }
 
 /* The mapping that ends where this one starts, or NULL. */
-static const struct mapping *adjoining(const struct core *core, const struct mapping *mapping)
+static const struct mapping *adjoining(const struct process *process, const struct mapping *mapping)
 {
-	return mapping > core->memory.mappings.at && mapping[-1].end == mapping->start ? mapping - 1 : NULL;
+	return mapping > process->memory.mappings.at && mapping[-1].end == mapping->start ? mapping - 1 : NULL;
 }
 
-static bool has_guard(const struct core *core, const struct mapping *mapping)
+static bool has_guard(const struct process *process, const struct mapping *mapping)
 {
-	const struct mapping *guard = adjoining(core, mapping);
+	const struct mapping *guard = adjoining(process, mapping);
 
 	return guard && !guard->flags && !guard->path && guard->end - guard->start <= MAX_GUARD_SIZE &&
 	       mapping->flags & PF_W && !mapping->path && mapping->start % ARENA_ALIGNMENT;
 }
 
-static enum kind kind_of(const struct core *core, const struct mapping *mapping)
+static enum kind kind_of(const struct process *process, const struct mapping *mapping)
 {
-	const struct mapping *before = adjoining(core, mapping);
+	const struct mapping *before = adjoining(process, mapping);
 	bool is_bss = before && before->module && before->flags & PF_W;
 
-	if (has_guard(core, mapping))
+	if (has_guard(process, mapping))
 		return KIND_IDLE_STACK;
 	return mapping->module || is_bss || mapping->flags & PF_X ? KIND_CODE_OR_DATA : KIND_OTHER;
 }
 
-/* After an overflow the address lies below its stack, perhaps in the guard. */
-static const struct mapping *stack_at(const struct core *core, uint64_t address)
-{
-	const struct mapping *mapping = memory_mapping_from(core, address);
-
-	return mapping && !mapping->flags ? memory_mapping_from(core, mapping->end) : mapping;
-}
-
 static void keep_stack(struct plan *plan, const struct thread *thread, bool crashed)
 {
-	const struct core *core = plan->core;
+	const struct process *process = plan->process;
 	struct registers registers;
 	uint64_t sp;
 
-	if (!core->machine || !notes_registers(core, thread, false, &registers) ||
-	    !registers_get(&registers, core->machine->sp, &sp))
+	if (!process->machine || !thread_registers(process, thread, false, &registers) ||
+	    !registers_get(&registers, process->machine->sp, &sp))
 		return;
-	const struct mapping *stack = stack_at(core, sp);
+	const struct mapping *stack = mapping_stack(process, sp).mapping;
 	if (!stack)
 		return;
 	uint64_t reach = crashed ? CRASHED_STACK_REACH : STACK_REACH;
-	if (has_guard(core, stack) || stack->end - stack->start <= USUAL_STACK_SIZE) {
+	if (has_guard(process, stack) || stack->end - stack->start <= USUAL_STACK_SIZE) {
 		part_of(plan, stack)->kind = KIND_LIVE_STACK;
 		reach = UINT64_MAX;
 	}
@@ -124,15 +116,15 @@ static void keep_stack(struct plan *plan, const struct thread *thread, bool cras
 /* Among the registers are the thread pointer, IA-64's bsp, the mutex that is waited for and the object at fault. */
 static void keep_pointed_at(struct plan *plan, const struct thread *thread, bool crashed)
 {
-	const struct core *core = plan->core;
-	struct reader words = reader_of(thread->general, core->encoding);
+	const struct process *process = plan->process;
+	struct reader words = reader_of(thread->general, process->encoding);
 
 	while (reader_left(&words)) {
 		uint64_t value = reader_word(&words), reach = crashed ? CRASHED_REGISTER_REACH : REGISTER_REACH;
-		const struct mapping *mapping = memory_mapping(core, value);
+		const struct mapping *mapping = mapping_at(process, value);
 		if (!mapping)
 			continue;
-		if (crashed && (has_guard(core, mapping) || mapping->dumped <= USUAL_STACK_SIZE))
+		if (crashed && (has_guard(process, mapping) || mapping->dumped <= USUAL_STACK_SIZE))
 			reach = UINT64_MAX;
 		keep_around(plan, mapping, value, reach, reach);
 	}
@@ -140,20 +132,20 @@ static void keep_pointed_at(struct plan *plan, const struct thread *thread, bool
 
 static void keep_essentials(struct plan *plan)
 {
-	const struct core *core = plan->core;
+	const struct process *process = plan->process;
 
-	vec_each (mapping, &core->memory.mappings)
-		if (mapping->path ? mapping->file_offset == 0 : !core->notes.files.count)
+	vec_each (mapping, &process->memory.mappings)
+		if (mapping->path ? mapping->file_offset == 0 : !process->lists_files)
 			keep_around(plan, mapping, mapping->start, 0, MEMORY_PAGE_SIZE);
-	keep_whole(plan, memory_mapping(core, notes_auxv(core, AT_SYSINFO_EHDR)));
-	keep_whole(plan, memory_mapping(core, notes_auxv(core, AT_RANDOM))); /* the main stack */
+	keep_whole(plan, mapping_at(process, process_auxv(process, AT_SYSINFO_EHDR)));
+	keep_whole(plan, mapping_at(process, process_auxv(process, AT_RANDOM))); /* the main stack */
 
-	const struct mapping *overflowed = stack_at(core, core->notes.signal.address);
-	if (overflowed && has_guard(core, overflowed))
+	const struct mapping *overflowed = mapping_stack(process, process->signal.address).mapping;
+	if (overflowed && has_guard(process, overflowed))
 		keep_whole(plan, overflowed);
-	vec_each (thread, &core->notes.threads) {
-		keep_stack(plan, thread, thread == core->notes.threads.at);
-		keep_pointed_at(plan, thread, thread == core->notes.threads.at);
+	vec_each (thread, &process->threads) {
+		keep_stack(plan, thread, thread == process->threads.at);
+		keep_pointed_at(plan, thread, thread == process->threads.at);
 	}
 }
 
@@ -183,23 +175,23 @@ static void share_budget(struct plan *plan)
 		part->allowance = min_u64(end_size, size_of(part));
 		promised[part->kind] += 2 * part->allowance;
 		if (part->allowance >= MEMORY_PAGE_SIZE)
-			vec_push(plan->core->arena, &plan->sure,
+			vec_push(plan->process->arena, &plan->sure,
 				 (struct byte_range){part->range.end - part->allowance, part->range.end});
 	}
 	for (size_t kind = 0; kind < KIND_COUNT; kind++)
 		plan->pools[kind] = plan->budget - promised[kind];
 }
 
-struct plan *plan_make(struct core *core, uint64_t budget)
+struct plan *plan_make(struct process *process, uint64_t budget)
 {
-	struct plan *plan = arena_new(core->arena, struct plan);
+	struct plan *plan = arena_new(process->arena, struct plan);
 
-	*plan = (struct plan){.core = core, .budget = budget};
-	vec_each (mapping, &core->memory.mappings)
+	*plan = (struct plan){.process = process, .budget = budget};
+	vec_each (mapping, &process->memory.mappings)
 		vec_push(
-			core->arena, &plan->parts,
+			process->arena, &plan->parts,
 			(struct part){.range = {mapping->offset, mapping->offset + min_u64(mapping->dumped, INT64_MAX)},
-				      .kind = kind_of(core, mapping)});
+				      .kind = kind_of(process, mapping)});
 	keep_essentials(plan);
 	share_budget(plan);
 	vec_sort(&plan->sure, compare_keys);

@@ -9,10 +9,11 @@
  * heap allocated first and last; between them it takes what is left, in the order of the stream. */
 #pragma once
 
-#include "core/core.h"
+#include "core/byte_source.h"
+#include "process/process.h"
 
 /* `core` needs to hold no memory. */
-struct plan *plan_make(struct core *core, uint64_t budget);
+struct plan *plan_make(struct process *process, uint64_t budget);
 
 /* Whether to keep the block of the core's file, which would take `cost` bytes. Blocks must come in order. */
 bool plan_keeps(struct plan *plan, struct byte_range block, uint64_t cost);

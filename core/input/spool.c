@@ -22,7 +22,7 @@ static size_t read_stored(struct spool *spool, uint64_t at, uint8_t *buffer, siz
 }
 
 /* Where the kept bytes from the offset on end. */
-static uint64_t kept_until(const struct source *source, uint64_t offset)
+static uint64_t kept_until(const struct byte_source *source, uint64_t offset)
 {
 	size_t below = vec_count_up_to(&source->lost, offset);
 
@@ -47,7 +47,7 @@ static size_t read_piece(struct spool *spool, uint64_t offset, uint8_t *buffer, 
 	return size;
 }
 
-static size_t read_spool(struct source *source, uint64_t offset, void *buffer, size_t size)
+static size_t read_spool(struct byte_source *source, uint64_t offset, void *buffer, size_t size)
 {
 	struct spool *spool = (struct spool *)source;
 	size_t done = 0, got = 1;
@@ -73,7 +73,7 @@ struct spool *spool_new(struct arena *arena, const char *folder, int fd)
 	spool->buffer = arena_resize(arena, NULL, 1, BUFFER_SIZE);
 	if (fd > 0) {
 		spool->fd = fd;
-		spool->file = source_of_file(arena, fd, 0);
+		spool->file = byte_source_of_file(arena, fd, 0);
 	}
 	return spool;
 }
@@ -87,7 +87,7 @@ static bool create_file(struct spool *spool)
 		return false;
 	unlink(path);
 	arena_defer_close(spool->arena, spool->fd);
-	spool->file = source_of_file(spool->arena, spool->fd, 0);
+	spool->file = byte_source_of_file(spool->arena, spool->fd, 0);
 	return true;
 }
 
@@ -114,7 +114,7 @@ void spool_add(struct spool *spool, struct bytes block)
 	if (!spool->failure && block.size > BUFFER_SIZE - spool->buffered && !flush(spool))
 		spool->failure = errno;
 	if (spool->failure) {
-		spool_let_go(spool, block.size);
+		spool_drop(spool, block.size);
 		return;
 	}
 	uint64_t start = spool->source.size;
@@ -131,9 +131,9 @@ void spool_add_zeros(struct spool *spool, size_t size)
 	spool->source.size += size;
 }
 
-void spool_let_go(struct spool *spool, size_t size)
+void spool_drop(struct spool *spool, size_t size)
 {
-	struct source *source = &spool->source;
+	struct byte_source *source = &spool->source;
 
 	if (!source->lost.count || vec_last(&source->lost)->end != source->size)
 		vec_push(spool->arena, &source->lost, (struct byte_range){.start = source->size});

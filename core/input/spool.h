@@ -2,7 +2,7 @@
  * overflows into an unlinked file. */
 #pragma once
 
-#include "core/source.h"
+#include "core/byte_source.h"
 
 /* Bytes of the core that lie together in the spool too. */
 struct extent {
@@ -11,16 +11,16 @@ struct extent {
 };
 
 struct spool {
-	struct source source;
+	struct byte_source source;
 	struct arena *arena;
 	struct warnings *warnings; /* if set, is told when a byte that was let go is asked for */
 	const char *way_to_spool;  /* which that warning names */
 	const char *folder;
 	uint64_t room; /* in the file, or 0 for no limit */
 	VEC(struct extent) extents;
-	int fd;              /* or -1 */
-	struct source *file; /* the first bytes that were stored, or NULL */
-	uint8_t *buffer;     /* those behind them */
+	int fd;                   /* or -1 */
+	struct byte_source *file; /* the first bytes that were stored, or NULL */
+	uint8_t *buffer;          /* those behind them */
 	size_t buffered;
 	int failure; /* the errno with which the file failed; nothing is stored after that */
 };
@@ -31,4 +31,4 @@ struct spool *spool_new(struct arena *arena, const char *folder, int fd);
 /* Each appends to the source. */
 void spool_add(struct spool *spool, struct bytes block);
 void spool_add_zeros(struct spool *spool, size_t size);
-void spool_let_go(struct spool *spool, size_t size);
+void spool_drop(struct spool *spool, size_t size);

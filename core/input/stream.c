@@ -1,5 +1,6 @@
 #include "core/input/stream.h"
 
+#include "core/elf_core.h"
 #include "core/input/apport.h"
 #include "core/input/decompress.h"
 #include "core/input/plan.h"
@@ -59,7 +60,7 @@ static void take_block(struct stream *stream, struct bytes block)
 
 	if (stream->plan &&
 	    !plan_keeps(stream->plan, (struct byte_range){offset, offset + block.size}, zeros ? 0 : block.size))
-		spool_let_go(stream->spool, block.size);
+		spool_drop(stream->spool, block.size);
 	else if (zeros)
 		spool_add_zeros(stream->spool, block.size);
 	else
@@ -69,7 +70,7 @@ static void take_block(struct stream *stream, struct bytes block)
 /* Reads whole blocks until the offset is reached or the flow ends. Without a plan, a failed spool ends it too. */
 static void read_until(struct stream *stream, uint64_t end)
 {
-	const struct source *source = &stream->spool->source;
+	const struct byte_source *source = &stream->spool->source;
 
 	end = min_u64(end, LIMIT_STREAM_SIZE);
 	while (source->size < end && (stream->plan || !stream->spool->failure)) {
@@ -92,39 +93,24 @@ static void read_through_notes(struct stream *stream, const struct elf_header *h
 	size_t entry_size = elf_segment_size(header->encoding);
 
 	read_until(stream, header->segments_at + header->segment_count * entry_size);
-	struct bytes entries = source_load(stream->arena, &stream->spool->source, header->segments_at, 2 * entry_size);
+	struct bytes entries =
+		byte_source_load(stream->arena, &stream->spool->source, header->segments_at, 2 * entry_size);
 	struct segments first = elf_parse_segments(stream->arena, entries, header->encoding);
 	vec_each (notes, &first)
 		if (notes->type == PT_NOTE)
 			read_until(stream, notes->offset + notes->file_size);
 }
 
-static int open_nothing(void *context, enum files_origin origin, const char *path)
-{
-	(void)context;
-	(void)origin;
-	(void)path;
-	errno = ENOENT;
-	return -1;
-}
-
-static const struct machine *no_machine(const struct elf_header *header)
-{
-	(void)header;
-	return NULL;
-}
-
 /* Opens what has come so far as if it were a truncated core. */
-static struct core *open_front(struct stream *stream)
+static struct process *open_front(struct stream *stream)
 {
-	const struct input_options *options = stream->options;
-	struct core_options core_options = {.find_machine = options->find_machine ? options->find_machine : no_machine,
-					    .files.open = open_nothing};
+	struct process_options options = {.find_machine = stream->options->find_machine};
 	struct warnings *unheard = arena_new(stream->arena, struct warnings);
 	struct error error;
 
 	unheard->arena = stream->arena;
-	return core_open(stream->arena, &stream->spool->source, &core_options, unheard, &error);
+	return process_open(stream->arena, elf_core_source(stream->arena, &stream->spool->source), &options, unheard,
+			    &error);
 }
 
 static void read_core(struct stream *stream, const struct elf_header *header)
@@ -133,9 +119,9 @@ static void read_core(struct stream *stream, const struct elf_header *header)
 	uint64_t end = LIMIT_STREAM_SIZE;
 
 	read_through_notes(stream, header);
-	struct core *front = stream->spool->failure || stream->flow->ended ? NULL : open_front(stream);
+	struct process *front = stream->spool->failure || stream->flow->ended ? NULL : open_front(stream);
 	/* A slim core opens as another source, and needs every byte. */
-	if (front && front->source == &stream->spool->source) {
+	if (front && elf_core_file_of(front)->bytes == &stream->spool->source) {
 		stream->promised = front->source->size + front->missing_size;
 		end = min_u64(max_u64(stream->promised, header->sections_at), end) + MAX_TRAILER_SIZE;
 		if (!options->spool)
@@ -146,11 +132,12 @@ static void read_core(struct stream *stream, const struct elf_header *header)
 		fputs("\r\033[K", stderr);
 }
 
-/* Of anything but a core, the first block is enough to say what it is. core_open() does that for most. */
+/* Of anything but a core, the first block is enough to say what it is. elf_core.c does that for most. */
 static bool read_other(struct stream *stream, struct error *error)
 {
 	read_until(stream, BLOCK_SIZE);
-	const char *refusal = decompress_refusal(source_load(stream->arena, &stream->spool->source, 0, BLOCK_SIZE));
+	const char *refusal =
+		decompress_refusal(byte_source_load(stream->arena, &stream->spool->source, 0, BLOCK_SIZE));
 	return !refusal || error_set(error, "%s", refusal);
 }
 
@@ -199,7 +186,7 @@ static bool check_end(struct stream *stream, struct warnings *warnings, struct e
 		return true;
 	if (!stream->promised && !open_front(stream))
 		return error_set(error, "%s", fault);
-	/* core_open() gives it as the cause of a truncation. */
+	/* elf_core.c gives it as the cause of a truncation. */
 	if (!spool->failure && spool->source.size < stream->promised)
 		spool->source.fault = fault;
 	else
@@ -214,8 +201,8 @@ static const char *spool_folder(void)
 	return folder && *folder ? folder : "/tmp";
 }
 
-struct source *stream_read(struct arena *arena, struct flow *flow, const struct input_options *options,
-			   struct warnings *warnings, struct error *error)
+struct byte_source *stream_read(struct arena *arena, struct flow *flow, const struct input_options *options,
+				struct warnings *warnings, struct error *error)
 {
 	struct stream *stream = arena_new(arena, struct stream);
 	struct elf_header header;

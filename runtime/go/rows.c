@@ -1,50 +1,17 @@
 #include "runtime/go/rows.h"
 
+#include "runtime/go/machines.h"
 #include "runtime/go/threads.h"
 
 enum {
-	NO_REGISTER = REGISTER_COUNT,
 	SPARE_COLUMN = REGISTER_COUNT - 1, /* for a return address that must leave the link register alone */
 	CGO_SAVE_AREA = 192,               /* what asmcgocall puts on the system stack at most */
 	MAX_NESTED_CALLBACKS = 4096,
 };
 
-/* Go's conventions on one architecture. Registers have their DWARF numbers. */
-struct convention {
-	uint16_t elf_machine;
-	uint8_t g;             /* holds the running goroutine */
-	uint8_t frame_pointer; /* if a frame saves it right below its return address */
-	uint8_t vdso_sp;       /* holds sp during a call into the vDSO */
-	uint8_t link_area;     /* the bytes that a frame keeps at its sp for the link register */
-};
-
-static const struct convention conventions[] = {
-	{EM_X86_64, 14, 6, 12, 0},
-	{EM_386, NO_REGISTER, NO_REGISTER, 5, 0},
-	{EM_AARCH64, 28, NO_REGISTER, 20, 16},
-	{EM_ARM, 10, NO_REGISTER, 4, 4},
-	{EM_PPC64, 30, NO_REGISTER, 15, 32},
-	{EM_RISCV, 27, NO_REGISTER, 18, 8},
-	{EM_S390, 13, NO_REGISTER, 7, 8},
-};
-
-enum role {
-	ORDINARY,
-	INJECTED,       /* a signal handler made it look as if the interrupted code had called it */
-	SIGNAL_HANDLER, /* the runtime's tracebacks end here, but ours go on */
-	CALLED_FROM_C,
-	CALLS_VDSO,
-	/* Those that switch stacks. */
-	SYSTEMSTACK,
-	MORESTACK,
-	MCALL,
-	CALLS_C,
-	CALLBACK,
-};
-
 static const struct {
 	const char *name;
-	enum role role;
+	enum go_role role;
 } roles[] = {
 	{"runtime.sigpanic", INJECTED},    {"runtime.asyncPreempt", INJECTED}, {"runtime.sigtramp", SIGNAL_HANDLER},
 	{"sigtramp", SIGNAL_HANDLER},      {"crosscall2", CALLED_FROM_C},      {"runtime.nanotime1", CALLS_VDSO},
@@ -53,30 +20,17 @@ static const struct {
 	{"runtime.cgocallback", CALLBACK},
 };
 
-/* Assembly that C or the kernel calls builds its frame by hand. These hold once it is built. */
-static const struct handmade {
-	uint16_t elf_machine;
-	enum role role;
-	uint8_t uncounted;     /* bytes that the table's frame size leaves out */
-	int8_t return_at;      /* from the CFA */
-	uint8_t frame_pointer; /* if it lies right below that */
-} handmade_frames[] = {
-	{EM_X86_64, CALLED_FROM_C, 0, -8, 6},          {EM_AARCH64, CALLED_FROM_C, 0, -8, 29},
-	{EM_ARM, SIGNAL_HANDLER, 32, -4, NO_REGISTER}, {EM_PPC64, SIGNAL_HANDLER, 0, 16, NO_REGISTER},
-	{EM_PPC64, CALLED_FROM_C, 0, 16, NO_REGISTER},
-};
-
 /* A row in the making. Its CFA is the caller's sp on every architecture. */
 struct plan {
-	struct core *core;
+	struct process *process;
 	const struct machine *machine;
-	const struct convention *convention;
+	const struct go_convention *convention;
 	struct row_draft draft;
 };
 
-static enum role role_of(const struct go_function *function)
+static enum go_role role_of(const struct go_function *function)
 {
-	enum role role = ORDINARY;
+	enum go_role role = ORDINARY;
 
 	for (size_t i = 0; i < COUNT_OF(roles); i++)
 		if (strcmp(function->name, roles[i].name) == 0)
@@ -85,12 +39,10 @@ static enum role role_of(const struct go_function *function)
 	return role >= CALLS_VDSO && !(function->flags & GO_WRITES_SP) ? ORDINARY : role;
 }
 
-static bool plan_begin(struct plan *plan, struct core *core)
+static bool plan_begin(struct plan *plan, struct process *process)
 {
-	*plan = (struct plan){.core = core, .machine = core->machine};
-	for (size_t i = 0; i < COUNT_OF(conventions); i++)
-		if (conventions[i].elf_machine == core->header.machine)
-			plan->convention = &conventions[i];
+	*plan = (struct plan){.process = process, .machine = process->machine};
+	plan->convention = go_convention(process->header.machine);
 	if (!plan->machine || !plan->convention)
 		return false;
 	/* Go's functions preserve no register but g. */
@@ -145,18 +97,10 @@ static void plan_injection(struct plan *plan)
 static const struct row *outermost(struct plan *plan)
 {
 	plan->draft.columns[plan->machine->return_column].kind = RULE_UNDEFINED;
-	return row_finish(plan->core->arena, &plan->draft);
+	return row_finish(plan->process->arena, &plan->draft);
 }
 
-static const struct handmade *handmade_frame(const struct plan *plan, enum role role)
-{
-	for (size_t i = 0; i < COUNT_OF(handmade_frames); i++)
-		if (handmade_frames[i].elf_machine == plan->convention->elf_machine && handmade_frames[i].role == role)
-			return &handmade_frames[i];
-	return NULL;
-}
-
-static void plan_handmade(struct plan *plan, const struct handmade *frame)
+static void plan_handmade(struct plan *plan, const struct go_handmade *frame)
 {
 	plan->draft.row.cfa.offset += frame->uncounted;
 	plan->draft.columns[plan->machine->return_column] = at_cfa(frame->return_at);
@@ -166,15 +110,15 @@ static void plan_handmade(struct plan *plan, const struct handmade *frame)
 
 const struct row *go_row(const struct go_function *function, uint64_t address, bool interrupted)
 {
-	enum role role = role_of(function);
+	enum go_role role = role_of(function);
 	struct plan plan;
 	uint32_t size;
 
-	if (!plan_begin(&plan, function->table->core))
+	if (!plan_begin(&plan, function->table->process))
 		return NULL;
 	if (function->flags & GO_TOP_FRAME && role != SIGNAL_HANDLER)
 		return outermost(&plan);
-	const struct handmade *handmade = handmade_frame(&plan, role);
+	const struct go_handmade *handmade = go_handmade_frame(plan.convention->elf_machine, role);
 	bool in_vdso = role == CALLS_VDSO && !interrupted;
 	if (handmade ? interrupted : role == CALLED_FROM_C || (function->flags & GO_WRITES_SP && !in_vdso))
 		return NULL;
@@ -185,7 +129,7 @@ const struct row *go_row(const struct go_function *function, uint64_t address, b
 		plan_handmade(&plan, handmade);
 	if (role == INJECTED)
 		plan_injection(&plan);
-	return row_finish(plan.core->arena, &plan.draft);
+	return row_finish(plan.process->arena, &plan.draft);
 }
 
 bool go_switches_stacks(const struct go_function *function)
@@ -211,7 +155,7 @@ static const struct row *after_morestack(struct plan *plan, const struct go_tabl
 	if (machine->has_link_register)
 		columns[machine->return_column] =
 			(struct rule){.kind = RULE_CFA, .offset = (int64_t)(context->link - context->sp)};
-	return row_finish(plan->core->arena, &plan->draft);
+	return row_finish(plan->process->arena, &plan->draft);
 }
 
 /* cgocallback has a frame on each stack. Those on the system stack form a list, innermost first, and the right one is
@@ -221,10 +165,11 @@ static uint64_t callback_sp(const struct plan *plan, uint64_t innermost, uint64_
 	uint64_t sp = innermost, outer;
 
 	for (unsigned i = 0; i < MAX_NESTED_CALLBACKS; i++, sp = outer) {
-		if (!memory_word(plan->core, sp + plan->convention->link_area, &outer))
+		if (!memory_word(plan->process, sp + plan->convention->link_area, &outer))
 			return 0;
 		/* On a thread that C made, the outermost has no such frame. */
-		if (outer <= sp || go_thread_saved_sp(plan->core, outer - CGO_SAVE_AREA, CGO_SAVE_AREA) == called_from)
+		if (outer <= sp ||
+		    go_thread_saved_sp(plan->process, outer - CGO_SAVE_AREA, CGO_SAVE_AREA) == called_from)
 			return sp;
 	}
 	return 0;
@@ -236,13 +181,13 @@ static uint64_t cgo_call_sp(const struct plan *plan, uint64_t innermost, uint64_
 	uint64_t top = innermost;
 
 	for (unsigned i = 0; i < MAX_NESTED_CALLBACKS && top < sp; i++)
-		if (!memory_word(plan->core, top + plan->convention->link_area, &top))
+		if (!memory_word(plan->process, top + plan->convention->link_area, &top))
 			return 0;
-	return top - sp <= CGO_SAVE_AREA ? go_thread_saved_sp(plan->core, sp, top - sp) : 0;
+	return top - sp <= CGO_SAVE_AREA ? go_thread_saved_sp(plan->process, sp, top - sp) : 0;
 }
 
 /* Where the frame that holds the return address begins, or 0. */
-static uint64_t home_sp(const struct plan *plan, enum role role, const struct go_thread *thread, uint64_t sp,
+static uint64_t home_sp(const struct plan *plan, enum go_role role, const struct go_thread *thread, uint64_t sp,
 			uint32_t size)
 {
 	uint64_t pushed = plan->machine->has_link_register ? 0 : plan->machine->encoding.word;
@@ -258,19 +203,19 @@ static uint64_t home_sp(const struct plan *plan, enum role role, const struct go
 
 const struct row *go_switch_row(const struct go_function *function, const struct registers *registers)
 {
-	enum role role = role_of(function);
+	enum go_role role = role_of(function);
 	struct go_thread thread;
 	struct plan plan;
 	uint64_t sp, g = 0;
 	uint32_t size;
 
-	if (!plan_begin(&plan, function->table->core) || !registers_get(registers, plan.machine->sp, &sp))
+	if (!plan_begin(&plan, function->table->process) || !registers_get(registers, plan.machine->sp, &sp))
 		return NULL;
 	/* The goroutine that called it is parked, or runs elsewhere by now. */
 	if (role == MCALL && !registers->interrupted)
 		return outermost(&plan);
 	registers_get(registers, plan.convention->g, &g);
-	if (!go_thread_find(plan.core, sp, g, &thread) ||
+	if (!go_thread_find(plan.process, sp, g, &thread) ||
 	    !go_frame_size(function, registers_lookup_address(registers), &size))
 		return NULL;
 	if (role == MORESTACK && thread.on_system_stack)
@@ -280,5 +225,5 @@ const struct row *go_switch_row(const struct go_function *function, const struct
 	if (!home)
 		return NULL;
 	plan_frame(&plan, plan.machine->sp, home - sp, size, registers->interrupted);
-	return row_finish(plan.core->arena, &plan.draft);
+	return row_finish(plan.process->arena, &plan.draft);
 }

@@ -1,6 +1,6 @@
 #include "runtime/go/table.h"
 
-#include "core/image.h"
+#include "elf/image.h"
 
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
@@ -57,7 +57,7 @@ bool go_table_parse(struct bytes bytes, struct encoding encoding, struct go_tabl
 
 static uint32_t u32_at(const struct go_table *table, struct bytes bytes, uint64_t offset, uint32_t otherwise)
 {
-	struct reader reader = reader_at(bytes, offset, table->core->encoding);
+	struct reader reader = reader_at(bytes, offset, table->process->encoding);
 	uint32_t value = reader_u32(&reader);
 
 	return reader.failed ? otherwise : value;
@@ -73,7 +73,7 @@ static uint64_t start_of(const struct go_table *table, uint64_t index)
 static uint64_t find_header(const struct image *image, struct go_table *table)
 {
 	static const char *const homes[] = {".gopclntab", ".data.rel.ro.gopclntab", ".data.rel.ro"};
-	struct encoding encoding = table->core->encoding;
+	struct encoding encoding = table->process->encoding;
 
 	for (size_t i = 0; i < COUNT_OF(homes); i++) {
 		const struct section *section = image_section(image, homes[i]);
@@ -98,10 +98,10 @@ static uint64_t pointer_at(const struct go_table *table, uint64_t address, bool 
 	uint64_t value = 0;
 
 	if (!from_file) {
-		memory_word(table->core, module->bias + address, &value);
+		memory_word(table->process, module->bias + address, &value);
 		return value;
 	}
-	struct reader reader = reader_of(image_at(module->image, address), table->core->encoding);
+	struct reader reader = reader_of(image_at(module->image, address), table->process->encoding);
 	value = reader_word(&reader);
 	return value ? module->bias + value : 0;
 }
@@ -109,7 +109,7 @@ static uint64_t pointer_at(const struct go_table *table, uint64_t address, bool 
 /* Takes the bases from the runtime's record of the module, which is known by its first two words. */
 static bool read_module_data(struct go_table *table, uint64_t header, bool from_file)
 {
-	uint64_t word = table->core->encoding.word;
+	uint64_t word = table->process->encoding.word;
 
 	vec_each (segment, &table->module->image->segments) {
 		uint64_t size = image_segment_bytes(table->module->image, segment).size;
@@ -132,10 +132,10 @@ static bool read_module_data(struct go_table *table, uint64_t header, bool from_
 	return false;
 }
 
-void go_table_open(struct core *core, struct module *module, struct go_table *table)
+void go_table_open(struct process *process, struct module *module, struct go_table *table)
 {
-	const struct image *image = module_image(core, module);
-	struct go_table found = *table = (struct go_table){.core = core, .module = module};
+	const struct image *image = module_image(process, module);
+	struct go_table found = *table = (struct go_table){.process = process, .module = module};
 
 	if (!image || (!image_section(image, ".go.buildinfo") && !image_note(image, "Go", NOTE_BUILD_ID).size))
 		return;
@@ -150,7 +150,7 @@ void go_table_open(struct core *core, struct module *module, struct go_table *ta
 
 static bool parse_function(const struct go_table *table, uint64_t offset, struct go_function *function)
 {
-	struct reader reader = reader_at(table->functions, offset, table->core->encoding);
+	struct reader reader = reader_at(table->functions, offset, table->process->encoding);
 
 	reader_u32(&reader); /* its start again */
 	function->name = bytes_string(table->names, reader_u32(&reader));
@@ -195,7 +195,7 @@ bool go_table_find(const struct go_table *table, uint64_t address, struct go_fun
 static int32_t value_at(const struct go_function *function, uint32_t run, uint64_t address)
 {
 	const struct go_table *table = function->table;
-	struct reader reader = reader_at(table->steps, run, table->core->encoding);
+	struct reader reader = reader_at(table->steps, run, table->process->encoding);
 	uint32_t value = UINT32_MAX;
 
 	for (uint64_t pc = function->start; run;) {
@@ -275,6 +275,6 @@ void go_name_place(const struct go_function *function, bool names_only, struct p
 	place->module = function->table->module;
 	place->symbol = function->name;
 	place->symbol_start = function->start;
-	place->locations = arena_copy(function->table->core->arena, locations, count * sizeof *locations);
+	place->locations = arena_copy(function->table->process->arena, locations, count * sizeof *locations);
 	place->count = count;
 }

@@ -4,7 +4,7 @@
 #include "symbolize/symbolize.h"
 
 struct go_table {
-	struct core *core;
+	struct process *process;
 	struct module *module;
 	bool has_start_lines; /* Go 1.20 changed two structures */
 	uint8_t quantum;      /* the unit of steps in the code */
@@ -35,7 +35,7 @@ struct go_function {
 bool go_table_parse(struct bytes bytes, struct encoding encoding, struct go_table *table);
 
 /* Reads the module's table. `text` is 0 if it has none; that takes next to no time where Go did not build it. */
-void go_table_open(struct core *core, struct module *module, struct go_table *table);
+void go_table_open(struct process *process, struct module *module, struct go_table *table);
 
 bool go_table_find(const struct go_table *table, uint64_t address, struct go_function *function);
 

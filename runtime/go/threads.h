@@ -2,7 +2,7 @@
  * another needs them. Only fields that have kept their places since Go 1.18 are read; the rest is found by its form. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 /* Where a goroutine will go on: its g.sched. */
 struct go_context {
@@ -17,7 +17,7 @@ struct go_thread {
 };
 
 /* Finds the thread on one of whose two stacks `sp` lies. `hint` is any of its goroutines, or anything else. */
-bool go_thread_find(struct core *core, uint64_t sp, uint64_t hint, struct go_thread *thread);
+bool go_thread_find(struct process *process, uint64_t sp, uint64_t hint, struct go_thread *thread);
 
 /* The sp that asmcgocall had on the goroutine's stack, from what it saved in the `size` bytes at `address`; or 0. */
-uint64_t go_thread_saved_sp(struct core *core, uint64_t address, uint64_t size);
+uint64_t go_thread_saved_sp(struct process *process, uint64_t address, uint64_t size);

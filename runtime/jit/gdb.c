@@ -1,7 +1,8 @@
 #include "runtime/jit/gdb.h"
 
 #include "cfi/module_cfi.h"
-#include "core/image.h"
+#include "elf/image.h"
+#include "runtime/jit/machines.h"
 #include "runtime/jit/relocate.h"
 #include "symbolize/symbols.h"
 
@@ -22,13 +23,13 @@ enum {
 
 static struct module *load_object(struct registry *registry, const struct registration *registration)
 {
-	struct core *core = registry->core;
-	struct module *module = arena_new(core->arena, struct module);
+	struct process *process = registry->process;
+	struct module *module = arena_new(process->arena, struct module);
 
 	*module = (struct module){.name = "[jit]", .status = MODULE_MEMORY, .bias_known = true, .debug_tried = true};
 	if (registry_count_bytes(registry, registration->size))
-		module->image = image_from_bytes(core->arena,
-						 memory_load(core, registration->address, registration->size), "[jit]");
+		module->image = image_from_bytes(
+			process->arena, memory_load(process, registration->address, registration->size), "[jit]");
 	if (module->image && module->image->header.type == ET_REL)
 		relocate_object(module->image);
 	return module;
@@ -36,7 +37,7 @@ static struct module *load_object(struct registry *registry, const struct regist
 
 static void describe(struct registry *registry, const struct range *range, uint64_t address, struct jit_code *code)
 {
-	struct core *core = registry->core;
+	struct process *process = registry->process;
 	struct registration *registration = range->data;
 	struct code_symbol symbol;
 	struct fde fde;
@@ -47,11 +48,11 @@ static void describe(struct registry *registry, const struct range *range, uint6
 		return;
 	code->object = registration->module;
 	/* LuaJIT's FDEs count from a .text that has no contents. */
-	struct cfi_section *frames = &cfi_module_eh_frame(core, code->object)->section;
+	struct cfi_section *frames = &cfi_module_eh_frame(process, code->object)->section;
 	frames->text_base = frames->text_base ?: range->start;
-	if (cfi_module_find(core, code->object, address, &fde) && registry_use_fde(registry, &fde, address, code))
+	if (cfi_module_find(process, code->object, address, &fde) && registry_use_fde(registry, &fde, address, code))
 		return;
-	symbols_cover(core, code->object, &address, 1, &symbol);
+	symbols_cover(process, code->object, &address, 1, &symbol);
 	if (symbol.name && symbol.size) {
 		code->start = symbol.start;
 		code->end = symbol.start + symbol.size;
@@ -63,20 +64,21 @@ static const struct jit_interface interface = {"the list of __jit_debug_descript
 /* Adds the object's sections of code, from its headers alone: few of a process's objects are ever needed whole. */
 static void add_object(struct registry *registry, uint64_t object, uint64_t size)
 {
-	struct core *core = registry->core;
+	struct process *process = registry->process;
 	uint8_t buffer[ELF_HEADER_MAX_SIZE];
 	struct elf_header header;
-	bool wide = core->encoding.word == 8;
+	bool wide = process->encoding.word == 8;
 	uint64_t count, fields[4]; /* a section's flags, address, offset and size */
 
-	if (!elf_parse_header((struct bytes){buffer, memory_read_some(core, object, buffer, sizeof buffer)}, &header) ||
-	    header.encoding.word != core->encoding.word ||
-	    !memory_uint(core, object + (wide ? offsetof(Elf64_Ehdr, e_shnum) : offsetof(Elf32_Ehdr, e_shnum)), 2,
+	if (!elf_parse_header((struct bytes){buffer, memory_read_some(process, object, buffer, sizeof buffer)},
+			      &header) ||
+	    header.encoding.word != process->encoding.word ||
+	    !memory_uint(process, object + (wide ? offsetof(Elf64_Ehdr, e_shnum) : offsetof(Elf32_Ehdr, e_shnum)), 2,
 			 &count))
 		return;
 	for (uint64_t i = 0; i < count && registry_count_bytes(registry, sizeof(Elf64_Shdr)); i++) {
 		uint64_t section = object + header.sections_at + i * (wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr));
-		if (!registry_words(core, section + SECTION_FLAGS_AT, fields, COUNT_OF(fields)))
+		if (!registry_words(process, section + SECTION_FLAGS_AT, fields, COUNT_OF(fields)))
 			return;
 		if (fields[0] & SHF_EXECINSTR && registry_count_entry(registry))
 			registry_add(registry, fields[1], fields[1] + fields[3],
@@ -86,15 +88,14 @@ static void add_object(struct registry *registry, uint64_t object, uint64_t size
 
 void gdb_read(struct registry *registry, uint64_t descriptor)
 {
-	struct core *core = registry->core;
-	uint64_t word = core->encoding.word, version, at, size, entry[ENTRY_WORDS];
-	/* Of the 32-bit ABIs, only i386's does not align the size. */
-	uint64_t size_at = word == 4 && core->header.machine != EM_386 ? 16 : ENTRY_WORDS * word;
+	struct process *process = registry->process;
+	uint64_t word = process->encoding.word, version, at, size, entry[ENTRY_WORDS];
+	uint64_t size_at = word == 4 && jit_aligns_wide_members(process) ? 16 : ENTRY_WORDS * word;
 
-	if (!memory_uint(core, descriptor, 4, &version) || version != DESCRIPTOR_VERSION ||
-	    !memory_word(core, descriptor + DESCRIPTOR_HEAD_SIZE + word, &at))
+	if (!memory_uint(process, descriptor, 4, &version) || version != DESCRIPTOR_VERSION ||
+	    !memory_word(process, descriptor + DESCRIPTOR_HEAD_SIZE + word, &at))
 		return;
 	for (; registry_visit(registry, &interface, at, entry, ENTRY_WORDS); at = entry[ENTRY_NEXT])
-		if (memory_uint(core, at + size_at, 8, &size))
+		if (memory_uint(process, at + size_at, 8, &size))
 			add_object(registry, entry[ENTRY_OBJECT], size);
 }

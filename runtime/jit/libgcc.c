@@ -41,22 +41,23 @@ static void describe(struct registry *registry, const struct range *range, uint6
 
 static const struct jit_interface interface = {"libgcc's list of registered frames", false, describe};
 
-static bool has_flag(const struct core *core, const uint64_t *object, unsigned flag)
+static bool has_flag(const struct process *process, const uint64_t *object, unsigned flag)
 {
-	return object[OBJECT_FLAGS] >> (core->encoding.big_endian ? core->encoding.word * 8u - 1 - flag : flag) & 1;
+	return object[OBJECT_FLAGS] >> (process->encoding.big_endian ? process->encoding.word * 8u - 1 - flag : flag) &
+	       1;
 }
 
 /* The address of the object's section with this index, or 0. */
-static uint64_t section_of(struct core *core, const uint64_t *object, uint64_t index)
+static uint64_t section_of(struct process *process, const uint64_t *object, uint64_t index)
 {
 	uint64_t frames = object[OBJECT_FRAMES];
 
 	/* The first exception sorts the FDEs into a vector, which begins with what was registered. */
-	if (has_flag(core, object, FLAG_SORTED) && !memory_word(core, frames, &frames))
+	if (has_flag(process, object, FLAG_SORTED) && !memory_word(process, frames, &frames))
 		return 0;
-	if (!has_flag(core, object, FLAG_FROM_ARRAY))
+	if (!has_flag(process, object, FLAG_FROM_ARRAY))
 		return index ? 0 : frames;
-	return memory_word(core, frames + index * core->encoding.word, &frames) ? frames : 0;
+	return memory_word(process, frames + index * process->encoding.word, &frames) ? frames : 0;
 }
 
 static struct loose_fde loose_for(const uint64_t *object)
@@ -70,14 +71,14 @@ static bool is_object(struct registry *registry, uint64_t address)
 	uint64_t object[OBJECT_WORDS];
 	enum cfi_entry entry = CFI_OTHER;
 
-	if (!registry_words(registry->core, address, object, OBJECT_WORDS))
+	if (!registry_words(registry->process, address, object, OBJECT_WORDS))
 		return false;
 	struct loose_fde loose = loose_for(object);
-	uint64_t next = section_of(registry->core, object, 0);
+	uint64_t next = section_of(registry->process, object, 0);
 	for (unsigned i = 0; i <= MAX_LEADING_CIES && entry == CFI_OTHER; i++)
 		entry = registry_load_fde(registry, &next, &loose);
 	if (loose.buffer)
-		arena_release(registry->core->arena, loose.buffer);
+		arena_release(registry->process->arena, loose.buffer);
 	return entry == CFI_FDE;
 }
 
@@ -86,8 +87,8 @@ static void add_object(struct registry *registry, const uint64_t *object)
 	struct loose_fde loose = loose_for(object);
 	uint64_t next;
 
-	for (uint64_t index = 0; (next = section_of(registry->core, object, index)) && registry_count_entry(registry);
-	     index++) {
+	for (uint64_t index = 0;
+	     (next = section_of(registry->process, object, index)) && registry_count_entry(registry); index++) {
 		for (enum cfi_entry entry = CFI_OTHER; entry != CFI_END && registry_count_entry(registry);) {
 			struct registration registration = {.interface = &interface,
 							    .address = next,
@@ -99,7 +100,7 @@ static void add_object(struct registry *registry, const uint64_t *object)
 		}
 	}
 	if (loose.buffer)
-		arena_release(registry->core->arena, loose.buffer);
+		arena_release(registry->process->arena, loose.buffer);
 }
 
 /* Two trees, or a list and a stray pointer, lead to the same object. */
@@ -110,17 +111,17 @@ static bool is_new_object(struct registry *registry, uint64_t address)
 
 static void read_tree(struct registry *registry, uint64_t node, unsigned depth)
 {
-	struct core *core = registry->core;
-	uint64_t word = core->encoding.word, count, type, child, object[OBJECT_WORDS];
+	struct process *process = registry->process;
+	uint64_t word = process->encoding.word, count, type, child, object[OBJECT_WORDS];
 
-	if (depth == MAX_TREE_DEPTH || !memory_uint(core, node + word, 4, &count) ||
-	    !memory_uint(core, node + word + 4, 4, &type) || type > NODE_LEAF)
+	if (depth == MAX_TREE_DEPTH || !memory_uint(process, node + word, 4, &count) ||
+	    !memory_uint(process, node + word + 4, 4, &type) || type > NODE_LEAF)
 		return;
 	uint64_t entry_words = type == NODE_LEAF ? LEAF_ENTRY_WORDS : INNER_ENTRY_WORDS;
 	if (count * entry_words > NODE_ENTRY_WORDS)
 		return;
 	for (uint64_t i = 1; i <= count && registry_count_entry(registry); i++) {
-		if (!memory_word(core, node + 8 + i * entry_words * word, &child))
+		if (!memory_word(process, node + 8 + i * entry_words * word, &child))
 			return;
 		if (type == NODE_INNER)
 			read_tree(registry, child, depth + 1);

@@ -8,7 +8,7 @@ enum format {
 	FORMAT_DYNAMIC,
 	FORMAT_TABLE,
 	FORMAT_REMOTE_TABLE,
-	FORMAT_ARM_EXIDX,
+	FORMAT_EXIDX,
 	FORMAT_IP_OFFSET,
 	FORMAT_REMOTE_TABLE_64,
 };
@@ -49,41 +49,41 @@ struct entry {
 	uint64_t description; /* the address of the union */
 };
 
-static bool is_readable(struct core *core, uint64_t address)
+static bool is_readable(struct process *process, uint64_t address)
 {
-	return memory_uint(core, address, 1, &(uint64_t){0});
+	return memory_uint(process, address, 1, &(uint64_t){0});
 }
 
-static bool points_at_memory(struct core *core, uint64_t address)
+static bool points_at_memory(struct process *process, uint64_t address)
 {
-	return memory_word(core, address, &address) && is_readable(core, address);
+	return memory_word(process, address, &address) && is_readable(process, address);
 }
 
-static void take_name(struct core *core, const struct entry *entry, struct jit_code *code)
+static void take_name(struct process *process, const struct entry *entry, struct jit_code *code)
 {
 	uint64_t pointer;
-	const char *name = memory_word(core, entry->description, &pointer) && pointer
-				   ? memory_string(core, pointer, LIMIT_NAME_LENGTH)
+	const char *name = memory_word(process, entry->description, &pointer) && pointer
+				   ? memory_string(process, pointer, LIMIT_NAME_LENGTH)
 				   : NULL;
 
 	if (name && *name)
 		code->name = name;
 }
 
-static uint64_t regions_pointer_at(const struct core *core, const struct entry *entry)
+static uint64_t regions_pointer_at(const struct process *process, const struct entry *entry)
 {
-	return entry->description + (uint64_t)2 * core->encoding.word + FLAGS_AND_PADDING;
+	return entry->description + (uint64_t)2 * process->encoding.word + FLAGS_AND_PADDING;
 }
 
 static void describe_procedure(struct registry *registry, const struct entry *entry, uint64_t address,
 			       struct jit_code *code)
 {
-	struct core *core = registry->core;
+	struct process *process = registry->process;
 	uint64_t regions;
 
 	code->start = entry->start;
 	code->end = entry->end;
-	if (memory_word(core, regions_pointer_at(core, entry), &regions))
+	if (memory_word(process, regions_pointer_at(process, entry), &regions))
 		code->row = regions_row(registry, regions, entry->start, entry->end, address);
 }
 
@@ -91,24 +91,24 @@ static void describe_procedure(struct registry *registry, const struct entry *en
 static bool search_pairs(struct registry *registry, const struct entry *entry, const uint64_t *table, uint64_t address,
 			 struct jit_code *code)
 {
-	struct core *core = registry->core;
+	struct process *process = registry->process;
 	unsigned size = entry->format == FORMAT_REMOTE_TABLE_64 ? 8 : 4;
 	uint64_t base = entry->format == FORMAT_IP_OFFSET ? entry->start : table[TABLE_BASE];
-	int64_t key = sign_extend(address - entry->load_offset - base, core->encoding.word * 8u);
-	uint64_t low = 0, high = table[TABLE_LENGTH] * core->encoding.word / 2 / size, value;
+	int64_t key = sign_extend(address - entry->load_offset - base, process->encoding.word * 8u);
+	uint64_t low = 0, high = table[TABLE_LENGTH] * process->encoding.word / 2 / size, value;
 
 	while (low < high) {
 		uint64_t middle = low + (high - low) / 2;
-		if (!memory_uint(core, table[TABLE_DATA] + middle * 2 * size, size, &value))
+		if (!memory_uint(process, table[TABLE_DATA] + middle * 2 * size, size, &value))
 			return false;
 		if (sign_extend(value, size * 8) <= key)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	if (!low || !memory_uint(core, table[TABLE_DATA] + (2 * low - 1) * size, size, &value))
+	if (!low || !memory_uint(process, table[TABLE_DATA] + (2 * low - 1) * size, size, &value))
 		return false;
-	uint64_t fde = (table[TABLE_BASE] + (uint64_t)sign_extend(value, size * 8)) & word_mask(core->encoding);
+	uint64_t fde = (table[TABLE_BASE] + (uint64_t)sign_extend(value, size * 8)) & word_mask(process->encoding);
 	struct loose_fde loose = {.section = {.data_base = entry->gp, .bias = entry->load_offset}};
 	return registry_load_fde(registry, &fde, &loose) == CFI_FDE &&
 	       registry_use_fde(registry, &loose.fde, address, code);
@@ -118,20 +118,20 @@ static bool search_pairs(struct registry *registry, const struct entry *entry, c
 static bool search_debug_frame(struct registry *registry, const struct entry *entry, const uint64_t *table,
 			       uint64_t address, struct jit_code *code)
 {
-	struct core *core = registry->core;
+	struct process *process = registry->process;
 
 	for (uint64_t word = DEBUG_FRAME_FIRST_WORD; word <= DEBUG_FRAME_LAST_WORD; word++) {
 		uint64_t span[2];
 		struct fde fde;
-		if (!registry_words(core, table[TABLE_DATA] + word * core->encoding.word, span, COUNT_OF(span)) ||
-		    !is_readable(core, span[0]) || !is_readable(core, span[0] + span[1] - 1) ||
+		if (!registry_words(process, table[TABLE_DATA] + word * process->encoding.word, span, COUNT_OF(span)) ||
+		    !is_readable(process, span[0]) || !is_readable(process, span[0] + span[1] - 1) ||
 		    !registry_count_bytes(registry, span[1]))
 			continue;
-		struct cfi_table frames = {.section = {.bytes = memory_load(core, span[0], span[1]),
-						       .encoding = core->encoding,
+		struct cfi_table frames = {.section = {.bytes = memory_load(process, span[0], span[1]),
+						       .encoding = process->encoding,
 						       .is_debug_frame = true,
 						       .bias = table[TABLE_BASE] + entry->load_offset}};
-		if (cfi_table_find(core->arena, &frames, address - frames.section.bias, &fde))
+		if (cfi_table_find(process->arena, &frames, address - frames.section.bias, &fde))
 			return registry_use_fde(registry, &fde, address, code);
 	}
 	return false;
@@ -142,8 +142,7 @@ static bool describe_table(struct registry *registry, const struct entry *entry,
 {
 	uint64_t table[TABLE_WORDS];
 
-	if (entry->format == FORMAT_ARM_EXIDX ||
-	    !registry_words(registry->core, entry->description, table, TABLE_WORDS))
+	if (entry->format == FORMAT_EXIDX || !registry_words(registry->process, entry->description, table, TABLE_WORDS))
 		return false;
 	return search_pairs(registry, entry, table, address, code) ||
 	       (entry->format == FORMAT_TABLE && search_debug_frame(registry, entry, table, address, code));
@@ -151,28 +150,28 @@ static bool describe_table(struct registry *registry, const struct entry *entry,
 
 static void describe(struct registry *registry, const struct range *range, uint64_t address, struct jit_code *code)
 {
-	struct core *core = registry->core;
-	uint64_t word = core->encoding.word, at = ((const struct registration *)range->data)->address;
+	struct process *process = registry->process;
+	uint64_t word = process->encoding.word, at = ((const struct registration *)range->data)->address;
 	struct entry plain = {
 		.start = range->start, .end = range->end, .description = at + ENTRY_WORDS * word + FORMAT_AND_PADDING};
 
-	if (!memory_word(core, at + ENTRY_GP * word, &plain.gp) ||
-	    !memory_uint(core, at + ENTRY_WORDS * word, 4, &plain.format) || plain.format > FORMAT_REMOTE_TABLE_64)
+	if (!memory_word(process, at + ENTRY_GP * word, &plain.gp) ||
+	    !memory_uint(process, at + ENTRY_WORDS * word, 4, &plain.format) || plain.format > FORMAT_REMOTE_TABLE_64)
 		return;
 	struct entry shifted = plain;
 	shifted.description += word;
-	memory_word(core, plain.description, &shifted.load_offset);
+	memory_word(process, plain.description, &shifted.load_offset);
 
 	if (plain.format == FORMAT_DYNAMIC) {
 		/* Where the plain layout has its regions, the other has flags. */
 		const struct entry *entry =
-			points_at_memory(core, regions_pointer_at(core, &plain)) ? &plain : &shifted;
-		take_name(core, entry, code);
+			points_at_memory(process, regions_pointer_at(process, &plain)) ? &plain : &shifted;
+		take_name(process, entry, code);
 		describe_procedure(registry, entry, address, code);
 	} else if (describe_table(registry, &shifted, address, code)) {
-		take_name(core, &shifted, code);
+		take_name(process, &shifted, code);
 	} else if (describe_table(registry, &plain, address, code)) {
-		take_name(core, &plain, code);
+		take_name(process, &plain, code);
 	}
 }
 
@@ -182,35 +181,20 @@ void libunwind_read(struct registry *registry, uint64_t list)
 {
 	uint64_t at, entry[ENTRY_WORDS];
 
-	if (!memory_word(registry->core, list + LIST_FIRST_AT, &at))
+	if (!memory_word(registry->process, list + LIST_FIRST_AT, &at))
 		return;
 	for (; registry_visit(registry, &interface, at, entry, ENTRY_WORDS); at = entry[ENTRY_NEXT])
-		registry_add(registry, entry[ENTRY_START] & registry->core->code_mask, entry[ENTRY_END],
+		registry_add(registry, entry[ENTRY_START] & registry->process->code_mask, entry[ENTRY_END],
 			     (struct registration){.interface = &interface, .address = at});
 }
 
-uint64_t libunwind_list_of_getter(struct core *core, uint64_t getter)
-{
-	static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa}, lea_rax[] = {0x48, 0x8d, 0x05};
-	uint8_t buffer[sizeof endbr64 + sizeof lea_rax + 4];
-	struct reader code = reader_of((struct bytes){buffer, memory_read_some(core, getter, buffer, sizeof buffer)},
-				       core->encoding);
-
-	if (!bytes_equal(reader_bytes(&code, sizeof endbr64), (struct bytes){endbr64, sizeof endbr64}))
-		reader_seek(&code, 0);
-	if (core->header.machine != EM_X86_64 ||
-	    !bytes_equal(reader_bytes(&code, sizeof lea_rax), (struct bytes){lea_rax, sizeof lea_rax}))
-		return 0;
-	uint64_t distance = (uint64_t)reader_int(&code, 4);
-	return code.failed ? 0 : getter + code.offset + distance;
-}
-
-bool libunwind_is_list(struct core *core, uint64_t address)
+bool libunwind_is_list(struct process *process, uint64_t address)
 {
 	uint64_t version, generation, first, entry[ENTRY_WORDS];
 
-	return memory_uint(core, address, 4, &version) && version <= 1 &&
-	       memory_uint(core, address + 4, 4, &generation) && generation &&
-	       memory_word(core, address + LIST_FIRST_AT, &first) && registry_words(core, first, entry, ENTRY_WORDS) &&
-	       entry[ENTRY_START] < entry[ENTRY_END] && memory_is_code(core, entry[ENTRY_START]);
+	return memory_uint(process, address, 4, &version) && version <= 1 &&
+	       memory_uint(process, address + 4, 4, &generation) && generation &&
+	       memory_word(process, address + LIST_FIRST_AT, &first) &&
+	       registry_words(process, first, entry, ENTRY_WORDS) && entry[ENTRY_START] < entry[ENTRY_END] &&
+	       memory_is_code(process, entry[ENTRY_START]);
 }

@@ -6,8 +6,5 @@
 /* Adds the entries of the unw_dyn_info_list_t at the address. */
 void libunwind_read(struct registry *registry, uint64_t list);
 
-/* The address of the list from the code of _U_dyn_info_list_addr(), or 0 if that has an unknown form. */
-uint64_t libunwind_list_of_getter(struct core *core, uint64_t getter);
-
 /* Whether the words at the address look like a list that has entries. */
-bool libunwind_is_list(struct core *core, uint64_t address);
+bool libunwind_is_list(struct process *process, uint64_t address);

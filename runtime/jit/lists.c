@@ -1,9 +1,10 @@
 #include "runtime/jit/lists.h"
 
+#include "elf/symbol_table.h"
 #include "runtime/jit/gdb.h"
 #include "runtime/jit/libgcc.h"
 #include "runtime/jit/libunwind.h"
-#include "symbolize/symbol_table.h"
+#include "runtime/jit/machines.h"
 
 enum anchor {
 	GDB_DESCRIPTOR,
@@ -47,13 +48,13 @@ static void try_libgcc(struct registry *registry, uint64_t address)
 {
 	uint64_t pointer;
 
-	if (address && memory_word(registry->core, address, &pointer) && pointer)
+	if (address && memory_word(registry->process, address, &pointer) && pointer)
 		libgcc_read(registry, pointer);
 }
 
 static void try_libunwind(struct registry *registry, uint64_t address)
 {
-	if (libunwind_is_list(registry->core, address))
+	if (libunwind_is_list(registry->process, address))
 		libunwind_read(registry, address);
 }
 
@@ -61,7 +62,7 @@ static void try_libunwind(struct registry *registry, uint64_t address)
 static void search_data(struct registry *registry, const struct module *module,
 			void (*try)(struct registry *registry, uint64_t address))
 {
-	uint64_t word = registry->core->encoding.word, left = MAX_SEARCHED_DATA;
+	uint64_t word = registry->process->encoding.word, left = MAX_SEARCHED_DATA;
 
 	vec_each (segment, &module->image->segments) {
 		if (segment->type != PT_LOAD || !(segment->flags & PF_W))
@@ -74,20 +75,20 @@ static void search_data(struct registry *registry, const struct module *module,
 
 void lists_read(struct registry *registry, struct module *module, bool thorough)
 {
-	struct core *core = registry->core;
-	const struct image *image = module_image(core, module);
+	struct process *process = registry->process;
+	const struct image *image = module_image(process, module);
 	struct symbol_table exported = symbol_table_of(image, SHT_DYNSYM), all = symbol_table_of(image, SHT_SYMTAB);
 	uint64_t anchors[ANCHOR_COUNT] = {0};
 
 	if (!image)
 		return;
 	if (!all.count && thorough)
-		all = symbol_table_of(module_debug_image(core, module), SHT_SYMTAB);
+		all = symbol_table_of(module_debug_image(process, module), SHT_SYMTAB);
 	find_anchors(&all, module->bias, anchors);
 	find_anchors(&exported, module->bias, anchors);
 
 	if (!anchors[LIBUNWIND_LIST] && anchors[LIBUNWIND_GETTER])
-		anchors[LIBUNWIND_LIST] = libunwind_list_of_getter(core, anchors[LIBUNWIND_GETTER]);
+		anchors[LIBUNWIND_LIST] = jit_result_of_getter(process, anchors[LIBUNWIND_GETTER]);
 	if (anchors[LIBUNWIND_LIST])
 		libunwind_read(registry, anchors[LIBUNWIND_LIST]);
 	else if (anchors[LIBUNWIND_GETTER])
@@ -99,6 +100,6 @@ void lists_read(struct registry *registry, struct module *module, bool thorough)
 	if (anchors[LIBGCC_UNSEEN] || anchors[LIBGCC_TREE])
 		for (enum anchor head = LIBGCC_UNSEEN; head <= LIBGCC_TREE; head++)
 			try_libgcc(registry, anchors[head]);
-	else if (anchors[LIBGCC_REGISTER] || (!all.count && module == core->executable))
+	else if (anchors[LIBGCC_REGISTER] || (!all.count && module == process->executable))
 		search_data(registry, module, try_libgcc);
 }

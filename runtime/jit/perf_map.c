@@ -1,12 +1,13 @@
 #include "runtime/jit/perf_map.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 
 enum {
@@ -54,8 +55,7 @@ void perf_map_parse(struct warnings *warnings, const char *path, char *text, siz
 		struct range range = {.rank = ++number};
 		end = cut_line(line, text + size);
 		/* Maps that were joined have the mark on later lines too. */
-		if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-			line += strlen(BYTE_ORDER_MARK);
+		line += text_mark_size(line, SIZE_MAX);
 		line += strspn(line, BLANKS);
 		if (parse_line(line, &range))
 			ranges_add(warnings->arena, names, range);

@@ -2,6 +2,7 @@
 
 #include "cfi/module_cfi.h"
 #include "cfi/program.h"
+#include "runtime/jit/machines.h"
 
 enum tag {
 	OP_STOP,
@@ -21,21 +22,6 @@ enum {
 	MAX_LABELS = 256,
 	OPERATION_HEAD_SIZE = 8, /* a tag, a predicate, a register and `when`; a word follows */
 	BEFORE_REGION = -1,      /* as `when` */
-};
-
-/* How libunwind counts on one architecture. */
-struct dialect {
-	uint16_t elf_machine;
-	uint8_t instruction_size; /* 1 where instructions vary in length */
-	uint8_t frame_pointer;
-	uint8_t renumbered[8]; /* the DWARF numbers of its first registers, if they are others */
-};
-
-static const struct dialect dialects[] = {
-	{EM_X86_64, 1, 6, {0}},   {EM_386, 1, 5, {0, 2, 1, 3, 6, 7, 5, 4}},
-	{EM_AARCH64, 4, 29, {0}}, {EM_ARM, 4, 11, {0}},
-	{EM_PPC64, 4, 31, {0}},   {EM_RISCV, 1, 8, {0}},
-	{EM_S390, 1, 11, {0}},
 };
 
 struct operation {
@@ -178,7 +164,7 @@ static void carry_out(struct interpreter *run, const struct operation *operation
 		break;
 	case OP_LABEL_STATE:
 		run->failed |= run->labels.count == MAX_LABELS;
-		vec_push(run->registry->core->arena, &run->labels, (struct label){operation->value, run->state});
+		vec_push(run->registry->process->arena, &run->labels, (struct label){operation->value, run->state});
 		break;
 	case OP_COPY_STATE:
 		copy_state(run, operation->value);
@@ -198,16 +184,16 @@ static int compare_operations(const void *left, const void *right)
 /* Reads a region's operations into the order in which they take effect. */
 static void read_operations(struct interpreter *run, uint64_t address, uint64_t count, int64_t length)
 {
-	struct core *core = run->registry->core;
-	size_t size = OPERATION_HEAD_SIZE + (size_t)core->encoding.word;
+	struct process *process = run->registry->process;
+	size_t size = OPERATION_HEAD_SIZE + (size_t)process->encoding.word;
 	int64_t latest = BEFORE_REGION;
 
 	run->operations.count = 0;
 	for (unsigned i = 0; i < count && !run->failed; i++) {
 		uint8_t buffer[OPERATION_HEAD_SIZE + 8];
 		struct reader reader =
-			reader_of((struct bytes){buffer, memory_read_some(core, address + i * size, buffer, size)},
-				  core->encoding);
+			reader_of((struct bytes){buffer, memory_read_some(process, address + i * size, buffer, size)},
+				  process->encoding);
 		struct operation operation = {.tag = reader_u8(&reader)};
 		if (operation.tag == OP_STOP && !reader.failed)
 			break;
@@ -222,7 +208,7 @@ static void read_operations(struct interpreter *run, uint64_t address, uint64_t 
 		latest = operation.when > latest ? operation.when : latest;
 		/* A push stores relative to the sp that it leaves. An empty region has only the order of its array. */
 		operation.order = operation.tag == OP_ADD && length ? i : MAX_OPERATIONS + i;
-		vec_push(core->arena, &run->operations, operation);
+		vec_push(process->arena, &run->operations, operation);
 	}
 	vec_sort(&run->operations, compare_operations);
 }
@@ -244,14 +230,14 @@ static void run_region(struct interpreter *run, int64_t length, int64_t target)
 
 static void run_regions(struct interpreter *run, uint64_t region, int64_t procedure_length, int64_t target)
 {
-	struct core *core = run->registry->core;
-	uint64_t word = core->encoding.word, next, length_field, count;
+	struct process *process = run->registry->process;
+	uint64_t word = process->encoding.word, next, length_field, count;
 	int64_t start = 0;
 
 	for (unsigned i = 0; region && start <= target && !run->failed; i++, region = next) {
-		if (i == MAX_REGIONS || !memory_word(core, region, &next) ||
-		    !memory_uint(core, region + word, 4, &length_field) ||
-		    !memory_uint(core, region + word + 4, 4, &count)) {
+		if (i == MAX_REGIONS || !memory_word(process, region, &next) ||
+		    !memory_uint(process, region + word, 4, &length_field) ||
+		    !memory_uint(process, region + word + 4, 4, &count)) {
 			run->failed = true;
 			return;
 		}
@@ -268,38 +254,36 @@ static void run_regions(struct interpreter *run, uint64_t region, int64_t proced
 	}
 }
 
-static const struct row *row_of_alias(struct core *core, uint64_t address)
+static const struct row *row_of_alias(struct process *process, uint64_t address)
 {
-	struct module *module = module_at(core, address);
+	struct module *module = module_at(process, address);
 	struct fde fde;
 
-	return module && cfi_module_find(core, module, address, &fde)
-		       ? cfi_row(core->arena, &fde, address - module->bias)
+	return module && cfi_module_find(process, module, address, &fde)
+		       ? cfi_row(process->arena, &fde, address - module->bias)
 		       : NULL;
 }
 
 const struct row *regions_row(struct registry *registry, uint64_t first, uint64_t start, uint64_t end, uint64_t address)
 {
-	struct core *core = registry->core;
-	struct interpreter run = {.registry = registry, .machine = core->machine};
+	struct process *process = registry->process;
+	struct interpreter run = {.registry = registry, .machine = process->machine};
 
-	for (size_t i = 0; i < COUNT_OF(dialects); i++)
-		if (dialects[i].elf_machine == core->header.machine)
-			run.dialect = &dialects[i];
+	run.dialect = jit_dialect(process->header.machine);
 	if (!run.dialect || !run.machine || !first || end - start > INT32_MAX)
 		return NULL;
 	enter_procedure(&run);
 	run_regions(&run, first, (int64_t)((end - start) / run.dialect->instruction_size),
 		    (int64_t)((address - start) / run.dialect->instruction_size));
 	if (run.labels.at)
-		arena_release(core->arena, run.labels.at);
+		arena_release(process->arena, run.labels.at);
 	if (run.operations.at)
-		arena_release(core->arena, run.operations.at);
+		arena_release(process->arena, run.operations.at);
 	if (run.failed)
 		return NULL;
 	if (run.alias)
-		return row_of_alias(core, run.alias);
+		return row_of_alias(process, run.alias);
 	if (run.state.draft.row.cfa.base == run.machine->sp)
 		run.state.draft.row.cfa.offset = run.state.depth;
-	return row_finish(core->arena, &run.state.draft);
+	return row_finish(process->arena, &run.state.draft);
 }

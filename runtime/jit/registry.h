@@ -12,7 +12,7 @@ enum {
 
 /* All zeros but for the core is empty. */
 struct registry {
-	struct core *core;
+	struct process *process;
 	struct ranges ranges; /* of struct registration */
 	struct map visited;   /* the entries of lists, by address */
 	uint64_t entry_count, byte_count;
@@ -60,7 +60,7 @@ bool registry_visit(struct registry *registry, const struct jit_interface *inter
 		    size_t count);
 
 /* Reads `count` words, or returns false. */
-bool registry_words(struct core *core, uint64_t address, uint64_t *words, size_t count);
+bool registry_words(struct process *process, uint64_t address, uint64_t *words, size_t count);
 
 /* An FDE that was copied from memory together with its CIE. Fill in the bases and the bias of `section`. */
 struct loose_fde {

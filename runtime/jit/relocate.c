@@ -1,39 +1,12 @@
 #include "runtime/jit/relocate.h"
 
-#include "symbolize/symbol_table.h"
-
-static const struct kind {
-	uint16_t elf_machine, type;
-	uint8_t size;
-	bool is_distance;
-} kinds[] = {
-	{EM_X86_64, R_X86_64_64, 8, false},
-	{EM_X86_64, R_X86_64_32, 4, false},
-	{EM_X86_64, R_X86_64_PC64, 8, true},
-	{EM_X86_64, R_X86_64_PC32, 4, true},
-	{EM_386, R_386_32, 4, false},
-	{EM_386, R_386_PC32, 4, true},
-	{EM_AARCH64, R_AARCH64_ABS64, 8, false},
-	{EM_AARCH64, R_AARCH64_ABS32, 4, false},
-	{EM_AARCH64, R_AARCH64_PREL64, 8, true},
-	{EM_AARCH64, R_AARCH64_PREL32, 4, true},
-	{EM_ARM, R_ARM_ABS32, 4, false},
-	{EM_ARM, R_ARM_REL32, 4, true},
-	{EM_PPC64, R_PPC64_ADDR64, 8, false},
-	{EM_PPC64, R_PPC64_ADDR32, 4, false},
-	{EM_PPC64, R_PPC64_REL64, 8, true},
-	{EM_PPC64, R_PPC64_REL32, 4, true},
-	{EM_S390, R_390_64, 8, false},
-	{EM_S390, R_390_32, 4, false},
-	{EM_S390, R_390_PC64, 8, true},
-	{EM_S390, R_390_PC32, 4, true},
-};
+#include "elf/symbol_table.h"
+#include "runtime/jit/machines.h"
 
 /* `place` lies in the image's own copy of the object. */
 static void store(const struct image *image, struct bytes place, uint64_t value)
 {
-	for (size_t i = 0; i < place.size; i++, value >>= 8)
-		((uint8_t *)place.data)[image->header.encoding.big_endian ? place.size - 1 - i : i] = (uint8_t)value;
+	encode_uint((uint8_t *)place.data, place.size, image->header.encoding.big_endian, value);
 }
 
 static void place_symbols(const struct image *image, const struct symbol_table *symbols)
@@ -51,14 +24,6 @@ static void place_symbols(const struct image *image, const struct symbol_table *
 	}
 }
 
-static const struct kind *kind_of(const struct image *image, uint64_t type)
-{
-	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (kinds[i].elf_machine == image->header.machine && kinds[i].type == type)
-			return &kinds[i];
-	return NULL;
-}
-
 static void apply(const struct image *image, const struct symbol_table *symbols, const struct section *relocations,
 		  const struct section *target)
 {
@@ -69,7 +34,8 @@ static void apply(const struct image *image, const struct symbol_table *symbols,
 		uint64_t offset = reader_word(&reader), info = reader_word(&reader);
 		uint64_t value = relocations->type == SHT_RELA ? reader_word(&reader) : 0;
 		uint64_t symbol = wide ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
-		const struct kind *kind = kind_of(image, wide ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
+		const struct relocation_kind *kind =
+			jit_relocation_kind(image->header.machine, wide ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
 		if (reader.failed || !kind || symbol >= symbols->count)
 			continue;
 		struct bytes place = bytes_slice(target->stored, offset, kind->size);

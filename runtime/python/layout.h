@@ -1,8 +1,8 @@
-/* Where CPython keeps what a traceback needs. A version is a list of names in versions.c; the offsets come from the
+/* Where CPython keeps what a traceback needs. A version is a list of names; the offsets come from the
  * interpreter's debug information, so they hold for any architecture and any build options. */
 #pragma once
 
-#include "core/core.h"
+#include "value/value.h"
 
 enum python_field {
 	PYTHON_FIRST_INTERPRETER, /* of _PyRuntime */
@@ -47,13 +47,9 @@ struct python_version {
 const struct python_version *python_version_find(unsigned major, unsigned minor);
 
 struct python_layout {
-	struct python_member {
-		uint64_t offset;
-		uint8_t size;        /* 0 for what is no number or pointer */
-		uint8_t shift, bits; /* of a bit field; otherwise 0 */
-	} members[PYTHON_FIELD_COUNT];
+	struct value members[PYTHON_FIELD_COUNT]; /* of an object at the address 0 */
 };
 
 /* False if the module's debug information is missing, or lacks a field. */
-bool python_layout_read(struct core *core, struct module *module, const struct python_version *version,
+bool python_layout_read(struct process *process, struct module *module, const struct python_version *version,
 			struct python_layout *layout);

@@ -1,186 +1,63 @@
-#include "runtime/python/python.h"
+/* CPython: its frames stand before the call of the evaluation loop that runs them. */
+#include "base/text.h"
+#include "runtime/python/frames.h"
+#include "runtime/runtime.h"
 
-#include "base/limits.h"
-#include "runtime/python/lines.h"
-#include "symbolize/symbols.h"
+/* The symbol of the evaluation loop. A compiler may add a suffix. */
+#define LOOP "_PyEval_EvalFrameDefault"
 
 enum {
-	INSTRUCTION_SIZE = 2,
-	MAX_LINE_TABLE_SIZE = 16 << 20,
-	MAX_UTF8_SIZE = 4,
+	MAX_LOOP_FRAME_SIZE = 4096 /* taken where the walk does not show the frame's end */
 };
 
-/* What is read once of a code object. */
-struct code {
-	const char *name, *file;
-	uint32_t first_line;
-	struct bytes line_table;
-	struct map locations; /* by the address of an instruction */
+struct interpreter {
+	struct process *process;
+	struct module *module;
+	bool tried;
+	struct python *python; /* or NULL */
+	struct python_frames found;
 };
 
-struct python {
-	struct core *core;
-	struct python_layout layout;
-	VEC(uint64_t) calls; /* of all threads, sorted */
-	struct map visited;  /* every record of every list, so that a damaged one ends */
-	struct map codes;    /* by address */
-};
-
-static uint64_t address_of(const struct python *python, uint64_t object, enum python_field field)
+static void *attach(const struct runtime_host *host)
 {
-	return object + python->layout.members[field].offset;
+	struct interpreter interpreter = {.process = host->process, .module = host->module};
+
+	return arena_copy(host->process->arena, &interpreter, sizeof interpreter);
 }
 
-/* 0, with a warning, if it cannot be read. */
-static uint64_t get(const struct python *python, uint64_t object, enum python_field field)
+static void add_frames_of_call(struct interpreter *self, const struct stack *stack, const struct report_frame *loop,
+			       struct frame_sink *out)
 {
-	const struct python_member *member = &python->layout.members[field];
-	uint64_t value, address = address_of(python, object, field);
+	const struct frame *frame = &stack->frames.at[loop->walked], *caller = frame + 1;
 
-	if (!object)
-		return 0;
-	if (!memory_uint(python->core, address, member->size, &value)) {
-		warnings_add(python->core->warnings, "Python frames may be missing: %s",
-			     memory_explain(python->core, "the interpreter's state", address));
-		return 0;
-	}
-	return member->bits ? value >> member->shift & ((1u << member->bits) - 1) : value;
-}
-
-static bool visit(struct python *python, uint64_t record)
-{
-	if (!record || map_get(&python->visited, record) || python->visited.count == LIMIT_FRAMES)
-		return false;
-	map_put(python->core->arena, &python->visited, record, python);
-	return true;
-}
-
-static void add_calls(struct python *python, uint64_t thread)
-{
-	for (uint64_t call = get(python, thread, PYTHON_INNERMOST_CALL); visit(python, call);
-	     call = get(python, call, PYTHON_OUTER_CALL))
-		vec_push(python->core->arena, &python->calls, call);
-}
-
-struct python *python_open_at(struct core *core, const struct python_layout *layout, uint64_t runtime)
-{
-	struct python *python = arena_new(core->arena, struct python);
-
-	*python = (struct python){.core = core, .layout = *layout};
-	for (uint64_t interpreter = get(python, runtime, PYTHON_FIRST_INTERPRETER); visit(python, interpreter);
-	     interpreter = get(python, interpreter, PYTHON_NEXT_INTERPRETER))
-		for (uint64_t thread = get(python, interpreter, PYTHON_FIRST_THREAD); visit(python, thread);
-		     thread = get(python, thread, PYTHON_NEXT_THREAD))
-			add_calls(python, thread);
-	vec_sort(&python->calls, compare_keys);
-	return python;
-}
-
-struct python *python_open(struct core *core, struct module *module)
-{
-	uint64_t runtime = symbols_address(core, module, "_PyRuntime"), number = 0;
-	struct python_layout layout;
-
-	/* PY_VERSION_HEX, which is exported since 3.11. */
-	memory_word(core, symbols_address(core, module, "Py_Version"), &number);
-	const struct python_version *version = python_version_find((uint8_t)(number >> 24), (uint8_t)(number >> 16));
-	if (!version || !runtime)
-		warnings_add(core->warnings,
-			     "there are no Python frames, as the version of CPython in %s is not supported",
-			     module->name);
-	else if (!python_layout_read(core, module, version, &layout))
-		warnings_add(
-			core->warnings,
-			"Python frames need the debug information of %s; install it (python3-dbg), or try --debuginfod",
-			module->name);
-	else
-		return python_open_at(core, &layout, runtime);
-	return NULL;
-}
-
-/* A string's characters are code points of one, two or four bytes. Bytes of a file's name that were not UTF-8 stand as
- * the surrogates from U+DC80 on, and become those bytes again. */
-static char *put_character(char *out, uint32_t point)
-{
-	static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-	unsigned more = (unsigned)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-
-	if (point - 0xdc80 < 0x80)
-		more = 0;
-	*out++ = (char)(leads[more] | point >> 6 * more);
-	while (more--)
-		*out++ = (char)(0x80 | (point >> 6 * more & 0x3f));
-	return out;
-}
-
-static const char *read_string(const struct python *python, uint64_t string)
-{
-	uint64_t length = min_u64(get(python, string, PYTHON_STRING_LENGTH), LIMIT_NAME_LENGTH);
-	uint64_t size = get(python, string, PYTHON_STRING_KIND), point;
-	uint64_t data = address_of(
-		python, string, get(python, string, PYTHON_STRING_IS_ASCII) ? PYTHON_ASCII_DATA : PYTHON_COMPACT_DATA);
-
-	if (!get(python, string, PYTHON_STRING_IS_COMPACT) || !length || !size)
-		return NULL;
-	char *text = arena_array(python->core->arena, (size_t)length * MAX_UTF8_SIZE + 1, char), *out = text;
-	for (uint64_t i = 0; i < length; i++) {
-		if (!memory_uint(python->core, data + i * size, (size_t)size, &point))
-			return NULL;
-		out = put_character(out, (uint32_t)point);
-	}
-	return text;
-}
-
-static struct code *code_at(struct python *python, uint64_t address)
-{
-	struct core *core = python->core;
-	struct code *code = map_get(&python->codes, address);
-
-	if (code)
-		return code;
-	uint64_t table = get(python, address, PYTHON_LINE_TABLE);
-	code = arena_new(core->arena, struct code);
-	code->name = read_string(python, get(python, address, PYTHON_NAME));
-	code->file = read_string(python, get(python, address, PYTHON_FILE));
-	code->first_line = (uint32_t)get(python, address, PYTHON_FIRST_LINE);
-	code->line_table = memory_load(core, address_of(python, table, PYTHON_BYTES_DATA),
-				       min_u64(get(python, table, PYTHON_BYTES_SIZE), MAX_LINE_TABLE_SIZE));
-	map_put(core->arena, &python->codes, address, code);
-	return code;
-}
-
-/* NULL if the frame has no function's name. */
-static const struct location *location_of(struct python *python, uint64_t frame)
-{
-	uint64_t address = get(python, frame, PYTHON_CODE), instruction = get(python, frame, PYTHON_INSTRUCTION);
-	uint64_t first = address_of(python, address, PYTHON_INSTRUCTIONS);
-	struct code *code = code_at(python, address);
-	struct location *location = map_get(&code->locations, instruction);
-
-	if (location || !code->name)
-		return location;
-	location = arena_new(python->core->arena, struct location);
-	*location = (struct location){.function = code->name, .file = code->file, .line = code->first_line};
-	/* A frame that has not begun points before its first instruction. */
-	if (instruction >= first)
-		location->line =
-			python_line(code->line_table, code->first_line, (instruction - first) / INSTRUCTION_SIZE);
-	map_put(python->core->arena, &code->locations, instruction, location);
-	return location;
-}
-
-void python_frames_in(struct python *python, uint64_t low, uint64_t high, struct python_frames *frames)
-{
-	size_t index = vec_count_up_to(&python->calls, low - 1);
-
-	if (index == python->calls.count || python->calls.at[index] >= high)
+	if (!self->tried)
+		self->python = python_open(self->process, self->module);
+	self->tried = true;
+	if (!self->python)
 		return;
-	for (uint64_t frame = get(python, python->calls.at[index], PYTHON_INNERMOST_FRAME); visit(python, frame);
-	     frame = get(python, frame, PYTHON_OUTER_FRAME)) {
-		const struct location *location = location_of(python, frame);
-		if (location)
-			vec_push(python->core->arena, frames, location);
-		if (get(python, frame, PYTHON_IS_ENTRY))
-			break;
-	}
+	while (caller <= vec_last(&stack->frames) && caller->method == METHOD_TAIL_CALL)
+		caller++;
+	bool bounded = caller <= vec_last(&stack->frames) && caller->sp && !caller->after_gap;
+	self->found.count = 0;
+	python_frames_in(self->python, frame->sp, bounded ? caller->sp : frame->sp + MAX_LOOP_FRAME_SIZE, &self->found);
+	vec_each (location, &self->found)
+		out->add(out, loop, &(struct script_frame){.location = *location, .method = "python"});
 }
+
+static void add_frames(void *self, struct task *task, struct frame_sink *out)
+{
+	struct interpreter *interpreter = self;
+
+	vec_each (frame, &task->native)
+		if (frame->site->symbol && !frame->virtual && frame->sp &&
+		    text_begins_with(frame->site->symbol, LOOP) &&
+		    module_at(interpreter->process, frame->site->pc) == interpreter->module)
+			add_frames_of_call(interpreter, &task->stack, frame, out);
+}
+
+const struct runtime runtime_python = {
+	.name = "python",
+	.anchors = (const char *const[]){LOOP, NULL},
+	.attach = attach,
+	.add_frames = add_frames,
+};

@@ -4,6 +4,7 @@
  * much of a section as it reads. Whatever is damaged reads as absent. Addresses are without the module's bias. */
 #pragma once
 
+#include "symbolize/dwarf/abbreviations.h"
 #include "symbolize/dwarf/forms.h"
 
 enum {
@@ -75,22 +76,12 @@ static inline __attribute__((always_inline)) bool attributes_next(struct attribu
 /* The entry's own attribute. */
 bool die_attribute(const struct die *die, unsigned name, struct attribute *attribute);
 
-/* The same, or else that of the entries that it completes. */
-bool die_inherited(const struct die *die, unsigned name, struct attribute *attribute);
-
-/* The entry that this one completes: its abstract origin or its specification. */
-bool die_origin(const struct die *die, struct die *origin);
-
 /* The entry's own constant or flag, or 0. */
 uint64_t die_number(const struct die *die, unsigned name);
 
-/* The entry's own or inherited string, or NULL. */
-const char *die_string(const struct die *die, unsigned name);
-
-/* What a value stands for; NULL or false if it is of another class. A reference may lead into another unit or file. */
+/* What a value stands for; NULL or false if it is of another class. */
 const char *attribute_string(const struct attribute *attribute);
 bool attribute_address(const struct attribute *attribute, uint64_t *address);
-bool attribute_reference(const struct attribute *attribute, struct die *die);
 
 /* An entry of the unit's table in .debug_addr. */
 bool unit_address(const struct unit *unit, uint64_t index, uint64_t *address);

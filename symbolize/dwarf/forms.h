@@ -1,7 +1,7 @@
 /* How the values of attributes are stored. */
 #pragma once
 
-#include "symbolize/dwarf/unit.h"
+#include "symbolize/dwarf/file.h"
 
 #include <dwarf.h>
 

@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "symbolize/demangle.h"
 #include "symbolize/dwarf/ranges.h"
+#include "symbolize/dwarf/references.h"
+#include "symbolize/language.h"
 
 enum {
 	MAX_ORIGINS = 16
@@ -83,12 +85,6 @@ size_t functions_chain(struct unit *unit, uint64_t address, struct die chain[DIE
 	return count;
 }
 
-static bool has_scoped_names(uint64_t language)
-{
-	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 && language != DW_LANG_C11 &&
-	       language != DW_LANG_Go;
-}
-
 /* The name behind the namespaces and classes around the entry. */
 static const char *qualify(const struct die *die, const char *name)
 {
@@ -143,5 +139,5 @@ const char *functions_name(const struct die *function, const char *symbol)
 	const char *name = die_string(function, DW_AT_name);
 	if (!name || (symbol && demangle_is_mangled(symbol)))
 		return symbol ? demangle_function(arena, symbol) : NULL;
-	return has_scoped_names(function->unit->language) ? qualified_name(function, name) : name;
+	return language_has_scoped_names(function->unit->language) ? qualified_name(function, name) : name;
 }

@@ -1,6 +1,7 @@
 #include "symbolize/dwarf/lines.h"
 
 #include "symbolize/dwarf/die.h"
+#include "symbolize/dwarf/references.h"
 
 /* A file or a folder. Its name is looked up only when it is needed, since that may take a section from the cache. */
 struct line_entry {

@@ -9,11 +9,10 @@ enum {
 	MIN_CACHED_SIZE = 32 << 10, /* less is inflated sooner than a file is opened and checked */
 	MAX_CACHED_ID_SIZE = 64,
 	READ_AHEAD = 32 << 10,
-	GROWTH = 4,                  /* each further attempt starts anew, so it goes this many times as far */
+	GROWTH = 4,                  /* of the window in which the end of a string is sought */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	MIN_RESERVED_SIZE = 128 << 10,
 	HUGE_PAGE_SIZE = 2 << 20,
-	MAX_FAILED_ATTEMPTS = 16,
 	FIRST_STRING_WINDOW = 128,
 };
 
@@ -26,13 +25,9 @@ struct inflation {
 	struct cache *cache;       /* or NULL */
 	struct cache_entry *entry; /* NULL once it has proved missing or damaged */
 	struct cache_entry *to_write;
-	bool all_at_once; /* for the cache, or because parts from it are in use, and a partial attempt's end is ragged
-			   */
-	size_t damaged_within; /* inflating so many bytes has failed; SIZE_MAX if none has */
-	unsigned failed_attempts;
 
 	/* One attempt, which another thread may make. */
-	size_t wanted, got;
+	size_t wanted;
 	bool had_memory;
 };
 
@@ -71,7 +66,6 @@ static struct debug_section open_section(const struct image *image, const struct
 		.kind = kind,
 		.packed = packed_of(stored->stored, image->header.encoding),
 		.cache = cache,
-		.damaged_within = SIZE_MAX,
 	};
 	return (struct debug_section){.size = inflation->packed.size, .inflation = inflation};
 }
@@ -135,31 +129,23 @@ static bool read_cached(struct debug_section *section, size_t offset, size_t siz
 	if (!inflation->entry)
 		return false;
 	if (cache_read(inflation->entry, inflation->buffer, offset, size)) {
-		inflation->all_at_once |= size > 0;
 		if (size == section->size)
 			section->ready = size;
 		return true;
 	}
 	if (cache_can_write(inflation->entry))
 		inflation->to_write = inflation->entry;
-	inflation->all_at_once |= inflation->to_write != NULL;
 	inflation->entry = NULL;
 	return false;
 }
 
-/* Decides how far to inflate for the bytes before `end`. False if that is known to fail. */
-static bool plan(struct debug_section *section, size_t end)
+/* Decides how far to inflate for the bytes before `end`. The cache takes whole sections only. */
+static void plan(struct debug_section *section, size_t end)
 {
 	struct inflation *inflation = section->inflation;
-	uint64_t ample =
-		inflation->all_at_once ? UINT64_MAX : max_u64(end + READ_AHEAD, (uint64_t)section->ready * GROWTH);
 
-	inflation->wanted = (size_t)min_u64(ample, section->size);
-	/* What lies before the damage is still of use. Halving the distance bounds the attempts. */
-	if (inflation->wanted >= inflation->damaged_within)
-		inflation->wanted =
-			(size_t)max_u64(end, section->ready + (inflation->damaged_within - section->ready) / 2);
-	return inflation->wanted + (inflation->damaged_within == SIZE_MAX ? 0 : READ_AHEAD) < inflation->damaged_within;
+	inflation->wanted = inflation->to_write ? section->size : (size_t)min_u64(end + READ_AHEAD, section->size);
+	packed_start(inflation->image->arena, &inflation->packed);
 }
 
 static void attempt(struct inflation *inflation)
@@ -168,8 +154,7 @@ static void attempt(struct inflation *inflation)
 	if (inflation->wanted >= HUGE_PAGE_SIZE / 2)
 		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
 			MADV_HUGEPAGE);
-	inflation->had_memory =
-		packed_inflate(&inflation->packed, inflation->buffer, inflation->wanted, &inflation->got);
+	inflation->had_memory = packed_inflate(&inflation->packed, inflation->buffer, inflation->wanted);
 }
 
 static void conclude(struct debug_section *section)
@@ -178,17 +163,10 @@ static void conclude(struct debug_section *section)
 
 	if (!inflation->had_memory)
 		arena_exhausted(inflation->image->arena);
-	if (!inflation->got) {
-		inflation->damaged_within = inflation->wanted;
-		inflation->to_write = NULL;
-		if (inflation->packed.zstd || ++inflation->failed_attempts == MAX_FAILED_ATTEMPTS)
-			section->inflation = NULL;
-		return;
-	}
-	section->ready = inflation->got;
-	if (inflation->to_write)
+	section->ready = inflation->packed.ready;
+	if (inflation->to_write && section->ready == section->size)
 		cache_write(inflation->to_write, inflation->buffer);
-	if (section->ready == section->size)
+	if (section->ready == section->size || inflation->packed.damaged)
 		section->inflation = NULL;
 }
 
@@ -196,7 +174,8 @@ bool section_fill(struct debug_section *section, size_t offset, size_t size)
 {
 	if (section->inflation && read_cached(section, offset, size))
 		return true;
-	while (section->inflation && section->ready < offset + size && plan(section, offset + size)) {
+	if (section->inflation && section->ready < offset + size) {
+		plan(section, offset + size);
 		attempt(section->inflation);
 		conclude(section);
 	}
@@ -214,7 +193,10 @@ static void *attempt_all(void *sections)
 static bool is_due(struct debug_section *section, uint64_t end)
 {
 	end = min_u64(end, section->size);
-	return section->inflation && section->ready < end && !read_cached(section, 0, 0) && plan(section, (size_t)end);
+	if (!section->inflation || section->ready >= end || read_cached(section, 0, 0))
+		return false;
+	plan(section, (size_t)end);
+	return true;
 }
 
 void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset)
@@ -225,10 +207,9 @@ void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset
 
 	if (offset >= info->size || offset < info->ready)
 		return;
-	/* The unit's own length is not known yet. */
-	if (!is_due(info, offset + offset / 32 + 1))
+	if (!is_due(info, offset + 1))
 		return;
-	if (info->inflation->wanted >= MIN_SHARED_SIZE)
+	if (info->inflation->wanted - info->ready >= MIN_SHARED_SIZE)
 		for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
 			if (is_due(&sections[kind], UINT64_MAX))
 				others[count++] = &sections[kind];

@@ -2,8 +2,8 @@
  * the byte that is asked for. Bytes that were handed out stay valid. */
 #pragma once
 
-#include "core/image.h"
-#include "core/packed.h"
+#include "elf/image.h"
+#include "elf/packed.h"
 #include "symbolize/cache.h"
 
 enum debug_kind {
@@ -40,7 +40,7 @@ const char *sections_name(enum debug_kind kind);
 void sections_open(const struct image *image, bool split, struct cache *cache,
 		   struct debug_section sections[DEBUG_KINDS]);
 
-/* Says that reading is about to reach this offset of .debug_info, so that no section is inflated twice. */
+/* Says that reading is about to reach this offset of .debug_info, so that a second thread can inflate the others. */
 void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset);
 
 /* Tries to make a part available that lies within the section. Call section_part(). */

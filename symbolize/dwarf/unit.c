@@ -3,40 +3,8 @@
 #include "symbolize/dwarf/die.h"
 
 enum {
-	BUDGET_PER_BYTE = 4,
 	TYPE_SIGNATURE_SIZE = 8,
 };
-
-struct debug_file *debug_file_open(const struct image *image, bool split, struct cache *cache)
-{
-	struct debug_file *file = arena_new(image->arena, struct debug_file);
-
-	file->arena = image->arena;
-	file->image = image;
-	sections_open(image, split, cache, file->sections);
-	for (enum debug_kind kind = 0; kind < DEBUG_KINDS; kind++)
-		file->budget += (uint64_t)file->sections[kind].size * BUDGET_PER_BYTE;
-	return file;
-}
-
-struct debug_file *debug_file_shared(struct debug_file *file)
-{
-	if (file->find_alternate)
-		file->alternate = file->find_alternate(file);
-	file->find_alternate = NULL;
-	return file->alternate;
-}
-
-static uint64_t part_offset(const struct unit *unit, enum debug_kind kind)
-{
-	return unit->parts ? unit->parts[kind].offset : 0;
-}
-
-struct bytes unit_section(const struct unit *unit, enum debug_kind kind)
-{
-	return section_part(&unit->file->sections[kind], part_offset(unit, kind),
-			    unit->parts ? unit->parts[kind].size : UINT64_MAX);
-}
 
 static bool read_header(struct unit *unit)
 {
@@ -50,7 +18,8 @@ static bool read_header(struct unit *unit)
 	unit->type = unit->version >= 5 ? reader_u8(&reader) : DW_UT_compile;
 	if (unit->version >= 5)
 		unit->encoding.word = reader_u8(&reader);
-	unit->abbreviations_at = reader_uint(&reader, unit->offset_size) + part_offset(unit, DEBUG_ABBREV);
+	unit->abbreviations_at =
+		reader_uint(&reader, unit->offset_size) + (unit->parts ? unit->parts[DEBUG_ABBREV].offset : 0);
 	if (unit->version < 5)
 		unit->encoding.word = reader_u8(&reader);
 	if (unit->type == DW_UT_skeleton || unit->type == DW_UT_split_compile)
@@ -131,12 +100,4 @@ struct unit *unit_at(struct debug_file *file, uint64_t offset, const struct pack
 		file->damaged |= !unit->abbreviations;
 	}
 	return unit->abbreviations ? unit : NULL;
-}
-
-struct unit *unit_content(struct unit *unit)
-{
-	if (unit->type == DW_UT_skeleton && !unit->split_tried && unit->file->find_split)
-		unit->split = unit->file->find_split(unit);
-	unit->split_tried = true;
-	return unit->split ? unit->split : unit;
 }

@@ -117,6 +117,7 @@ assert_inlined_frames() {
 	# No packer in Debian 12 can take gcc's DWARF 5.
 	shapes gcc -gdwarf-5 -gsplit-dwarf
 	agrees exe
+	need dwp
 	for tools in "gcc 4 dwp" "clang 4 llvm-dwp" "clang 5 llvm-dwp"; do
 		read -r compiler version packer <<<"$tools"
 		rm -f ./*.dwp

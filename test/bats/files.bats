@@ -291,6 +291,7 @@ split_plugin() {
 }
 
 @test "a .dwo or .dwp that left its build tree is found in --debug-dir" {
+	need dwp
 	plugin -gsplit-dwarf -gdwarf-4 -o libplugin.so
 	crash_in_plugin
 	mkdir units package
@@ -305,6 +306,7 @@ split_plugin() {
 }
 
 @test "a stale .dwo or .dwp does not hide the right one" {
+	need dwp
 	mkdir stale package
 	plugin -gsplit-dwarf -gdwarf-4 -Drelay=renamed -o libplugin.so
 	dwp -e libplugin.so -o stale/libplugin.so.dwp

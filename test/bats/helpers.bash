@@ -16,10 +16,10 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-# Every report that `walk` saw in this file must be valid under the schema.
+# Every report that `walk` saw in this file must be valid under the schema, which must list all of its members.
 teardown_file() {
 	[[ ! -e $BATS_FILE_TMPDIR/reports ]] ||
-		"$ROOT/test/support/validate.py" "$ROOT/report/corewalk.schema.json" "$BATS_FILE_TMPDIR/reports"
+		"$ROOT/test/support/validate.py" --strict "$ROOT/report/corewalk.schema.json" "$BATS_FILE_TMPDIR/reports"
 }
 
 # build COMPILER SOURCE [FLAG...]: compiles test/cores/SOURCE into ./exe, unless -o names another file.
@@ -32,6 +32,14 @@ build() {
 # crash PROGRAM [ARGUMENT...]: leaves ./core, and the program's output in ./log.
 crash() {
 	"$CORES/crash" "$@"
+}
+
+# need COMMAND...: skips the test where this release of Debian has no package for one of them.
+need() {
+	local command
+	for command; do
+		command -v "$command" >/dev/null || skip "$command is not installed"
+	done
 }
 
 need_kernel_cores() {

@@ -21,6 +21,7 @@ assert_frame() {
 }
 
 @test "the decoder and the encoder agree with the assembler on every unwind directive" {
+	need ia64-linux-gnu-as
 	ia64-linux-gnu-as "$CORES/ia64/directives.s" -o directives.o
 	"$BUILD/test/tools/ia64_records" directives.o >records
 	sed -n 's|.*//= ||p' "$CORES/ia64/directives.s" | sed 's/; /\n/g' | sort >expected
@@ -79,7 +80,7 @@ assert_frame() {
 
 @test "a core that ends before its backing store gives the frames that the registers prove" {
 	unpack null-entry-call
-	store=$(ia64-linux-gnu-readelf -lW core | awk '$3 == "0x6000080000000000" { print $2 }')
+	store=$(readelf -lW core | awk '$3 == "0x6000080000000000" { print $2 }')
 	truncate -s $((store)) core
 	walk core exe
 	assert_equal "$status" 1
@@ -99,6 +100,7 @@ address() {
 }
 
 @test "frames in a shared library use its table, and without the library the walk says what it lacks" {
+	need ia64-linux-gnu-as
 	bias=0x2000000000040000
 	ia64-linux-gnu-as -g "$CORES/ia64/library.s" -o library.o
 	ia64-linux-gnu-as -g "$CORES/ia64/library.s" --defsym PROGRAM=1 -o program.o

@@ -39,6 +39,46 @@ project_make() {
 	assert_output --partial core/bad.c
 }
 
+@test "a cycle among modules is found" {
+	mkdir core
+	echo '#include "core/notes.h"' >core/slim.c
+	echo '#include "core/notes.h"' >core/notes.c
+	run -0 "$ROOT/scripts/check-layers"
+	echo '#include "core/slim.h"' >core/notes.h
+	run -1 "$ROOT/scripts/check-layers"
+	assert_output --regexp 'a cycle of modules: .*core/slim includes core/notes'
+}
+
+@test "a runtime's name outside runtime/ is found, but not in a comment or as a verb" {
+	mkdir -p runtime/go unwind
+	echo 'int go_row;' >runtime/go/rows.c
+	echo 'char *text = "let it go"; /* as Go does */' >unwind/walk.c
+	run -0 "$ROOT/scripts/check-layers"
+	echo 'int is_go_frame;' >>unwind/walk.c
+	run -1 "$ROOT/scripts/check-layers"
+	assert_output 'unwind/walk.c names a runtime outside runtime/: is_go_frame'
+}
+
+@test "an architecture's name outside arch/ is found" {
+	mkdir -p arch/arm cause
+	echo 'int machine = EM_ARM;' >arch/arm/arm.c
+	echo 'int alarm;' >cause/fault.c
+	run -0 "$ROOT/scripts/check-layers"
+	cp arch/arm/arm.c cause/fault.c
+	run -1 "$ROOT/scripts/check-layers"
+	assert_output 'cause/fault.c names an architecture outside arch/: EM_ARM'
+}
+
+@test "the installed schema accepts members that it does not know, and the tests' strict reading does not" {
+	build gcc chain.c -O2 -g
+	crash ./exe
+	walk core
+	project_make install DESTDIR="$PWD/stage" PREFIX=
+	jq -c 'walk(if type == "object" then .later = 1 else . end) | .threads[0].frames[0].method = "later"' report.json >later.json
+	run -0 "$ROOT/test/support/validate.py" stage/share/corewalk/corewalk.schema.json later.json
+	run -1 "$ROOT/test/support/validate.py" --strict stage/share/corewalk/corewalk.schema.json later.json
+}
+
 @test "the schema refuses a report with a padded address" {
 	build gcc chain.c -O2 -g
 	crash ./exe

@@ -1,5 +1,6 @@
 /* The first byte picks an architecture and its mode, and the next two a place. The rest is code. */
 #include "test/support/fake_core.h"
+#include "unwind/code.h"
 #include "unwind/code_state.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 
 static bool whole_text(struct code *code, uint64_t address, unsigned index, struct bounds *bounds)
 {
-	struct span text = code_text(code->core, address);
+	struct span text = code_text(code->process, address);
 
 	*bounds = (struct bounds){.entry = text.start, .parts = {text}};
 	return !index;
@@ -61,9 +62,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				      .alternate_mode = targets[choice].alternate_mode};
 	fake_core_thread(fake, 1, 0, &registers);
 	blob_add(fake_core_map(fake, TEXT, code_size, PF_R | PF_X), data + HEADER_SIZE, code_size);
-	struct core *core = fake_core_open(fake);
-	ask(code_open(core), registers);
-	struct code *with_bounds = code_open(core);
+	struct process *process = fake_core_open(fake);
+	ask(code_open(process), registers);
+	struct code *with_bounds = code_open(process);
 	with_bounds->bounds = whole_text;
 	ask(with_bounds, registers);
 	arena_free(&arena);

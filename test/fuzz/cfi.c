@@ -11,7 +11,7 @@ enum {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void run_rows(struct core *core, const struct fde *fde)
+static void run_rows(struct process *process, const struct fde *fde)
 {
 	struct row_draft draft;
 	uint64_t address = fde->start;
@@ -20,7 +20,7 @@ static void run_rows(struct core *core, const struct fde *fde)
 		struct registers registers = {0};
 		for (unsigned number = 0; number < 16; number++)
 			registers_set(&registers, number, STACK + 8 * number);
-		row_apply(core, row_finish(core->arena, &draft), &registers);
+		row_apply(process, row_finish(process->arena, &draft), &registers);
 	}
 }
 
@@ -39,13 +39,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct fake_core *fake = fake_core_x86_64(&arena);
 	fake_core_thread(fake, 1, 11, &(struct registers){0});
 	blob_add(fake_core_map(fake, STACK, 0x1000, PF_R | PF_W), data, (size_t)min_u64(size, 256));
-	struct core *core = fake_core_open(fake);
+	struct process *process = fake_core_open(fake);
 
 	if (*data & 8)
 		cfi_table_read_header(&table, bytes, table.section.address, table.section.encoding);
 	for (size_t i = 0; i < cfi_table_count(&arena, &table) && i < MAX_FDES; i++)
 		if (cfi_table_fde(&table, i, &fde) && cfi_table_find(&arena, &table, fde.start, &fde))
-			run_rows(core, &fde);
+			run_rows(process, &fde);
 	arena_free(&arena);
 	return 0;
 }

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	registers_set(&registers, 7, 8);
 	fake_core_thread(fake, 1, 11, &registers);
 	blob_add(fake_core_map(fake, 0, 0x1000, PF_R), data, size);
-	struct expression expression = {.core = fake_core_open(fake), .registers = &registers};
+	struct expression expression = {.process = fake_core_open(fake), .registers = &registers};
 	expression_run(&expression, (struct bytes){data + 1, size - 1});
 	expression_pop(&expression);
 	arena_free(&arena);

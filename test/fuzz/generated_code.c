@@ -2,6 +2,7 @@
 #include "runtime/jit/gdb.h"
 #include "runtime/jit/libgcc.h"
 #include "runtime/jit/libunwind.h"
+#include "runtime/jit/machines.h"
 #include "test/support/fake_memory.h"
 
 enum {
@@ -10,10 +11,10 @@ enum {
 
 static void work(void *data)
 {
-	struct registry registry = {.core = data};
+	struct registry registry = {.process = data};
 
-	libunwind_is_list(registry.core, FAKE_MEMORY_AT);
-	libunwind_list_of_getter(registry.core, FAKE_MEMORY_AT);
+	libunwind_is_list(registry.process, FAKE_MEMORY_AT);
+	jit_result_of_getter(registry.process, FAKE_MEMORY_AT);
 	libunwind_read(&registry, FAKE_MEMORY_AT);
 	gdb_read(&registry, FAKE_MEMORY_AT);
 	libgcc_read(&registry, FAKE_MEMORY_AT);
@@ -24,7 +25,7 @@ static void work(void *data)
 		struct jit_code code = {0};
 		registration->interface->describe(&registry, range, address, &code);
 		if (code.row)
-			row_apply(registry.core, code.row, &(struct registers){.known = {{UINT64_MAX}}});
+			row_apply(registry.process, code.row, &(struct registers){.known = {{UINT64_MAX}}});
 	}
 }
 

@@ -1,5 +1,5 @@
 /* The input is what corewalk-group reads. Each line is counted or complained of, at most once. */
-#include "triage/group_lines.h"
+#include "group/group_lines.h"
 
 static void count_complaint(void *context, const char *name, uint64_t line, const char *cause)
 {

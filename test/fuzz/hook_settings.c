@@ -1,5 +1,5 @@
 /* The hook's configuration file. */
-#include "cmd/hook/settings.h"
+#include "hook/settings.h"
 
 #include <assert.h>
 

@@ -39,8 +39,8 @@ static void walk(struct arena *arena, uint8_t slot, uint8_t predicates, struct b
 	blob_set(built->stack, 32, IA64_TEST_STACK + 176, 8);
 	ia64_core_stop(built, start + (uint64_t)slot / 3 * 16 + slot % 3, bsp, ia64_marker(8, 2));
 	ia64_core_finish(built);
-	struct core *core = fake_core_open(built->fake);
-	walk_thread(walker_open(core, &(struct walk_options){.methods = METHODS_ALL}), core->notes.threads.at);
+	struct process *process = fake_core_open(built->fake);
+	walk_thread(walker_open(process, &(struct walk_options){.methods = METHODS_ALL}), process->threads.at);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -16,10 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fake_core_new(&arena, machines[*data >> 2 & 7], (struct encoding){*data & 1, *data & 2 ? 4 : 8});
 	blob_add(&fake->notes, data + 1, size - 1);
 	blob_add(fake_core_map(fake, 0x10000, 0x2000, PF_R | PF_X), data, size);
-	struct core *core = fake_core_open(fake);
-	if (core && core->machine)
-		vec_each (thread, &core->notes.threads)
-			notes_registers(core, thread, true, &registers);
+	struct process *process = fake_core_open(fake);
+	if (process && process->machine)
+		vec_each (thread, &process->threads)
+			thread_registers(process, thread, true, &registers);
 	arena_free(&arena);
 	return 0;
 }

@@ -1,7 +1,7 @@
 /* Whatever can be piped in: compressed data, Apport's reports, and the plan of what to keep of a core. */
 #include "core/input/stream.h"
 #include "arch/arch.h"
-#include "core/elf.h"
+#include "elf/elf.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,7 +22,7 @@ static void work(void *data)
 	arena_defer_close(&run->arena, fd);
 	if (pwrite(fd, run->input.data, run->input.size, 0) != (ssize_t)run->input.size)
 		abort();
-	struct source *source =
+	struct byte_source *source =
 		stream_read(&run->arena, flow_of_descriptor(&run->arena, fd), &options, &warnings, &error);
 
 	/* What is kept of a plain core must be its own bytes. */

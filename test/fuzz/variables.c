@@ -1,6 +1,6 @@
 /* The input is an ELF file. Its variables are shown at many addresses, in frames that know all of their registers. */
-#include "symbolize/variables/variables.h"
-#include "core/image.h"
+#include "value/variables.h"
+#include "elf/image.h"
 #include "test/support/fake_core.h"
 
 enum {
@@ -33,7 +33,7 @@ static bool is_called_by_next(void *context, size_t index, uint64_t target)
 	return true;
 }
 
-static struct core *core_with(struct trial *trial, struct image *image)
+static struct process *core_with(struct trial *trial, struct image *image)
 {
 	struct fake_core *fake = fake_core_x86_64(&trial->arena);
 	struct module *module = arena_new(&trial->arena, struct module);
@@ -45,11 +45,11 @@ static struct core *core_with(struct trial *trial, struct image *image)
 	struct blob *stack = fake_core_map(fake, STACK, STACK_SIZE, PF_R | PF_W);
 	for (uint64_t i = 0; i < STACK_SIZE / 8; i++)
 		blob_word(stack, i % 2 ? STACK + i : i);
-	struct core *core = fake_core_open(fake);
+	struct process *process = fake_core_open(fake);
 	*module = (struct module){
 		.end = MODULE_SIZE, .name = "input", .status = MODULE_FOUND, .image = image, .debug_tried = true};
-	memory_mapping(core, FIRST_PC)->module = module;
-	return core;
+	mapping_at(process, FIRST_PC)->module = module;
+	return process;
 }
 
 static void run(void *data)

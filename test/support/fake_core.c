@@ -1,7 +1,9 @@
 #include "test/support/fake_core.h"
 
 #include "arch/arch.h"
-#include "core/image.h"
+#include "core/elf_core.h"
+#include "elf/image.h"
+#include "locate/locate.h"
 
 enum {
 	PAGE = 4096
@@ -183,13 +185,15 @@ struct bytes fake_core_bytes(struct fake_core *fake)
 	return blob_contents(&file);
 }
 
-struct core *fake_core_open_bytes(struct fake_core *fake, struct bytes bytes)
+struct process *fake_core_open_bytes(struct fake_core *fake, struct bytes bytes)
 {
-	return core_open(fake->arena, source_of_bytes(fake->arena, bytes),
-			 &(struct core_options){.find_machine = arch_find_machine}, &fake->warnings, &fake->error);
+	return process_open(fake->arena, elf_core_source(fake->arena, byte_source_of_bytes(fake->arena, bytes)),
+			    &(struct process_options){.find_machine = arch_find_machine,
+						      .locator = locate_start(fake->arena, &(struct files){0})},
+			    &fake->warnings, &fake->error);
 }
 
-struct core *fake_core_open(struct fake_core *fake)
+struct process *fake_core_open(struct fake_core *fake)
 {
 	return fake_core_open_bytes(fake, fake_core_bytes(fake));
 }

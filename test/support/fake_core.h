@@ -1,7 +1,7 @@
 /* Builds a core in memory, of any architecture. */
 #pragma once
 
-#include "core/core.h"
+#include "core/core_file.h"
 #include "test/support/blob.h"
 
 struct fake_segment {
@@ -45,5 +45,5 @@ bool fake_core_load(struct fake_core *fake, const char *path, uint64_t bias);
 struct bytes fake_core_bytes(struct fake_core *fake);
 
 /* Opens that, or other bytes such as a part of it. NULL with fake->error set if that fails. */
-struct core *fake_core_open(struct fake_core *fake);
-struct core *fake_core_open_bytes(struct fake_core *fake, struct bytes bytes);
+struct process *fake_core_open(struct fake_core *fake);
+struct process *fake_core_open_bytes(struct fake_core *fake, struct bytes bytes);

@@ -7,8 +7,8 @@
 #define FAKE_MEMORY_AT 0x1000
 
 /* The bytes are mapped at FAKE_MEMORY_AT, to read, write and run. */
-static inline struct core *fake_memory_open(struct arena *arena, uint16_t elf_machine, struct encoding encoding,
-					    struct bytes bytes)
+static inline struct process *fake_memory_open(struct arena *arena, uint16_t elf_machine, struct encoding encoding,
+					       struct bytes bytes)
 {
 	struct fake_core *fake = fake_core_new(arena, elf_machine, encoding);
 
@@ -18,7 +18,7 @@ static inline struct core *fake_memory_open(struct arena *arena, uint16_t elf_ma
 }
 
 /* The same for a fuzzer's input, whose size chooses among architectures of each word size and byte order. */
-static inline struct core *fake_memory_of_input(struct arena *arena, struct bytes input)
+static inline struct process *fake_memory_of_input(struct arena *arena, struct bytes input)
 {
 	static const struct {
 		uint16_t elf_machine;

@@ -3,8 +3,9 @@
 
 #include "runtime/python/layout.h"
 
-static inline struct python_layout fake_python_layout(uint8_t word)
+static inline struct python_layout fake_python_layout(struct process *process)
 {
+	uint8_t word = process->encoding.word;
 	/* The first field of each structure. */
 	static const enum python_field firsts[] = {
 		PYTHON_FIRST_INTERPRETER, PYTHON_NEXT_INTERPRETER, PYTHON_NEXT_THREAD,
@@ -14,7 +15,7 @@ static inline struct python_layout fake_python_layout(uint8_t word)
 
 	for (size_t i = 0; i + 1 < COUNT_OF(firsts); i++)
 		for (enum python_field field = firsts[i]; field < firsts[i + 1]; field++)
-			layout.members[field] =
-				(struct python_member){.offset = (uint64_t)(field - firsts[i]) * word, .size = word};
+			layout.members[field] = value_at(process, type_integer(process->arena, word, false),
+							 (uint64_t)(field - firsts[i]) * word);
 	return layout;
 }

@@ -16,13 +16,13 @@ static struct blob *map_whole(struct fake_core *fake, uint64_t address, uint32_t
 
 struct ia64_core *ia64_core_new(struct arena *arena)
 {
-	struct ia64_core *core = arena_new(arena, struct ia64_core);
+	struct ia64_core *process = arena_new(arena, struct ia64_core);
 
-	core->fake = fake_core_new(arena, EM_IA_64, (struct encoding){.word = 8});
-	core->store = map_whole(core->fake, IA64_TEST_STORE, PF_R | PF_W);
-	core->stack = map_whole(core->fake, IA64_TEST_STACK, PF_R | PF_W);
-	core->words[IA64_SP] = IA64_TEST_STACK;
-	return core;
+	process->fake = fake_core_new(arena, EM_IA_64, (struct encoding){.word = 8});
+	process->store = map_whole(process->fake, IA64_TEST_STORE, PF_R | PF_W);
+	process->stack = map_whole(process->fake, IA64_TEST_STACK, PF_R | PF_W);
+	process->words[IA64_SP] = IA64_TEST_STACK;
+	return process;
 }
 
 static void set_segment(struct blob *image, size_t index, uint32_t type, uint64_t offset, uint64_t size)
@@ -37,9 +37,9 @@ static void set_segment(struct blob *image, size_t index, uint32_t type, uint64_
 	blob_set(image, at + offsetof(Elf64_Phdr, p_memsz), size, 8);
 }
 
-struct blob *ia64_core_module(struct ia64_core *core, uint64_t start, const struct bytes *procedures, size_t count)
+struct blob *ia64_core_module(struct ia64_core *process, uint64_t start, const struct bytes *procedures, size_t count)
 {
-	struct blob *image = map_whole(core->fake, start, PF_R | PF_X);
+	struct blob *image = map_whole(process->fake, start, PF_R | PF_X);
 	size_t entry = TABLE, info = INFO;
 
 	memcpy(image->bytes.at, ELFMAG "\2\1\1", SELFMAG + 3);
@@ -62,26 +62,26 @@ struct blob *ia64_core_module(struct ia64_core *core, uint64_t start, const stru
 	}
 	set_segment(image, 0, PT_LOAD, 0, IA64_TEST_MAPPING_SIZE);
 	set_segment(image, 1, PT_IA_64_UNWIND, TABLE, entry - TABLE);
-	fake_core_file(core->fake, start, start + IA64_TEST_MAPPING_SIZE, 0,
-		       arena_printf(core->fake->arena, "/nonexistent/module%zu", core->fake->files.count));
+	fake_core_file(process->fake, start, start + IA64_TEST_MAPPING_SIZE, 0,
+		       arena_printf(process->fake->arena, "/nonexistent/module%zu", process->fake->files.count));
 	return image;
 }
 
-void ia64_core_stop(struct ia64_core *core, uint64_t ip, uint64_t bsp, uint64_t cfm)
+void ia64_core_stop(struct ia64_core *process, uint64_t ip, uint64_t bsp, uint64_t cfm)
 {
-	core->words[IA64_WORD_IP] = ip & ~(uint64_t)15;
-	core->words[IA64_WORD_PSR] = (ip & 15) << 41;
-	core->words[IA64_WORD_CFM] = cfm;
+	process->words[IA64_WORD_IP] = ip & ~(uint64_t)15;
+	process->words[IA64_WORD_PSR] = (ip & 15) << 41;
+	process->words[IA64_WORD_CFM] = cfm;
 	for (uint64_t left = cfm & 127; left; left--)
 		bsp += (bsp + 8) % 512 == 504 ? 16 : 8;
-	core->words[IA64_WORD_BSP] = bsp;
+	process->words[IA64_WORD_BSP] = bsp;
 }
 
-void ia64_core_finish(struct ia64_core *core)
+void ia64_core_finish(struct ia64_core *process)
 {
-	struct blob general = {.arena = core->fake->arena, .encoding = core->fake->encoding};
+	struct blob general = {.arena = process->fake->arena, .encoding = process->fake->encoding};
 
-	for (size_t i = 0; i < COUNT_OF(core->words); i++)
-		blob_word(&general, core->words[i]);
-	fake_core_raw_thread(core->fake, 1, SIGNAL_SEGV, blob_contents(&general));
+	for (size_t i = 0; i < COUNT_OF(process->words); i++)
+		blob_word(&general, process->words[i]);
+	fake_core_raw_thread(process->fake, 1, SIGNAL_SEGV, blob_contents(&general));
 }

@@ -23,13 +23,13 @@ struct ia64_core {
 struct ia64_core *ia64_core_new(struct arena *arena);
 
 /* Adds a shared object that has a procedure for each list of descriptors. An empty list gets no entry in the table. */
-struct blob *ia64_core_module(struct ia64_core *core, uint64_t start, const struct bytes *procedures, size_t count);
+struct blob *ia64_core_module(struct ia64_core *process, uint64_t start, const struct bytes *procedures, size_t count);
 
 /* Sets the innermost frame: its address with the slot, the address of its r32, and its marker. */
-void ia64_core_stop(struct ia64_core *core, uint64_t ip, uint64_t bsp, uint64_t cfm);
+void ia64_core_stop(struct ia64_core *process, uint64_t ip, uint64_t bsp, uint64_t cfm);
 
 /* Adds the thread, with the words as they are now. */
-void ia64_core_finish(struct ia64_core *core);
+void ia64_core_finish(struct ia64_core *process);
 
 static inline uint64_t ia64_marker(uint64_t locals, uint64_t outputs)
 {

@@ -1,7 +1,7 @@
 #include "test/support/known_functions.h"
 
 #include "cfi/module_cfi.h"
-#include "core/image.h"
+#include "elf/image.h"
 #include "symbolize/symbols.h"
 
 #include <dwarf.h>
@@ -83,16 +83,16 @@ static struct known_function *add_function(struct known_functions *known, struct
 	return function;
 }
 
-static void read_by_symbols(struct known_functions *known, struct core *core, struct module *module)
+static void read_by_symbols(struct known_functions *known, struct process *process, struct module *module)
 {
 	size_t count;
-	const struct code_symbol *symbols = symbols_sorted(core, module, &count);
+	const struct code_symbol *symbols = symbols_sorted(process, module, &count);
 
 	for (const struct code_symbol *symbol = symbols; symbol < symbols + count; symbol++) {
 		if (!symbol->size)
 			continue;
 		struct known_function *function =
-			add_function(known, core->arena, (struct span){symbol->start, symbol->start + symbol->size});
+			add_function(known, process->arena, (struct span){symbol->start, symbol->start + symbol->size});
 		uint64_t lsda = lsda_of_exidx(module->image, symbol->start - module->bias);
 		function->bounds.alternate_mode = symbol->alternate_mode;
 		if (lsda)
@@ -135,10 +135,10 @@ static void read_by_fdes(struct known_functions *known, struct code *code, struc
 		struct span span = {module->bias + fde.start, module->bias + fde.end};
 		if (is_cold_part(code, function, span)) {
 			function->bounds.parts[1] = span;
-			vec_push(code->core->arena, &known->parts, (struct known_part){span, function});
+			vec_push(code->process->arena, &known->parts, (struct known_part){span, function});
 		} else {
-			function = add_function(known, code->core->arena, span);
-			const struct code_symbol *symbol = symbols_at(code->core, module, span.start);
+			function = add_function(known, code->process->arena, span);
+			const struct code_symbol *symbol = symbols_at(code->process, module, span.start);
 			function->bounds.alternate_mode = symbol && symbol->alternate_mode;
 		}
 		uint64_t lsda = lsda_of_fde(module->image, &fde, offset);
@@ -149,15 +149,15 @@ static void read_by_fdes(struct known_functions *known, struct code *code, struc
 
 void known_functions_read(struct known_functions *known, struct code *code, struct module *module)
 {
-	struct core *core = code->core;
-	const struct cfi_section *debug_frame = &cfi_module_debug_frame(core, module)->section;
+	struct process *process = code->process;
+	const struct cfi_section *debug_frame = &cfi_module_debug_frame(process, module)->section;
 
 	if (debug_frame->bytes.size)
 		read_by_fdes(known, code, module, debug_frame);
-	else if (core->machine->elf_machine == EM_ARM)
-		read_by_symbols(known, core, module);
+	else if (process->machine->elf_machine == EM_ARM)
+		read_by_symbols(known, process, module);
 	else
-		read_by_fdes(known, code, module, &cfi_module_eh_frame(core, module)->section);
+		read_by_fdes(known, code, module, &cfi_module_eh_frame(process, module)->section);
 	vec_sort(&known->parts, compare_keys);
 }
 

@@ -2,6 +2,7 @@
  * landing pads. Nothing here comes from the rules of its unwind tables. */
 #pragma once
 
+#include "unwind/code.h"
 #include "unwind/code_state.h"
 
 struct known_function {

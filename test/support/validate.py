@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""validate.py SCHEMA FILE: checks each line of a JSON Lines file against a JSON Schema."""
+"""validate.py [--strict] SCHEMA FILE: checks each line of a JSON Lines file against a JSON Schema."""
 
 import json
 import sys
@@ -8,8 +8,15 @@ from pathlib import Path
 import jsonschema
 
 
-def main(schema_path: str, lines_path: str) -> int:
-    schema = json.loads(Path(schema_path).read_text())
+def close(part: dict) -> dict:
+    """Makes an object refuse the members that it does not list, and a list of examples all that is allowed."""
+    if "examples" in part:
+        part["enum"] = part["examples"]
+    return {"additionalProperties": False, **part} if "properties" in part else part
+
+
+def main(schema_path: str, lines_path: str, strict: bool) -> int:
+    schema = json.loads(Path(schema_path).read_text(), object_hook=close if strict else None)
     validator_class = jsonschema.validators.validator_for(schema)
     validator_class.check_schema(schema)
     validator = validator_class(schema)
@@ -22,4 +29,4 @@ def main(schema_path: str, lines_path: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main(sys.argv[-2], sys.argv[-1], "--strict" in sys.argv))

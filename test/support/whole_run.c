@@ -1,7 +1,9 @@
 #include "test/support/whole_run.h"
 
-#include "report/format.h"
-#include "triage/triage.h"
+#include "core/elf_core.h"
+#include "locate/locate.h"
+#include "report/build/build.h"
+#include "report/format/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,20 +36,23 @@ static void report_on_core(void *data)
 	static const char *const formats[] = {"text", "json", "gdb", "sentry", "abrt"};
 	struct work *work = data;
 	struct warnings warnings = {.arena = &work->arena};
-	struct core_options opening = {.find_machine = arch_find_machine,
-				       .files = {.executable = operand, .open = open_binary, .context = work->run}};
-	struct triage_options options = {.core_path = "core",
-					 .walk.methods = METHODS_ALL,
-					 .fold = true,
-					 .args = true,
-					 .locals = true,
-					 .registers = true,
-					 .source = true,
-					 .modules = true};
+	struct process_options opening = {.find_machine = arch_find_machine,
+					  .locator = locate_start(&work->arena, &(struct files){.executable = operand,
+												.open = open_binary,
+												.context = work->run})};
+	struct build_options options = {.core_path = "core",
+					.walk.methods = METHODS_ALL,
+					.fold = true,
+					.args = true,
+					.locals = true,
+					.registers = true,
+					.source = true,
+					.modules = true};
 	struct error error;
-	struct core *core =
-		core_open(&work->arena, source_of_bytes(&work->arena, work->run->core), &opening, &warnings, &error);
-	const struct report *report = core ? triage_report(core, &options, &error) : NULL;
+	struct process *process = process_open(
+		&work->arena, elf_core_source(&work->arena, byte_source_of_bytes(&work->arena, work->run->core)),
+		&opening, &warnings, &error);
+	const struct report *report = process ? build_report(process, &options, &error) : NULL;
 
 	for (size_t i = 0; report && i < COUNT_OF(formats); i++)
 		format_named(formats[i])

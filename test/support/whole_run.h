@@ -1,7 +1,7 @@
 /* All that corewalk does with one core, in this process and with every detail asked for. */
 #pragma once
 
-#include "core/core.h"
+#include "process/process.h"
 
 struct whole_run {
 	struct bytes core;

@@ -3,7 +3,8 @@
 #include "arch/analysis/callee.h"
 #include "cfi/module_cfi.h"
 #include "cfi/program.h"
-#include "core/image.h"
+#include "elf/image.h"
+#include "locate/files.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 #include "test/support/known_functions.h"
@@ -38,7 +39,7 @@ struct options {
 struct measure {
 	struct options options;
 	struct arena arena;
-	struct core *core;
+	struct process *process;
 	struct module *module;
 	struct code *code;
 	struct known_functions known;
@@ -63,7 +64,7 @@ static bool given_bounds(struct code *code, uint64_t address, unsigned index, st
 {
 	const struct known_part *part = measure.options.without_bounds ? NULL : known_part_at(&measure.known, address);
 
-	if (code_stub_section(code->core, address))
+	if (code_stub_section(code->process, address))
 		return code_bounds(code, address, index, bounds);
 	if (part)
 		*bounds = part->function->bounds;
@@ -99,11 +100,12 @@ static void open_library(void)
 		blob_word(stack, random_stack_address(&seed));
 	for (unsigned number = 0; number < REGISTER_COUNT; number++)
 		registers_set(&measure.registers, number, random_stack_address(&seed));
-	measure.core = fake_core_open(fake);
-	if (!measure.core || !measure.core->modules.count || !module_image(measure.core, measure.core->modules.at[0]))
+	measure.process = fake_core_open(fake);
+	if (!measure.process || !measure.process->modules.count ||
+	    !module_image(measure.process, measure.process->modules.at[0]))
 		errx(2, "%s: cannot be loaded", measure.options.path);
-	measure.module = measure.core->modules.at[0];
-	measure.code = code_open(measure.core);
+	measure.module = measure.process->modules.at[0];
+	measure.code = code_open(measure.process);
 	measure.code->budget = UINT64_MAX;
 	known_functions_read(&measure.known, measure.code, measure.module);
 	measure.code->analyzer.extent = given_extent;
@@ -113,20 +115,21 @@ static void open_library(void)
 
 static const struct row *true_row(struct arena *arena, uint64_t address)
 {
-	const struct arch *arch = arch_of(measure.core);
+	const struct arch *arch = arch_of(measure.process);
 	struct fde fde;
 
-	if (cfi_module_find(measure.core, measure.module, address, &fde))
+	if (cfi_module_find(measure.process, measure.module, address, &fde))
 		return cfi_row(arena, &fde, address - measure.module->bias);
-	return arch->table_row ? arch->table_row(measure.core, measure.module, address, false) : NULL;
+	return arch->table_row ? arch->table_row(measure.process, measure.module, address, false) : NULL;
 }
 
 static bool rows_agree(const struct row *truth, const struct row *row, const struct registers *registers)
 {
 	struct registers expected = *registers, found = *registers;
-	struct step by_truth = row_apply(measure.core, truth, &expected), step = row_apply(measure.core, row, &found);
+	struct step by_truth = row_apply(measure.process, truth, &expected),
+		    step = row_apply(measure.process, row, &found);
 
-	unsigned sp = measure.core->machine->sp;
+	unsigned sp = measure.process->machine->sp;
 
 	/* Where the caller's sp is saved, as on s390, a row may read it and the tables may compute it. */
 	return by_truth.result == STEP_DONE && step.result == STEP_DONE && expected.pc == found.pc &&
@@ -310,7 +313,7 @@ int main(int count, char **arguments)
 
 	argp_parse(&(struct argp){.options = options, .parser = parse_option, .args_doc = "FILE"}, count, arguments, 0,
 		   NULL, &measure.options);
-	if (!arena_run(&measure.arena, measure_library, NULL) || !measure.core)
+	if (!arena_run(&measure.arena, measure_library, NULL) || !measure.process)
 		errx(2, "out of memory");
 	size_t total = counts[AGREES] + counts[WRONG] + counts[DECLINED];
 	double agreeing = 100.0 * (double)counts[AGREES] / (double)total,
@@ -318,7 +321,7 @@ int main(int count, char **arguments)
 	bool passed = agreeing >= measure.options.least_agreeing && wrong <= measure.options.most_wrong;
 	printf("%s%s %s: %zu %s, %.3f%% agree (%zu by the other base), %.3f%% wrong (%zu), %zu declined; apart: %zu "
 	       "unreached\n",
-	       passed ? "" : "FAILED: ", measure.core->machine->name, measure.module->name, total,
+	       passed ? "" : "FAILED: ", measure.process->machine->name, measure.module->name, total,
 	       measure.options.every_instruction ? "instructions" : "calls", agreeing, measure.rebased, wrong,
 	       counts[WRONG], counts[DECLINED], counts[UNREACHED]);
 	arena_free(&measure.arena);

@@ -3,10 +3,11 @@
  * libdw reads REFERENCE, the same code with DWARF in a form that it knows, and finds that file's .dwo and dwz files by
  * itself. At both ends of each row of its line tables, or of one in EVERY, we must find the same files, lines, columns
  * and inlined calls in FILE, and what we hand over to libdw must have the same variables in the same places. */
-#include "core/image.h"
+#include "elf/image.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locations.h"
 #include "symbolize/units.h"
+#include "locate/locate.h"
 
 #include <dwarf.h>
 #include <err.h>
@@ -19,7 +20,7 @@ enum {
 };
 
 struct comparison {
-	struct core core;
+	struct process process;
 	struct module module;
 	unsigned every;
 	size_t rows, addresses, inlined, variables, differences;
@@ -143,7 +144,7 @@ static void compare_place(struct comparison *comparison, Dwarf_Die *unit, Dwarf_
 	const char *theirs = variables_at(&scratch, content, place->address), *ours = "(no unit)";
 	Dwarf_Die handed;
 
-	if (units_find(&comparison->core, &comparison->module, place->address, &handed))
+	if (units_find(&comparison->process, &comparison->module, place->address, &handed))
 		ours = variables_at(&scratch, &handed, place->address);
 	bool same = count == place->count && strcmp(ours, theirs) == 0;
 	for (size_t i = 0; i < count && same; i++)
@@ -166,7 +167,7 @@ static bool is_our_choice(struct comparison *comparison, Dwarf_Die *unit, Dwarf_
 
 	if (dwarf_haspc(unit, address) <= 0)
 		return false;
-	if (!units_find(&comparison->core, &comparison->module, address, &ours))
+	if (!units_find(&comparison->process, &comparison->module, address, &ours))
 		return true;
 	return unit->addr != content->addr || dwarf_dieoffset(&ours) == dwarf_dieoffset(unit) ||
 	       dwarf_haspc(&ours, address) <= 0;
@@ -174,7 +175,7 @@ static bool is_our_choice(struct comparison *comparison, Dwarf_Die *unit, Dwarf_
 
 static void compare_unit(struct comparison *comparison, Dwarf_Die *unit, Dwarf_Die *content)
 {
-	struct arena *arena = comparison->core.arena;
+	struct arena *arena = comparison->process.arena;
 	VEC(struct place) places = {0};
 	Dwarf_Lines *lines;
 	size_t count;
@@ -198,7 +199,7 @@ static void compare_unit(struct comparison *comparison, Dwarf_Die *unit, Dwarf_D
 							.locations = arena_new(arena, struct location), .count = 1});
 	}
 	if (places.count)
-		locations_add(&comparison->core, places.at, places.count);
+		locations_add(&comparison->process, places.at, places.count);
 	vec_each (place, &places)
 		compare_place(comparison, unit, content, place);
 }
@@ -207,13 +208,14 @@ int main(int argc, char **argv)
 {
 	static struct arena arena;
 	static struct warnings warnings = {.arena = &arena};
-	static struct comparison comparison = {.core = {.arena = &arena, .warnings = &warnings}};
+	static struct comparison comparison = {.process = {.arena = &arena, .warnings = &warnings}};
 	const char *path = argc > 1 ? argv[1] : "", *reference = argc > 2 ? argv[2] : path;
 	struct image *image = image_from_file(&arena, open(path, O_RDONLY), path);
 	Dwarf *dwarf = dwarf_begin(open(reference, O_RDONLY), DWARF_C_READ);
 	Dwarf_Die unit, split;
 	uint8_t type;
 
+	comparison.process.locator = locate_start(&arena, &(struct files){0});
 	if (!image || !dwarf)
 		errx(2, "cannot read %s", image ? reference : path);
 	comparison.every = argc > 3 ? (unsigned)strtoul(argv[3], NULL, 10) : 1;

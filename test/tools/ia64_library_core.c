@@ -10,20 +10,21 @@ enum {
 
 static bool write_core(struct arena *arena, int argc, char **argv)
 {
-	struct ia64_core *core = ia64_core_new(arena);
+	struct ia64_core *process = ia64_core_new(arena);
 	uint64_t marker = ia64_marker(2, 1);
 	size_t offset = 0;
 
-	if (!fake_core_load(core->fake, argv[1], 0) || !fake_core_load(core->fake, argv[2], strtoull(argv[3], NULL, 0)))
+	if (!fake_core_load(process->fake, argv[1], 0) ||
+	    !fake_core_load(process->fake, argv[2], strtoull(argv[3], NULL, 0)))
 		return false;
 	for (int i = FIRST_RETURN; i < argc; i++) {
 		offset += 16;
-		blob_set(core->store, offset, strtoull(argv[i], NULL, 0), 8);
-		blob_set(core->store, offset + 8, marker, 8);
+		blob_set(process->store, offset, strtoull(argv[i], NULL, 0), 8);
+		blob_set(process->store, offset + 8, marker, 8);
 	}
-	ia64_core_stop(core, strtoull(argv[4], NULL, 0), IA64_TEST_STORE + offset, marker);
-	ia64_core_finish(core);
-	struct bytes bytes = fake_core_bytes(core->fake);
+	ia64_core_stop(process, strtoull(argv[4], NULL, 0), IA64_TEST_STORE + offset, marker);
+	ia64_core_finish(process);
+	struct bytes bytes = fake_core_bytes(process->fake);
 	return fwrite(bytes.data, bytes.size, 1, stdout) == 1;
 }
 

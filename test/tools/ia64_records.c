@@ -1,7 +1,7 @@
 /* ia64_records FILE: prints the records of the one info block in an IA-64 object file, less the padding. Fails unless
  * the encoder makes the same bytes of them. */
-#include "core/files.h"
-#include "core/image.h"
+#include "elf/image.h"
+#include "locate/files.h"
 #include "test/support/ia64_encode.h"
 
 #include <inttypes.h>

@@ -74,7 +74,7 @@ static void add_mapping(struct tracee *tracee, struct fake_core *fake, const cha
 		fake_core_file(fake, start, end, offset, arena_string(fake->arena, path, strcspn(path, "\n")));
 }
 
-static struct core *take_core(struct tracee *tracee, struct arena *arena)
+static struct process *take_core(struct tracee *tracee, struct arena *arena)
 {
 	struct fake_core *fake = fake_core_x86_64(arena);
 	FILE *auxv = open_proc(tracee, arena, "auxv"), *maps = open_proc(tracee, arena, "maps");
@@ -88,12 +88,12 @@ static struct core *take_core(struct tracee *tracee, struct arena *arena)
 		add_mapping(tracee, fake, line);
 	fclose(auxv);
 	fclose(maps);
-	struct core *core = fake_core_open(fake);
-	if (!core || !core->executable)
+	struct process *process = fake_core_open(fake);
+	if (!process || !process->executable)
 		errx(2, "the core has no executable: %s", fake->error.text);
-	tracee->start = core->executable->start;
-	tracee->end = core->executable->end;
-	return core;
+	tracee->start = process->executable->start;
+	tracee->end = process->executable->end;
+	return process;
 }
 
 static bool is_own(const struct tracee *tracee, uint64_t address)
@@ -122,15 +122,15 @@ static const char *fault_of(const struct tracee *tracee, const struct stack *sta
 static void check_stack(struct tracee *tracee)
 {
 	struct arena arena = {.escape = tracee->arena.escape};
-	struct core *core = take_core(tracee, &arena);
+	struct process *process = take_core(tracee, &arena);
 	struct stack stack =
-		walk_thread(walker_open(core, &(struct walk_options){.methods = METHODS_ALL}), core->notes.threads.at);
+		walk_thread(walker_open(process, &(struct walk_options){.methods = METHODS_ALL}), process->threads.at);
 	const char *fault = fault_of(tracee, &stack);
 
 	tracee->cores++;
 	tracee->true_stacks += !fault;
 	if (fault)
-		printf("at 0x%" PRIx64 ": %s\n", tracee->registers[PC] - core->executable->bias, fault);
+		printf("at 0x%" PRIx64 ": %s\n", tracee->registers[PC] - process->executable->bias, fault);
 	arena_free(&arena);
 }
 

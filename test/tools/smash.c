@@ -3,7 +3,9 @@
  *
  * Prints four numbers: the trials, those that named no other function, those that left the two outermost of the
  * program's frames alone, and those among these that reached main. SYSROOT and EXE may be set. */
-#include "core/input.h"
+#include "core/elf_core.h"
+#include "core/input/input.h"
+#include "locate/locate.h"
 #include "symbolize/symbolize.h"
 #include "test/support/check.h"
 #include "unwind/walk.h"
@@ -17,7 +19,7 @@ enum {
 struct experiment {
 	char **truth;
 	size_t truth_count;
-	struct core *intact;
+	struct process *intact;
 	struct stack stack;    /* the walk of that */
 	uint64_t low, high;    /* the live stack */
 	uint64_t outer_two;    /* where the two outermost frames begin */
@@ -27,26 +29,28 @@ struct experiment {
 	unsigned honest, spared, reached;
 };
 
-static struct core *open_bytes(struct arena *arena, struct bytes bytes)
+static struct process *open_bytes(struct arena *arena, struct bytes bytes)
 {
-	struct core_options options = {.find_machine = arch_find_machine,
-				       .files = {.sysroot = getenv("SYSROOT"), .executable = getenv("EXE")}};
+	struct process_options options = {.find_machine = arch_find_machine,
+					  .locator = locate_start(arena, &(struct files){.sysroot = getenv("SYSROOT"),
+											 .executable = getenv("EXE")})};
 	struct warnings *warnings = arena_copy(arena, &(struct warnings){.arena = arena}, sizeof *warnings);
 	struct error error;
 
-	return core_open(arena, source_of_bytes(arena, bytes), &options, warnings, &error);
+	return process_open(arena, elf_core_source(arena, byte_source_of_bytes(arena, bytes)), &options, warnings,
+			    &error);
 }
 
-static struct stack walk_first_thread(struct core *core)
+static struct stack walk_first_thread(struct process *process)
 {
-	return walk_thread(walker_open(core, &(struct walk_options){.methods = METHODS_ALL}), core->notes.threads.at);
+	return walk_thread(walker_open(process, &(struct walk_options){.methods = METHODS_ALL}), process->threads.at);
 }
 
-static const char *function_of(struct core *core, const struct frame *frame)
+static const char *function_of(struct process *process, const struct frame *frame)
 {
 	struct place place = {.address = frame_lookup_address(frame)};
 
-	symbolize_places(core, &(struct symbolize_options){.names_only = true}, &place, 1);
+	symbolize_places(process, &(struct symbolize_options){.names_only = true}, &place, 1);
 	return place.locations->function ? place.locations->function : "";
 }
 
@@ -69,7 +73,7 @@ static bool is_true(const struct experiment *self, const struct frame *frame)
 
 static uint8_t *stack_byte(const struct experiment *self, uint64_t address)
 {
-	const struct mapping *stack = memory_mapping(self->intact, address);
+	const struct mapping *stack = mapping_at(self->intact, address);
 
 	return self->damaged + stack->offset + (address - stack->start);
 }
@@ -143,15 +147,15 @@ int main(int argc, char **argv)
 {
 	struct arena arena = {0};
 	struct error error;
-	struct source *source = argc > 4 ? input_open(&arena, argv[1], &(struct input_options){0},
-						      &(struct warnings){.arena = &arena}, &error)
-					 : NULL;
+	struct byte_source *source = argc > 4 ? input_open(&arena, argv[1], &(struct input_options){0},
+							   &(struct warnings){.arena = &arena}, &error)
+					      : NULL;
 
 	if (!source)
 		return 2;
 	struct experiment self = {.truth = argv + 3,
 				  .truth_count = (size_t)argc - 3,
-				  .original = source_load(&arena, source, 0, source->size),
+				  .original = byte_source_load(&arena, source, 0, source->size),
 				  .seed = 1};
 	unsigned long trials = strtoul(argv[2], NULL, 10);
 	self.damaged = arena_copy(&arena, self.original.data, self.original.size);

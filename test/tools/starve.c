@@ -3,6 +3,9 @@
  * A crash, or a leak under the sanitizers, is what this looks for. */
 #include "test/support/whole_run.h"
 
+#include "core/byte_source.h"
+#include "locate/files.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -41,7 +44,8 @@ static struct bytes load(struct arena *arena, const char *path)
 	int fd = files_open_regular(NULL, path);
 
 	return fd < 0 ? (struct bytes){0}
-		      : source_load(arena, source_of_file(arena, fd, (uint64_t)lseek(fd, 0, SEEK_END)), 0, UINT64_MAX);
+		      : byte_source_load(arena, byte_source_of_file(arena, fd, (uint64_t)lseek(fd, 0, SEEK_END)), 0,
+					 UINT64_MAX);
 }
 
 int main(int argc, char **argv)

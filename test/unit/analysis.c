@@ -28,9 +28,9 @@ static struct piece load(struct arena *arena, uint16_t machine, struct encoding 
 
 	fake_core_thread(fake, 1, 0, &(struct registers){0});
 	blob_add(fake_core_map(fake, TEXT, TEXT_SIZE, PF_R | PF_X), bytes, size);
-	struct core *core = fake_core_open(fake);
-	CHECK(core);
-	return (struct piece){code_open(core), core->machine->return_column, machine == EM_ARM};
+	struct process *process = fake_core_open(fake);
+	CHECK(process);
+	return (struct piece){code_open(process), process->machine->return_column, machine == EM_ARM};
 }
 
 #define LOAD(machine, word, big_endian, bytes) \

@@ -1,5 +1,5 @@
 /* What the stored cores of the architectures do not reach. */
-#include "core/image.h"
+#include "elf/image.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 #include "unwind/frame_pointer.h"
@@ -14,47 +14,47 @@ enum {
 
 static const struct encoding le32 = {.word = 4}, le64 = {.word = 8}, be64 = {.big_endian = true, .word = 8};
 
-struct process {
+struct setup {
 	struct fake_core *fake;
 	struct blob *code, *stack;
 	struct registers registers;
 };
 
-static struct process process_of(struct arena *arena, uint16_t machine, struct encoding encoding)
+static struct setup setup_of(struct arena *arena, uint16_t machine, struct encoding encoding)
 {
-	struct process process = {.fake = fake_core_new(arena, machine, encoding), .registers = {CODE, true}};
+	struct setup setup = {.fake = fake_core_new(arena, machine, encoding), .registers = {CODE, true}};
 
-	process.code = fake_core_map(process.fake, CODE, SIZE, PF_R | PF_X);
-	fake_core_map(process.fake, CONSTANTS, SIZE, PF_R);
-	process.stack = fake_core_map(process.fake, STACK, SIZE, PF_R | PF_W);
-	blob_pad(process.stack, SIZE);
-	fake_core_thread(process.fake, 1, 11, &process.registers);
+	setup.code = fake_core_map(setup.fake, CODE, SIZE, PF_R | PF_X);
+	fake_core_map(setup.fake, CONSTANTS, SIZE, PF_R);
+	setup.stack = fake_core_map(setup.fake, STACK, SIZE, PF_R | PF_W);
+	blob_pad(setup.stack, SIZE);
+	fake_core_thread(setup.fake, 1, 11, &setup.registers);
+	return setup;
+}
+
+static struct process *open_core(struct setup *setup)
+{
+	blob_pad(setup->code, SIZE);
+	struct process *process = fake_core_open(setup->fake);
+	CHECK(process);
+	registers_set(&setup->registers, process->machine->sp, STACK);
 	return process;
 }
 
-static struct core *open_core(struct process *process)
-{
-	blob_pad(process->code, SIZE);
-	struct core *core = fake_core_open(process->fake);
-	CHECK(core);
-	registers_set(&process->registers, core->machine->sp, STACK);
-	return core;
-}
-
 /* Where the process was interrupted, if it stands at an offset into its code, and that is a trampoline. */
-static uint64_t interrupted_at(struct process *process, uint64_t offset)
+static uint64_t interrupted_at(struct setup *setup, uint64_t offset)
 {
-	struct core *core = open_core(process);
-	struct registers registers = process->registers;
+	struct process *process = open_core(setup);
+	struct registers registers = setup->registers;
 
 	registers.pc = CODE + offset;
-	const struct trampoline *trampoline = signal_trampoline_at(core, &registers);
-	return trampoline && signal_step(core, trampoline, &registers).result == STEP_DONE ? registers.pc : 0;
+	const struct trampoline *trampoline = signal_trampoline_at(process, &registers);
+	return trampoline && signal_step(process, trampoline, &registers).result == STEP_DONE ? registers.pc : 0;
 }
 
 TEST(a_thread_may_stand_in_a_trampoline_that_has_moved_sp)
 {
-	struct process x86 = process_of(arena, EM_386, le32), ppc64 = process_of(arena, EM_PPC64, be64);
+	struct setup x86 = setup_of(arena, EM_386, le32), ppc64 = setup_of(arena, EM_PPC64, be64);
 
 	BLOB_BYTES(x86.code, 0x58, 0xb8, 0x77, 0, 0, 0, 0xcd, 0x80);
 	blob_set(x86.stack, 56, 0x1111, 4);
@@ -75,7 +75,7 @@ TEST(a_thread_may_stand_in_a_trampoline_that_has_moved_sp)
 
 TEST(loading_the_number_of_sigreturn_makes_no_trampoline)
 {
-	struct process arm = process_of(arena, EM_ARM, le32);
+	struct setup arm = setup_of(arena, EM_ARM, le32);
 
 	blob_word(arm.code, 0xe3a07077); /* mov r7, #119 */
 	blob_word(arm.code, 0xe3a07077);
@@ -88,16 +88,16 @@ TEST(loading_the_number_of_sigreturn_makes_no_trampoline)
 /* The fault in an x86_64 context that stands at the two bytes of `code`, with the number 0 for none. */
 static struct signal_info x86_fault_of(struct arena *arena, uint16_t code, uint64_t trap, uint64_t error, uint64_t cr2)
 {
-	struct process process = process_of(arena, EM_X86_64, le64);
+	struct setup setup = setup_of(arena, EM_X86_64, le64);
 	struct signal_info signal;
 
-	blob_uint(process.code, code, 2);
-	blob_set(process.stack, 128, CODE, 8);
-	blob_set(process.stack, 152, error, 8);
-	blob_set(process.stack, 160, trap, 8);
-	blob_set(process.stack, 176, cr2, 8);
-	struct core *core = open_core(&process);
-	return arch_of(core)->trampolines->fault(core, STACK, &signal) ? signal : (struct signal_info){0};
+	blob_uint(setup.code, code, 2);
+	blob_set(setup.stack, 128, CODE, 8);
+	blob_set(setup.stack, 152, error, 8);
+	blob_set(setup.stack, 160, trap, 8);
+	blob_set(setup.stack, 176, cr2, 8);
+	struct process *process = open_core(&setup);
+	return arch_of(process)->trampolines->fault(process, STACK, &signal) ? signal : (struct signal_info){0};
 }
 
 enum {
@@ -131,8 +131,8 @@ TEST(trap_0_is_a_division_only_at_one)
 
 TEST(signatures_are_cleared_by_the_cores_mask_or_else_above_the_address_space)
 {
-	struct process noted = process_of(arena, EM_AARCH64, le64), plain = process_of(arena, EM_AARCH64, le64);
-	struct process large = process_of(arena, EM_AARCH64, le64);
+	struct setup noted = setup_of(arena, EM_AARCH64, le64), plain = setup_of(arena, EM_AARCH64, le64);
+	struct setup large = setup_of(arena, EM_AARCH64, le64);
 	struct blob masks = {.arena = arena, .encoding = le64};
 
 	blob_word(&masks, 0);
@@ -156,21 +156,21 @@ enum {
  */
 static struct registers arm_caller(struct arena *arena, unsigned pointer, const uint32_t record[4], size_t at, bool gcc)
 {
-	struct process process = process_of(arena, EM_ARM, le32);
+	struct setup setup = setup_of(arena, EM_ARM, le32);
 
-	blob_word(process.code, 0xeb000000); /* bl */
-	blob_word(process.code, 0xf800f000); /* bl in Thumb */
+	blob_word(setup.code, 0xeb000000); /* bl */
+	blob_word(setup.code, 0xf800f000); /* bl in Thumb */
 	for (size_t i = 0; i < 4; i++)
-		blob_set(process.stack, FP + 4 * i - 4 * at, record[i], 4);
-	blob_set(process.stack, OLDER_FP - STACK + (gcc ? 0 : 4), ARM_RETURN, 4);
-	struct core *core = open_core(&process);
-	process.registers.alternate_mode = pointer == 7;
-	registers_set(&process.registers, pointer, STACK + FP);
-	registers_set(&process.registers, 14, LEAF_RETURN);
-	const struct row *row = frame_pointer_row(core, &process.registers);
-	CHECK(row && row_apply(core, row, &process.registers).result == STEP_DONE);
-	CHECK_EQUAL(process.registers.value[pointer], OLDER_FP);
-	return process.registers;
+		blob_set(setup.stack, FP + 4 * i - 4 * at, record[i], 4);
+	blob_set(setup.stack, OLDER_FP - STACK + (gcc ? 0 : 4), ARM_RETURN, 4);
+	struct process *process = open_core(&setup);
+	setup.registers.alternate_mode = pointer == 7;
+	registers_set(&setup.registers, pointer, STACK + FP);
+	registers_set(&setup.registers, 14, LEAF_RETURN);
+	const struct row *row = frame_pointer_row(process, &setup.registers);
+	CHECK(row && row_apply(process, row, &setup.registers).result == STEP_DONE);
+	CHECK_EQUAL(setup.registers.value[pointer], OLDER_FP);
+	return setup.registers;
 }
 
 TEST(arm_frame_records_of_each_convention_are_told_apart)
@@ -185,14 +185,14 @@ TEST(arm_frame_records_of_each_convention_are_told_apart)
 /* The caller of an aarch64 frame at CODE, whose x29 points at a record with the address CODE + 0x3000. */
 static uint64_t aarch64_caller(struct arena *arena, uint64_t link)
 {
-	struct process process = process_of(arena, EM_AARCH64, le64);
+	struct setup setup = setup_of(arena, EM_AARCH64, le64);
 
-	blob_set(process.stack, FP + 8, CODE + 0x3000, 8);
-	struct core *core = open_core(&process);
-	registers_set(&process.registers, 29, STACK + FP);
-	registers_set(&process.registers, 30, link);
-	row_apply(core, frame_pointer_row(core, &process.registers), &process.registers);
-	return process.registers.pc;
+	blob_set(setup.stack, FP + 8, CODE + 0x3000, 8);
+	struct process *process = open_core(&setup);
+	registers_set(&setup.registers, 29, STACK + FP);
+	registers_set(&setup.registers, 30, link);
+	row_apply(process, frame_pointer_row(process, &setup.registers), &setup.registers);
+	return setup.registers.pc;
 }
 
 TEST(the_link_register_counts_only_if_it_points_into_another_function)

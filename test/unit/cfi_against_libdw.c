@@ -1,7 +1,8 @@
 /* Our rows against libdw's, at every row of every FDE of this machine's C and C++ libraries. */
 #include "cfi/module_cfi.h"
 #include "cfi/program.h"
-#include "core/image.h"
+#include "elf/image.h"
+#include "locate/files.h"
 #include "test/support/check.h"
 
 #include <dlfcn.h>

@@ -13,7 +13,7 @@ static struct fake_core *with_thread(struct fake_core *fake)
 	return fake;
 }
 
-static struct core *open_cut(struct fake_core *fake, size_t lost)
+static struct process *open_cut(struct fake_core *fake, size_t lost)
 {
 	struct bytes whole = fake_core_bytes(fake);
 
@@ -44,12 +44,12 @@ TEST(the_process_in_each_layout_with_strings_that_have_no_nul)
 			blob_uint(&info, k < 16 ? 'n' : 'c', 1);
 		fake_core_note(fake, NT_PRPSINFO, blob_contents(&info));
 
-		const struct core *core = fake_core_open(fake);
-		CHECK(core && core->notes.threads.at->tid == 77 && core->notes.signal.number == 11);
-		CHECK(core->notes.pid == 4242 && core->notes.uid == 1000);
-		CHECK_TEXT(core->notes.name, "nnnnnnnnnnnnnnnn");
-		CHECK_EQUAL(strlen(core->notes.command_line), 80);
-		CHECK(notes_registers(core, core->notes.threads.at, false, &registers) && registers.pc == 0x1234);
+		const struct process *process = fake_core_open(fake);
+		CHECK(process && process->threads.at->tid == 77 && process->signal.number == 11);
+		CHECK(process->pid == 4242 && process->uid == 1000);
+		CHECK_TEXT(process->name, "nnnnnnnnnnnnnnnn");
+		CHECK_EQUAL(strlen(process->command_line), 80);
+		CHECK(thread_registers(process, process->threads.at, false, &registers) && registers.pc == 0x1234);
 	}
 }
 
@@ -65,8 +65,8 @@ TEST(more_than_65535_segments_even_when_the_count_is_cut_off)
 		fake_core_map(fake, 2 * i * PAGE, PAGE, PF_R);
 	blob_word(fake_core_map(fake, (uint64_t)2 * COUNT * PAGE, PAGE, PF_R), 99);
 	for (size_t lost = 0; lost <= sizeof(Elf64_Shdr); lost += sizeof(Elf64_Shdr)) {
-		struct core *core = open_cut(fake, lost);
-		CHECK(core && memory_word(core, (uint64_t)2 * COUNT * PAGE, &value) && value == 99);
+		struct process *process = open_cut(fake, lost);
+		CHECK(process && memory_word(process, (uint64_t)2 * COUNT * PAGE, &value) && value == 99);
 	}
 }
 
@@ -92,13 +92,13 @@ TEST(a_read_gives_the_bytes_or_the_reason)
 	blob_set(fake_core_map(fake, 0x1000, PAGE, PF_R), PAGE - 4, 0x55667788, 4);
 	blob_uint(fake_core_map(fake, 0x2000, PAGE, PF_R), 0x11223344, 4);
 	blob_pad(fake_core_map(fake, 0x5000, PAGE, PF_R), PAGE);
-	struct core *core = open_cut(fake, 100);
-	CHECK(memory_word(core, 0x1ffc, &value));
+	struct process *process = open_cut(fake, 100);
+	CHECK(memory_word(process, 0x1ffc, &value));
 	CHECK_EQUAL(value, 0x1122334455667788);
-	CHECK_EQUAL(memory_read(core, 0x2000, &value, 8), MEMORY_NOT_DUMPED);
-	CHECK_EQUAL(memory_read(core, 0x3000, &value, 8), MEMORY_UNMAPPED);
-	CHECK_EQUAL(memory_read(core, 0x6000 - 108, &value, 8), MEMORY_PRESENT);
-	CHECK_EQUAL(memory_read(core, 0x6000 - 107, &value, 8), MEMORY_TRUNCATED);
+	CHECK_EQUAL(memory_read(process, 0x2000, &value, 8), MEMORY_NOT_DUMPED);
+	CHECK_EQUAL(memory_read(process, 0x3000, &value, 8), MEMORY_UNMAPPED);
+	CHECK_EQUAL(memory_read(process, 0x6000 - 108, &value, 8), MEMORY_PRESENT);
+	CHECK_EQUAL(memory_read(process, 0x6000 - 107, &value, 8), MEMORY_TRUNCATED);
 	CHECK_CONTAINS(fake->warnings.lines.at[0], "truncated: 100 of");
 }
 
@@ -111,8 +111,8 @@ TEST(a_broken_note_costs_only_itself)
 	blob_word(&files, PAGE);
 	fake_core_note(fake, NT_FILE, blob_contents(&files));
 	fake_core_note(fake, NT_PRSTATUS, bytes_slice(blob_contents(&files), 0, 5));
-	const struct core *core = fake_core_open(with_thread(fake));
-	CHECK(core && core->notes.threads.count == 2);
+	const struct process *process = fake_core_open(with_thread(fake));
+	CHECK(process && process->threads.count == 2);
 	CHECK_EQUAL(fake->warnings.lines.count, 2);
 	CHECK_CONTAINS(fake->warnings.lines.at[0], "is damaged");
 }
@@ -121,9 +121,9 @@ TEST(notes_that_are_cut_keep_their_whole_threads)
 {
 	struct fake_core *fake = with_thread(with_thread(fake_core_x86_64(arena)));
 	size_t note_size = fake->notes.bytes.count / 2;
-	const struct core *core = open_cut(fake, note_size - 4);
+	const struct process *process = open_cut(fake, note_size - 4);
 
-	CHECK(core && core->notes.threads.count == 1);
+	CHECK(process && process->threads.count == 1);
 	CHECK(!open_cut(fake, 2 * note_size - 4));
 	CHECK_CONTAINS(fake->error.text, "truncated before its first thread");
 }

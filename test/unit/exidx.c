@@ -1,6 +1,6 @@
 #include "arch/arm/exidx.h"
 
-#include "arch/arm/arm.h"
+#include "arch/arm/registers.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 

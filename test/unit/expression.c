@@ -21,7 +21,7 @@ static struct expression *run(struct arena *arena, uint16_t machine, uint8_t wor
 	registers_set(registers, RBP, DATA);
 	fake_core_thread(fake, 1, 11, registers);
 	blob_uint(fake_core_map(fake, DATA, 8, PF_R), 0x1122334455667788, 8);
-	*expression = (struct expression){.core = fake_core_open(fake), .registers = registers, .bias = 0x500};
+	*expression = (struct expression){.process = fake_core_open(fake), .registers = registers, .bias = 0x500};
 	expression_run(expression, code);
 	return expression;
 }

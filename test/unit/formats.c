@@ -1,5 +1,5 @@
 /* What the export formats make of reports that a crash on this host does not give. */
-#include "report/format.h"
+#include "report/format/format.h"
 #include "test/support/check.h"
 
 #include <sys/mman.h>
@@ -29,7 +29,7 @@ static struct report *snapshot(struct arena *arena)
 	struct report *report = arena_new(arena, struct report);
 	struct report_thread thread = {.tid = 7, .complete = true};
 
-	vec_push(arena, &thread.frames, (struct report_frame){.site = &python, .method = "python", .virtual = true});
+	vec_push(arena, &thread.frames, (struct report_frame){.site = &python, .method = "python", .virtual = true, .scripted = true});
 	vec_push(arena, &thread.frames, (struct report_frame){.site = &stray, .method = "scan", .guessed = true});
 	vec_push(arena, &report->threads, thread);
 	vec_push(arena, &report->modules, &module);

@@ -60,7 +60,7 @@ static struct registry *registry_of(const struct blob *blob, uint16_t elf_machin
 {
 	struct registry *registry = arena_new(blob->arena, struct registry);
 
-	registry->core = fake_memory_open(blob->arena, elf_machine, blob->encoding, blob_contents(blob));
+	registry->process = fake_memory_open(blob->arena, elf_machine, blob->encoding, blob_contents(blob));
 	return registry;
 }
 
@@ -149,7 +149,7 @@ static const char *registered_row(struct registry *registry, uint64_t address)
 
 	if (range)
 		((struct registration *)range->data)->interface->describe(registry, range, address, &code);
-	return text_of(registry->core->arena, code.row);
+	return text_of(registry->process->arena, code.row);
 }
 
 /* Ends the memory with a list of one table, and reads that. */

@@ -1,6 +1,6 @@
 /* What the hook's half without privilege cannot do, and which files the other half gives it. */
-#include "cmd/hook/gate.h"
-#include "cmd/hook/sandbox.h"
+#include "hook/file_server.h"
+#include "hook/sandbox.h"
 #include "test/support/check.h"
 
 #include <elf.h>
@@ -114,9 +114,9 @@ static const char *elf_file(struct arena *arena, uint16_t type, const char *sect
 	return temporary(arena, &file, sizeof file);
 }
 
-static bool passes(const struct gate *gate, const char *path)
+static bool passes(const struct file_server *server, const char *path)
 {
-	int fd = gate_open_path(gate, path);
+	int fd = file_server_open_path(server, path);
 
 	return fd >= 0 && close(fd) == 0;
 }
@@ -124,12 +124,12 @@ static bool passes(const struct gate *gate, const char *path)
 TEST(the_gate_gives_debug_files_and_refuses_others)
 {
 	struct crash crash = {.uid = getuid(), .gid = getgid()};
-	struct process process;
-	struct gate gone = {&crash, NULL}, present = {&crash, &process};
+	struct crashed process;
+	struct file_server gone = {&crash, NULL}, present = {&crash, &process};
 	const char *text = temporary(arena, "secret", 6), *stripped = elf_file(arena, ET_DYN, ".text");
 	const char *debug = elf_file(arena, ET_DYN, ".debug_info"), *core = elf_file(arena, ET_CORE, ".debug_info");
 
-	process_open(arena, (uint64_t)getpid(), &process);
+	crashed_open(arena, (uint64_t)getpid(), &process);
 	CHECK(passes(&present, debug) && passes(&gone, debug));
 	CHECK(!passes(&present, stripped) && passes(&gone, stripped));
 	CHECK(!passes(&present, text) && !passes(&gone, text));
@@ -141,16 +141,16 @@ TEST(the_gate_gives_debug_files_and_refuses_others)
 TEST(a_process_matches_only_its_own_vector_id_and_user)
 {
 	uint64_t pid = (uint64_t)getpid();
-	struct process process;
+	struct crashed process;
 
-	process_open(arena, pid, &process);
+	crashed_open(arena, pid, &process);
 	struct bytes auxv = process.auxv;
 	uint8_t *changed = arena_copy(arena, auxv.data, auxv.size);
 	changed[auxv.size / 2] ^= 1;
-	CHECK(process_matches(&process, auxv, pid, getuid()));
-	CHECK(!process_matches(&process, (struct bytes){changed, auxv.size}, pid, getuid()));
-	CHECK(!process_matches(&process, bytes_slice(auxv, 0, 16), pid, getuid()));
-	CHECK(!process_matches(&process, (struct bytes){0}, pid, getuid()));
-	CHECK(!process_matches(&process, auxv, pid + 1, getuid()));
-	CHECK(!process_matches(&process, auxv, pid, getuid() + 1));
+	CHECK(crashed_matches(&process, auxv, pid, getuid()));
+	CHECK(!crashed_matches(&process, (struct bytes){changed, auxv.size}, pid, getuid()));
+	CHECK(!crashed_matches(&process, bytes_slice(auxv, 0, 16), pid, getuid()));
+	CHECK(!crashed_matches(&process, (struct bytes){0}, pid, getuid()));
+	CHECK(!crashed_matches(&process, auxv, pid + 1, getuid()));
+	CHECK(!crashed_matches(&process, auxv, pid, getuid() + 1));
 }

@@ -37,7 +37,7 @@ enum procedure {
 
 static struct ia64_core *new_core(struct arena *arena)
 {
-	struct ia64_core *core = ia64_core_new(arena);
+	struct ia64_core *process = ia64_core_new(arena);
 	const struct bytes procedures[PROCEDURE_COUNT] = {
 		[ENTRY] = DESCRIPTORS(arena, PROLOGUE(0), WHERE(P3, IA64_RP, IA64_IN_GR, 0), BODY(SLOTS)),
 		[PLAIN] = DESCRIPTORS(arena, PLAIN_PROLOGUE, BODY(SLOTS)),
@@ -61,8 +61,8 @@ static struct ia64_core *new_core(struct arena *arena)
 		[INTERRUPT] = DESCRIPTORS(arena, PROLOGUE(0), UNWABI(3, 'i'), BODY(SLOTS)),
 	};
 
-	ia64_core_module(core, PROGRAM, procedures, PROCEDURE_COUNT);
-	return core;
+	ia64_core_module(process, PROGRAM, procedures, PROCEDURE_COUNT);
+	return process;
 }
 
 static uint64_t start_of(enum procedure procedure)
@@ -87,10 +87,10 @@ static void put_words(struct blob *memory, size_t offset, const uint64_t *words,
 
 static struct stack walk_bytes(struct ia64_core *built, struct bytes bytes, unsigned methods)
 {
-	struct core *core = fake_core_open_bytes(built->fake, bytes);
+	struct process *process = fake_core_open_bytes(built->fake, bytes);
 
-	CHECK(core);
-	return walk_thread(walker_open(core, &(struct walk_options){.methods = methods}), core->notes.threads.at);
+	CHECK(process);
+	return walk_thread(walker_open(process, &(struct walk_options){.methods = methods}), process->threads.at);
 }
 
 static struct stack walk(struct ia64_core *built)
@@ -115,16 +115,16 @@ static const char *shown(struct arena *arena, struct stack stack)
 	return arena_printf(arena, "%s- %s", text, stack.end);
 }
 
-#define CHECK_WALK(core, expected) CHECK_TEXT(shown(arena, walk(core)), expected)
+#define CHECK_WALK(process, expected) CHECK_TEXT(shown(arena, walk(process)), expected)
 
 /* A procedure with four locals that the entry code called. */
 static struct ia64_core *called_by_entry(struct arena *arena, enum procedure procedure, uint64_t offset)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	PUT(core->store, offset, in(ENTRY), ia64_marker(2, 1));
-	ia64_core_stop(core, in(procedure), IA64_TEST_STORE + offset, ia64_marker(4, 0));
-	return core;
+	PUT(process->store, offset, in(ENTRY), ia64_marker(2, 1));
+	ia64_core_stop(process, in(procedure), IA64_TEST_STORE + offset, ia64_marker(4, 0));
+	return process;
 }
 
 TEST(skipping_and_counting_agree_with_a_walk_word_by_word)
@@ -141,13 +141,13 @@ TEST(skipping_and_counting_agree_with_a_walk_word_by_word)
 
 TEST(a_frame_can_straddle_a_nat_collection)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	PUT(core->store, 0x1f0, in(ENTRY), 0, ia64_marker(2, 1));
-	core->words[IA64_WORD_B0] = in(PLAIN);
-	core->words[IA64_WORD_PFS] = ia64_marker(3, 1);
-	ia64_core_stop(core, in(LEAF) + 2, IA64_TEST_STORE + 0x210, ia64_marker(0, 1));
-	struct stack stack = walk(core);
+	PUT(process->store, 0x1f0, in(ENTRY), 0, ia64_marker(2, 1));
+	process->words[IA64_WORD_B0] = in(PLAIN);
+	process->words[IA64_WORD_PFS] = ia64_marker(3, 1);
+	ia64_core_stop(process, in(LEAF) + 2, IA64_TEST_STORE + 0x210, ia64_marker(0, 1));
+	struct stack stack = walk(process);
 	CHECK_TEXT(shown(arena, stack), "leaf@210 plain@1f0 entry@1e0 - outermost frame");
 	CHECK_EQUAL(stack.frames.at[0].pc, in(LEAF) + 2);
 }
@@ -165,12 +165,12 @@ TEST(a_nat_in_the_backing_store_is_no_return_address)
 
 TEST(a_nat_that_no_rule_needs_does_no_harm_and_is_not_a_known_value)
 {
-	struct ia64_core *core = called_by_entry(arena, PLAIN, 0x10);
+	struct ia64_core *process = called_by_entry(arena, PLAIN, 0x10);
 	uint64_t value;
 
-	core->words[IA64_WORD_RNAT] = 1 << 4;
-	core->words[IA64_WORD_NAT] = 1 << 4;
-	struct stack stack = walk(core);
+	process->words[IA64_WORD_RNAT] = 1 << 4;
+	process->words[IA64_WORD_NAT] = 1 << 4;
+	struct stack stack = walk(process);
 	const struct registers *registers = &stack.frames.at[0].state->registers;
 	CHECK_TEXT(shown(arena, stack), "plain@10 entry@0 - outermost frame");
 	CHECK(!registers_get(registers, 4, &value) && !registers_get(registers, 34, &value));
@@ -180,12 +180,12 @@ TEST(a_nat_that_no_rule_needs_does_no_harm_and_is_not_a_known_value)
 /* The procedure's caller keeps its return address in r4, which is at sp + 16. */
 static struct ia64_core *called_by_in_r4(struct arena *arena, enum procedure procedure)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	PUT(core->store, 0, 0, ia64_marker(0, 0), in(IN_R4), ia64_marker(2, 0));
-	PUT(core->stack, 16, in(ENTRY));
-	ia64_core_stop(core, in(procedure), IA64_TEST_STORE + 0x10, ia64_marker(3, 0));
-	return core;
+	PUT(process->store, 0, 0, ia64_marker(0, 0), in(IN_R4), ia64_marker(2, 0));
+	PUT(process->stack, 16, in(ENTRY));
+	ia64_core_stop(process, in(procedure), IA64_TEST_STORE + 0x10, ia64_marker(3, 0));
+	return process;
 }
 
 TEST(a_spilled_register_takes_its_nat_bit_from_the_primary_unat)
@@ -201,90 +201,90 @@ TEST(a_spilled_register_takes_its_nat_bit_from_the_primary_unat)
 
 TEST(a_callers_unat_is_restored_for_its_own_spills)
 {
-	struct ia64_core *core = called_by_in_r4(arena, SPILLS_ONLY);
+	struct ia64_core *process = called_by_in_r4(arena, SPILLS_ONLY);
 
-	PUT(core->store, 0x28, in(SPILLS_ONLY), ia64_marker(3, 0), 1 << 2);
-	ia64_core_stop(core, in(SPILLS_UNAT), IA64_TEST_STORE + 0x28, ia64_marker(3, 0));
-	CHECK_WALK(core, "spills_unat@28 spills_only@10 in_r4@0 - the return address is a NaT");
+	PUT(process->store, 0x28, in(SPILLS_ONLY), ia64_marker(3, 0), 1 << 2);
+	ia64_core_stop(process, in(SPILLS_UNAT), IA64_TEST_STORE + 0x28, ia64_marker(3, 0));
+	CHECK_WALK(process, "spills_unat@28 spills_only@10 in_r4@0 - the return address is a NaT");
 }
 
 TEST(a_return_address_can_pass_through_a_spilled_floating_point_register)
 {
 	for (int nat = 0; nat < 2; nat++) {
-		struct ia64_core *core = new_core(arena);
-		PUT(core->store, 0, 0, ia64_marker(0, 0), in(IN_FLOAT), ia64_marker(2, 0));
-		PUT(core->stack, 0, nat ? 0 : in(ENTRY), nat ? 0x1fffe : 0x1003e);
-		ia64_core_stop(core, in(SPILLS_F2), IA64_TEST_STORE + 0x10, ia64_marker(2, 0));
-		CHECK_WALK(core, nat ? "spills_f2@10 in_float@0 - the return address is a NaT"
-				     : "spills_f2@10 in_float@0 entry@0 - outermost frame");
+		struct ia64_core *process = new_core(arena);
+		PUT(process->store, 0, 0, ia64_marker(0, 0), in(IN_FLOAT), ia64_marker(2, 0));
+		PUT(process->stack, 0, nat ? 0 : in(ENTRY), nat ? 0x1fffe : 0x1003e);
+		ia64_core_stop(process, in(SPILLS_F2), IA64_TEST_STORE + 0x10, ia64_marker(2, 0));
+		CHECK_WALK(process, nat ? "spills_f2@10 in_float@0 - the return address is a NaT"
+					: "spills_f2@10 in_float@0 entry@0 - outermost frame");
 	}
 }
 
 TEST(a_recursion_that_keeps_rp_in_r4_is_no_circle)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
 	for (size_t i = 0; i < 20; i++)
-		PUT(core->store, 16 * i, in(i == 1 ? ENTRY : IN_R4), ia64_marker(i ? 2 : 0, 0));
-	core->words[4] = in(IN_R4);
-	ia64_core_stop(core, in(IN_R4), IA64_TEST_STORE + 0x130, ia64_marker(2, 0));
-	struct stack stack = walk(core);
+		PUT(process->store, 16 * i, in(i == 1 ? ENTRY : IN_R4), ia64_marker(i ? 2 : 0, 0));
+	process->words[4] = in(IN_R4);
+	ia64_core_stop(process, in(IN_R4), IA64_TEST_STORE + 0x130, ia64_marker(2, 0));
+	struct stack stack = walk(process);
 	CHECK_TEXT(stack.end, "outermost frame");
 	CHECK_EQUAL(stack.frames.count, 21);
 }
 
 TEST(each_frame_at_one_address_goes_by_its_own_predicates)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	PUT(core->store, 0, 0, ia64_marker(0, 0), in(ENTRY), 0);
-	PUT(core->store, 0x20, in(PREDICATED), ia64_marker(4, 0), 0, 1 << 3);
-	PUT(core->store, 0x40, in(PREDICATED), ia64_marker(4, 0));
-	core->words[IA64_WORD_PR] = 1 << 2;
-	ia64_core_stop(core, in(PLAIN), IA64_TEST_STORE + 0x40, ia64_marker(2, 0));
-	CHECK_WALK(core, "plain@40 predicated@20 predicated@0 entry@0 - outermost frame");
+	PUT(process->store, 0, 0, ia64_marker(0, 0), in(ENTRY), 0);
+	PUT(process->store, 0x20, in(PREDICATED), ia64_marker(4, 0), 0, 1 << 3);
+	PUT(process->store, 0x40, in(PREDICATED), ia64_marker(4, 0));
+	process->words[IA64_WORD_PR] = 1 << 2;
+	ia64_core_stop(process, in(PLAIN), IA64_TEST_STORE + 0x40, ia64_marker(2, 0));
+	CHECK_WALK(process, "plain@40 predicated@20 predicated@0 entry@0 - outermost frame");
 }
 
 TEST(rotated_registers_are_read_from_their_plain_places)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	PUT(core->store, 0, ia64_marker(0, 0), 0, 0, 0, 0, 0, 0, in(ENTRY));
-	ia64_core_stop(core, in(PLAIN), IA64_TEST_STORE, ia64_marker(8, 0) | 1 << 14 | 7 << 18);
-	CHECK_WALK(core, "plain@0 entry@0 - outermost frame");
+	PUT(process->store, 0, ia64_marker(0, 0), 0, 0, 0, 0, 0, 0, in(ENTRY));
+	ia64_core_stop(process, in(PLAIN), IA64_TEST_STORE, ia64_marker(8, 0) | 1 << 14 | 7 << 18);
+	CHECK_WALK(process, "plain@0 entry@0 - outermost frame");
 }
 
 TEST(a_frame_that_shrank_for_a_tail_call_has_restored_its_registers)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	core->words[IA64_WORD_B0] = in(ENTRY);
-	core->words[IA64_WORD_PFS] = ia64_marker(2, 0);
-	ia64_core_stop(core, in(PLAIN), IA64_TEST_STORE + 0x10, ia64_marker(0, 0));
-	CHECK_WALK(core, "plain@10 entry@0 - outermost frame");
+	process->words[IA64_WORD_B0] = in(ENTRY);
+	process->words[IA64_WORD_PFS] = ia64_marker(2, 0);
+	ia64_core_stop(process, in(PLAIN), IA64_TEST_STORE + 0x10, ia64_marker(0, 0));
+	CHECK_WALK(process, "plain@10 entry@0 - outermost frame");
 }
 
 TEST(a_call_can_be_the_last_instruction_of_its_procedure)
 {
-	struct ia64_core *core = called_by_entry(arena, PLAIN, 0x10);
+	struct ia64_core *process = called_by_entry(arena, PLAIN, 0x10);
 
-	PUT(core->store, 0x10, start_of(ENTRY + 1));
-	CHECK_WALK(core, "plain@10 entry@0 - outermost frame");
+	PUT(process->store, 0x10, start_of(ENTRY + 1));
+	CHECK_WALK(process, "plain@10 entry@0 - outermost frame");
 }
 
 TEST(a_backing_store_that_is_cut_off_ends_the_walk_and_says_where)
 {
-	struct ia64_core *core = new_core(arena);
-	struct fake_core *fake = core->fake;
+	struct ia64_core *process = new_core(arena);
+	struct fake_core *fake = process->fake;
 
 	/* The caller's registers are in a mapping of their own, which comes last in the file. */
 	struct blob *below = fake_core_map(fake, IA64_TEST_STORE - 0x100, 0x100, PF_R | PF_W);
 	PUT(below, 0xe8, in(ENTRY), ia64_marker(2, 0), 0);
-	PUT(core->store, 0, in(PLAIN), ia64_marker(2, 0));
-	ia64_core_stop(core, in(PLAIN), IA64_TEST_STORE, ia64_marker(2, 0));
-	CHECK_WALK(core, "plain@0 plain@fe8 entry@fd8 - outermost frame");
+	PUT(process->store, 0, in(PLAIN), ia64_marker(2, 0));
+	ia64_core_stop(process, in(PLAIN), IA64_TEST_STORE, ia64_marker(2, 0));
+	CHECK_WALK(process, "plain@0 plain@fe8 entry@fd8 - outermost frame");
 	struct bytes whole = fake_core_bytes(fake);
-	CHECK_TEXT(shown(arena, walk_bytes(core, bytes_slice(whole, 0, whole.size - 16), METHODS_ALL)),
+	CHECK_TEXT(shown(arena, walk_bytes(process, bytes_slice(whole, 0, whole.size - 16), METHODS_ALL)),
 		   "plain@0 plain@fe8 - the saved ar.pfs at 0x600007fffffffff0 is not in the core, which is truncated "
 		   "(ulimit -c?)");
 }
@@ -303,9 +303,9 @@ TEST(damaged_saves_give_no_frame)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct ia64_core *core = called_by_entry(arena, PLAIN, 0x10);
-		PUT(core->store, 0x10, cases[i].rp, cases[i].pfs);
-		CHECK_WALK(core, cases[i].end);
+		struct ia64_core *process = called_by_entry(arena, PLAIN, 0x10);
+		PUT(process->store, 0x10, cases[i].rp, cases[i].pfs);
+		CHECK_WALK(process, cases[i].end);
 	}
 }
 
@@ -322,12 +322,12 @@ TEST(damaged_unwind_information_is_named)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct ia64_core *core = new_core(arena);
-		struct blob *image =
-			ia64_core_module(core, 0x2000000000000000, &(struct bytes){(const uint8_t *)"\x03\xba", 2}, 1);
+		struct ia64_core *process = new_core(arena);
+		struct blob *image = ia64_core_module(process, 0x2000000000000000,
+						      &(struct bytes){(const uint8_t *)"\x03\xba", 2}, 1);
 		PUT(image, 0x400, cases[i].header);
-		ia64_core_stop(core, 0x2000000000002000, IA64_TEST_STORE, 0);
-		CHECK_CONTAINS(walk(core).end, cases[i].end);
+		ia64_core_stop(process, 0x2000000000002000, IA64_TEST_STORE, 0);
+		CHECK_CONTAINS(walk(process).end, cases[i].end);
 	}
 	CHECK_WALK(called_by_entry(arena, INTERRUPT, 0),
 		   "interrupt@0 - the frame is of the unknown kind unwabi 3, 105");
@@ -335,20 +335,20 @@ TEST(damaged_unwind_information_is_named)
 
 TEST(a_call_to_what_is_not_code_returns_through_b0)
 {
-	struct ia64_core *core = new_core(arena);
+	struct ia64_core *process = new_core(arena);
 
-	core->words[IA64_WORD_B0] = in(ENTRY);
-	ia64_core_stop(core, 0, IA64_TEST_STORE, 0);
-	struct stack stack = walk(core);
+	process->words[IA64_WORD_B0] = in(ENTRY);
+	ia64_core_stop(process, 0, IA64_TEST_STORE, 0);
+	struct stack stack = walk(process);
 	CHECK_TEXT(shown(arena, stack), "?@0 entry@0 - outermost frame");
 	CHECK_EQUAL(stack.frames.at[1].method, METHOD_BAD_CALL);
-	CHECK_CONTAINS(walk_bytes(core, fake_core_bytes(core->fake), 1u << METHOD_IA64).end,
+	CHECK_CONTAINS(walk_bytes(process, fake_core_bytes(process->fake), 1u << METHOD_STEPPER).end,
 		       "needs the method bad-call");
 }
 
-static struct blob *other_store(struct ia64_core *core)
+static struct blob *other_store(struct ia64_core *process)
 {
-	struct blob *store = fake_core_map(core->fake, OTHER_STORE, 0x1000, PF_R | PF_W);
+	struct blob *store = fake_core_map(process->fake, OTHER_STORE, 0x1000, PF_R | PF_W);
 
 	blob_pad(store, 0x1000);
 	return store;
@@ -356,36 +356,36 @@ static struct blob *other_store(struct ia64_core *core)
 
 TEST(registers_that_were_not_flushed_are_found_in_the_new_store)
 {
-	struct ia64_core *core = new_core(arena);
-	struct blob *other = other_store(core);
+	struct ia64_core *process = new_core(arena);
+	struct blob *other = other_store(process);
 
 	/* The caller's r32 was written to the old store. Its r33 lies before a collection in the new one. */
-	PUT(core->store, 0x10, in(ENTRY));
+	PUT(process->store, 0x10, in(ENTRY));
 	PUT(other, 0x1f0, ia64_marker(2, 0), 0, in(PLAIN), ia64_marker(2, 0), IA64_TEST_STORE + 0x20,
 	    IA64_TEST_STORE + 0x18);
-	ia64_core_stop(core, in(SWITCHES), OTHER_STORE + 0x200, ia64_marker(4, 0));
-	CHECK_WALK(core, "switches@200 plain@10 entry@0 - outermost frame");
+	ia64_core_stop(process, in(SWITCHES), OTHER_STORE + 0x200, ia64_marker(4, 0));
+	CHECK_WALK(process, "switches@200 plain@10 entry@0 - outermost frame");
 }
 
 /* A signal frame at the stack's start, for a PLAIN frame of two registers that ends at 0x20 in the store. */
-static void put_signal_frame(struct ia64_core *core, uint64_t stored_bsp, uint64_t rbs_base)
+static void put_signal_frame(struct ia64_core *process, uint64_t stored_bsp, uint64_t rbs_base)
 {
-	PUT(core->stack, 32, IA64_TEST_STACK + CONTEXT);
-	PUT(core->stack, CONTEXT + 40, in(PLAIN) + 1, ia64_marker(2, 0), 0, 0, stored_bsp);
-	PUT(core->stack, CONTEXT + 200 + 8 * IA64_SP, IA64_TEST_STACK + 0x2000);
-	PUT(core->stack, CONTEXT + 2512, rbs_base);
+	PUT(process->stack, 32, IA64_TEST_STACK + CONTEXT);
+	PUT(process->stack, CONTEXT + 40, in(PLAIN) + 1, ia64_marker(2, 0), 0, 0, stored_bsp);
+	PUT(process->stack, CONTEXT + 200 + 8 * IA64_SP, IA64_TEST_STACK + 0x2000);
+	PUT(process->stack, CONTEXT + 2512, rbs_base);
 }
 
 TEST(a_signal_on_an_alternate_stack_takes_the_newest_registers_along)
 {
-	struct ia64_core *core = new_core(arena);
-	struct blob *other = other_store(core);
+	struct ia64_core *process = new_core(arena);
+	struct blob *other = other_store(process);
 
-	put_signal_frame(core, IA64_TEST_STORE + 0x20, OTHER_STORE + 0x1f0);
-	PUT(core->store, 0x10, in(ENTRY));
+	put_signal_frame(process, IA64_TEST_STORE + 0x20, OTHER_STORE + 0x1f0);
+	PUT(process->store, 0x10, in(ENTRY));
 	PUT(other, 0x1f0, ia64_marker(2, 0), 0, in(TRAMPOLINE), ia64_marker(0, 3));
-	ia64_core_stop(core, in(PLAIN), OTHER_STORE + 0x200, ia64_marker(2, 0));
-	struct stack stack = walk(core);
+	ia64_core_stop(process, in(PLAIN), OTHER_STORE + 0x200, ia64_marker(2, 0));
+	struct stack stack = walk(process);
 	CHECK_TEXT(shown(arena, stack), "plain@200 trampoline@200 plain@10 entry@0 - outermost frame");
 	CHECK_EQUAL(stack.frames.at[2].method, METHOD_SIGNAL);
 	CHECK_EQUAL(stack.frames.at[2].pc, in(PLAIN) + 1);
@@ -405,10 +405,10 @@ TEST(a_trampoline_that_has_not_stored_bsp_is_left_only_where_its_own_tells)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct ia64_core *core = called_by_entry(arena, PLAIN, 0x10);
-		put_signal_frame(core, 0xdead0, 0);
-		ia64_core_stop(core, start_of(TRAMPOLINE), cases[i].bsp,
+		struct ia64_core *process = called_by_entry(arena, PLAIN, 0x10);
+		put_signal_frame(process, 0xdead0, 0);
+		ia64_core_stop(process, start_of(TRAMPOLINE), cases[i].bsp,
 			       ia64_marker(cases[i].locals, cases[i].outputs));
-		CHECK_WALK(core, cases[i].walk);
+		CHECK_WALK(process, cases[i].walk);
 	}
 }

@@ -8,7 +8,7 @@ struct line {
 	const char *path;
 };
 
-static struct core *core_of(struct arena *arena, const struct line *lines, size_t count)
+static struct process *core_of(struct arena *arena, const struct line *lines, size_t count)
 {
 	struct fake_core *fake = fake_core_x86_64(arena);
 
@@ -27,11 +27,11 @@ TEST(segments_that_share_the_first_page_are_one_module_across_gaps)
 		{0x110000, 0x111000, 0, PF_R | PF_X, "/a.so"}, {0x111000, 0x120000, 0x11000, 0, "/a.so"},
 		{0x120000, 0x121000, 0, PF_R | PF_W, "/a.so"},
 	};
-	struct core *core = core_of(arena, lines, COUNT_OF(lines));
+	struct process *process = core_of(arena, lines, COUNT_OF(lines));
 
-	CHECK_EQUAL(core->modules.count, 1);
-	CHECK_EQUAL(core->modules.at[0]->start, 0x100000);
-	CHECK_EQUAL(core->modules.at[0]->end, 0x121000);
+	CHECK_EQUAL(process->modules.count, 1);
+	CHECK_EQUAL(process->modules.at[0]->start, 0x100000);
+	CHECK_EQUAL(process->modules.at[0]->end, 0x121000);
 }
 
 TEST(a_library_may_lie_in_the_gap_of_another)
@@ -42,12 +42,12 @@ TEST(a_library_may_lie_in_the_gap_of_another)
 		{0x181000, 0x182000, 0x1000, PF_R | PF_W, "/inner.so"},
 		{0x302000, 0x303000, 0x2000, PF_R | PF_W, "/outer"},
 	};
-	struct core *core = core_of(arena, lines, COUNT_OF(lines));
+	struct process *process = core_of(arena, lines, COUNT_OF(lines));
 
-	CHECK_EQUAL(core->modules.count, 2);
-	CHECK_TEXT(module_at(core, 0x180800)->name, "inner.so");
-	CHECK_TEXT(module_at(core, 0x302800)->name, "outer");
-	CHECK(!module_at(core, 0x200000));
+	CHECK_EQUAL(process->modules.count, 2);
+	CHECK_TEXT(module_at(process, 0x180800)->name, "inner.so");
+	CHECK_TEXT(module_at(process, 0x302800)->name, "outer");
+	CHECK(!module_at(process, 0x200000));
 }
 
 TEST(a_file_that_is_read_and_also_loaded_twice_is_two_modules)
@@ -57,9 +57,9 @@ TEST(a_file_that_is_read_and_also_loaded_twice_is_two_modules)
 		{0x100000, 0x101000, 0, PF_R | PF_X, "/a.so"}, {0x101000, 0x102000, 0, PF_R | PF_W, "/a.so"},
 		{0x102000, 0x103000, 0, PF_R | PF_X, "/a.so"}, {0x103000, 0x104000, 0, PF_R | PF_W, "/a.so"},
 	};
-	struct core *core = core_of(arena, lines, COUNT_OF(lines));
+	struct process *process = core_of(arena, lines, COUNT_OF(lines));
 
-	CHECK_EQUAL(core->modules.count, 2);
-	CHECK_EQUAL(core->modules.at[0]->start, 0x100000);
-	CHECK_EQUAL(core->modules.at[1]->start, 0x102000);
+	CHECK_EQUAL(process->modules.count, 2);
+	CHECK_EQUAL(process->modules.at[0]->start, 0x100000);
+	CHECK_EQUAL(process->modules.at[1]->start, 0x102000);
 }

@@ -1,4 +1,4 @@
-#include "core/packed.h"
+#include "elf/packed.h"
 
 #include "test/support/blob.h"
 #include "test/support/check.h"
@@ -47,11 +47,12 @@ TEST(every_part_of_a_stream_is_the_start_of_the_whole)
 		struct blob section = pack(arena, contents, level, (struct encoding){level & 2, level & 4 ? 4 : 8});
 		struct packed packed = packed_of(blob_contents(&section), section.encoding);
 		CHECK_EQUAL(packed.size, SIZE);
-		for (unsigned i = 0; i < 40; i++) {
-			size_t wanted = (size_t)(1 + check_random(&seed) % SIZE), ready;
-			memset(out, 0xa5, SIZE);
-			CHECK(packed_inflate(&packed, out, wanted, &ready));
-			CHECK(ready >= wanted && memcmp(out, contents, ready) == 0);
+		packed_start(arena, &packed);
+		memset(out, 0xa5, SIZE);
+		for (size_t wanted = 0; wanted < SIZE;) {
+			wanted = (size_t)min_u64(SIZE, wanted + 1 + check_random(&seed) % (SIZE / 20));
+			CHECK(packed_inflate(&packed, out, wanted));
+			CHECK(packed.ready == wanted && memcmp(out, contents, wanted) == 0);
 		}
 	}
 }
@@ -60,14 +61,13 @@ TEST(a_stream_that_is_damaged_at_its_end_still_gives_its_start)
 {
 	uint8_t *contents = make_contents(arena), *out = arena_array(arena, SIZE, uint8_t);
 	struct blob section = pack(arena, contents, 1, (struct encoding){false, 8});
-	size_t ready;
 
 	*vec_last(&section.bytes) ^= 1;
 	struct packed packed = packed_of(blob_contents(&section), section.encoding);
-	CHECK(packed_inflate(&packed, out, SIZE, &ready));
-	CHECK_EQUAL(ready, 0);
-	CHECK(packed_inflate(&packed, out, SIZE / 2, &ready));
-	CHECK(ready >= SIZE / 2 && memcmp(out, contents, ready) == 0);
+	packed_start(arena, &packed);
+	CHECK(packed_inflate(&packed, out, SIZE));
+	CHECK(packed.damaged && packed.ready < SIZE);
+	CHECK(packed.ready >= SIZE / 2 && memcmp(out, contents, packed.ready) == 0);
 }
 
 TEST(a_size_that_the_stream_cannot_reach_is_refused)

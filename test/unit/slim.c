@@ -1,5 +1,6 @@
 /* A slim core has the mappings of the whole one, and its bytes where it has any. */
-#include "core/slim.h"
+#include "core/slim/slim.h"
+#include "core/slim/restore.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 
@@ -15,7 +16,7 @@ static void put(void *blob, const void *data, size_t size)
 
 static struct bytes written(struct slim *slim)
 {
-	struct blob blob = {.arena = slim->core->arena};
+	struct blob blob = {.arena = slim->process->arena};
 
 	slim_write(slim, (struct slim_output){put, &blob});
 	return blob_contents(&blob);
@@ -29,7 +30,7 @@ static struct fake_core *with_thread(struct arena *arena, struct encoding encodi
 	return fake;
 }
 
-static void check_same_mappings(const struct core *whole, const struct core *copy)
+static void check_same_mappings(const struct process *whole, const struct process *copy)
 {
 	CHECK_EQUAL(copy->memory.mappings.count, whole->memory.mappings.count);
 	for (size_t i = 0; i < whole->memory.mappings.count; i++) {
@@ -51,15 +52,15 @@ static void check_random_core(struct arena *arena, uint64_t seed)
 			blob_uint(contents, check_random(&seed), 8);
 		end += size;
 	}
-	struct slim slim = {.core = fake_core_open(fake)};
+	struct slim slim = {.process = fake_core_open(fake)};
 	for (uint64_t page = 0; page < 64; page++)
 		if (kept >> page & 1)
 			slim_keep(&slim, BASE + page * PAGE + 100, 1, 1);
-	struct core *copy = fake_core_open_bytes(fake, written(&slim));
+	struct process *copy = fake_core_open_bytes(fake, written(&slim));
 	CHECK(copy);
-	check_same_mappings(slim.core, copy);
+	check_same_mappings(slim.process, copy);
 	for (uint64_t address = BASE; address < end; address += PAGE / 2) {
-		enum memory_gap gap = memory_read(slim.core, address, &want, sizeof want);
+		enum memory_gap gap = memory_read(slim.process, address, &want, sizeof want);
 		if (gap == MEMORY_PRESENT && !(kept >> (address - BASE) / PAGE & 1))
 			gap = MEMORY_NOT_KEPT;
 		CHECK_EQUAL(memory_read(copy, address, &got, sizeof got), gap);
@@ -80,11 +81,11 @@ TEST(more_pieces_than_an_elf_header_can_count)
 
 	for (uint64_t i = 0; i < count; i++)
 		blob_uint(fake_core_map(fake, BASE + i * PAGE, PAGE, PF_R), i, 8);
-	struct slim slim = {.core = fake_core_open(fake)};
+	struct slim slim = {.process = fake_core_open(fake)};
 	slim_keep(&slim, 0, 0, UINT64_MAX);
-	struct core *copy = fake_core_open_bytes(fake, written(&slim));
+	struct process *copy = fake_core_open_bytes(fake, written(&slim));
 	CHECK_EQUAL(copy->header.segment_count, PN_XNUM);
-	check_same_mappings(slim.core, copy);
+	check_same_mappings(slim.process, copy);
 	CHECK(memory_word(copy, BASE + (count - 1) * PAGE, &value));
 	CHECK_EQUAL(value, count - 1);
 }
@@ -95,7 +96,7 @@ TEST(a_damaged_list_of_mappings_leaves_the_kept_pages)
 	uint64_t value;
 
 	blob_uint(fake_core_map(fake, BASE, PAGE, PF_R), 42, 8);
-	struct slim slim = {.core = fake_core_open(fake)};
+	struct slim slim = {.process = fake_core_open(fake)};
 	slim_keep(&slim, BASE, 0, 1);
 	struct bytes bytes = written(&slim);
 	uint8_t *owner = memmem(bytes.data, bytes.size, SLIM_NOTE_OWNER, sizeof SLIM_NOTE_OWNER);

@@ -1,6 +1,7 @@
 /* What is kept of a stream. */
 #include "core/input/stream.h"
 #include "arch/arch.h"
+#include "core/elf_core.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 
@@ -29,24 +30,24 @@ static size_t drip(struct flow *flow, uint8_t *buffer, size_t size)
 	return flow_take(&trickle->left, buffer, min_u64(size, 1 + check_random(&trickle->seed) % 20000));
 }
 
-static struct source *stream_of(struct fake_core *fake, struct bytes file, bool spool)
+static struct byte_source *stream_of(struct fake_core *fake, struct bytes file, bool spool)
 {
 	struct trickle trickle = {{.produce = drip}, file, file.size};
 	struct input_options options = {.spool = spool, .budget = BUDGET, .find_machine = arch_find_machine};
-	struct source *source = stream_read(fake->arena, &trickle.flow, &options, &fake->warnings, &fake->error);
+	struct byte_source *source = stream_read(fake->arena, &trickle.flow, &options, &fake->warnings, &fake->error);
 
 	CHECK(source);
 	return source;
 }
 
-static struct core *streamed(struct fake_core *fake)
+static struct process *streamed(struct fake_core *fake)
 {
-	struct core *core =
-		core_open(fake->arena, stream_of(fake, fake_core_bytes(fake), false),
-			  &(struct core_options){.find_machine = arch_find_machine}, &fake->warnings, &fake->error);
+	struct process *process = process_open(
+		fake->arena, elf_core_source(fake->arena, stream_of(fake, fake_core_bytes(fake), false)),
+		&(struct process_options){.find_machine = arch_find_machine}, &fake->warnings, &fake->error);
 
-	CHECK(core);
-	return core;
+	CHECK(process);
+	return process;
 }
 
 /* A mapping of zeros, but for its last `used` bytes. */
@@ -70,9 +71,9 @@ static void add_thread(struct fake_core *fake, uint64_t sp, uint64_t argument)
 	fake_core_thread(fake, 1, 0, &(struct registers){.value = {[RSP] = sp, [RDI] = argument}});
 }
 
-static enum memory_gap gap(struct core *core, uint64_t address, size_t size)
+static enum memory_gap gap(struct process *process, uint64_t address, size_t size)
 {
-	return memory_read(core, address, arena_array(core->arena, size, char), size);
+	return memory_read(process, address, arena_array(process->arena, size, char), size);
 }
 
 TEST(a_large_heap_keeps_its_ends_and_warns_of_its_middle)
@@ -83,16 +84,17 @@ TEST(a_large_heap_keeps_its_ends_and_warns_of_its_middle)
 	add_mapping(fake, HEAP, 2 * MIB, 2 * MIB);
 	add_mapping(fake, 2 * HEAP, 64 * KIB, 64 * KIB);
 	add_stack(fake, STACKS, 8 * KIB, 8 * KIB);
-	struct core *core = streamed(fake);
-	CHECK_EQUAL(gap(core, HEAP, 64 * KIB), MEMORY_PRESENT);
-	CHECK_EQUAL(gap(core, HEAP + 2 * MIB - 16 * KIB, 16 * KIB), MEMORY_PRESENT);
-	CHECK_EQUAL(gap(core, 2 * HEAP, 64 * KIB), MEMORY_PRESENT);
+	struct process *process = streamed(fake);
+	CHECK_EQUAL(gap(process, HEAP, 64 * KIB), MEMORY_PRESENT);
+	CHECK_EQUAL(gap(process, HEAP + 2 * MIB - 16 * KIB, 16 * KIB), MEMORY_PRESENT);
+	CHECK_EQUAL(gap(process, 2 * HEAP, 64 * KIB), MEMORY_PRESENT);
 	CHECK_EQUAL(fake->warnings.lines.count, 0);
-	CHECK_EQUAL(gap(core, HEAP + MIB, 8), MEMORY_NOT_KEPT);
+	CHECK_EQUAL(gap(process, HEAP + MIB, 8), MEMORY_NOT_KEPT);
 	CHECK_EQUAL(fake->warnings.lines.count, 1);
 	CHECK_CONTAINS(fake->warnings.lines.at[0], "--spool");
-	CHECK_EQUAL(core->source->lost.count, 1);
-	CHECK(core->source->lost.at[0].end - core->source->lost.at[0].start >= 2 * MIB - BUDGET);
+	CHECK_EQUAL(elf_core_file_of(process)->bytes->lost.count, 1);
+	CHECK(elf_core_file_of(process)->bytes->lost.at[0].end - elf_core_file_of(process)->bytes->lost.at[0].start >=
+	      2 * MIB - BUDGET);
 }
 
 TEST(zeros_cost_nothing)
@@ -101,7 +103,7 @@ TEST(zeros_cost_nothing)
 
 	add_thread(fake, 0, 0);
 	add_mapping(fake, HEAP, 4 * MIB, 100 * KIB);
-	CHECK_EQUAL(streamed(fake)->source->lost.count, 0);
+	CHECK_EQUAL(elf_core_file_of(streamed(fake))->bytes->lost.count, 0);
 }
 
 TEST(live_stacks_are_kept_beyond_the_budget)
@@ -113,9 +115,9 @@ TEST(live_stacks_are_kept_beyond_the_budget)
 		add_thread(fake, STACKS + i * 4 * MIB + MIB / 2, 0);
 		add_stack(fake, STACKS + i * 4 * MIB, 2 * MIB, 2 * MIB);
 	}
-	struct core *core = streamed(fake);
+	struct process *process = streamed(fake);
 	for (uint64_t i = 0; i < count; i++)
-		CHECK_EQUAL(gap(core, STACKS + i * 4 * MIB + MIB / 2 - 128, 3 * MIB / 2 + 128), MEMORY_PRESENT);
+		CHECK_EQUAL(gap(process, STACKS + i * 4 * MIB + MIB / 2 - 128, 3 * MIB / 2 + 128), MEMORY_PRESENT);
 }
 
 TEST(an_overflowed_stack_is_kept_though_sp_lies_below_it)
@@ -150,13 +152,13 @@ TEST(a_mutex_and_a_coroutine_in_the_heap_are_kept)
 	add_thread(fake, HEAP + 10 * MIB, HEAP + 5 * MIB);
 	add_mapping(fake, HEAP, 20 * MIB, 20 * MIB);
 	add_stack(fake, STACKS, 8 * KIB, 8 * KIB);
-	struct core *core = streamed(fake);
-	CHECK_EQUAL(gap(core, HEAP + 5 * MIB, 40), MEMORY_PRESENT);
-	CHECK_EQUAL(gap(core, HEAP + 10 * MIB, MIB), MEMORY_PRESENT);
-	CHECK_EQUAL(gap(core, HEAP + 15 * MIB, 8), MEMORY_NOT_KEPT);
+	struct process *process = streamed(fake);
+	CHECK_EQUAL(gap(process, HEAP + 5 * MIB, 40), MEMORY_PRESENT);
+	CHECK_EQUAL(gap(process, HEAP + 10 * MIB, MIB), MEMORY_PRESENT);
+	CHECK_EQUAL(gap(process, HEAP + 15 * MIB, 8), MEMORY_NOT_KEPT);
 }
 
-static bool is_lost(const struct source *source, uint64_t offset)
+static bool is_lost(const struct byte_source *source, uint64_t offset)
 {
 	vec_each (range, &source->lost)
 		if (offset >= range->start && offset < range->end)
@@ -177,7 +179,7 @@ TEST(a_read_gives_the_files_bytes_up_to_the_first_that_was_let_go)
 			add_mapping(fake, i * HEAP, size, check_random(&seed) % size);
 		}
 		struct bytes file = fake_core_bytes(fake);
-		struct source *source = stream_of(fake, file, spool);
+		struct byte_source *source = stream_of(fake, file, spool);
 		CHECK_EQUAL(source->size, file.size);
 		CHECK_EQUAL(source->lost.count == 0, spool);
 		for (uint64_t offset = 0; offset < file.size; offset += 1 + check_random(&seed) % 20000) {

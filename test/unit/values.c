@@ -1,67 +1,67 @@
 /* The bits of variables in either byte order, typed arithmetic, and the wide formats of floating point. */
-#include "symbolize/variables/operand.h"
-#include "symbolize/variables/real.h"
-#include "symbolize/variables/value.h"
+#include "cfi/number.h"
 #include "test/support/check.h"
+#include "value/plain/real.h"
+#include "value/storage.h"
 
 #define BYTES(text) ((struct bytes){(const uint8_t *)(text), sizeof(text) - 1})
 
-static const struct operand_type int32 = {4, EXPRESSION_SIGNED, false}, uint32 = {4, EXPRESSION_UNSIGNED, false},
-				 int64 = {8, EXPRESSION_SIGNED, false}, single = {4, EXPRESSION_UNSIGNED, true};
+static const struct number_type int32 = {4, EXPRESSION_SIGNED, false}, uint32 = {4, EXPRESSION_UNSIGNED, false},
+				int64 = {8, EXPRESSION_SIGNED, false}, single = {4, EXPRESSION_UNSIGNED, true};
 
-static uint64_t bits_of(bool big_endian, const struct value *value, uint64_t offset, unsigned size)
+static uint64_t bits_of(bool big_endian, const struct storage *storage, uint64_t offset, unsigned size)
 {
-	struct core core = {.encoding = {big_endian, 4}};
+	struct process process = {.encoding = {big_endian, 4}};
 	uint64_t number;
 
-	CHECK_EQUAL(value_read(&core, value, offset, size, false, &number), VALUE_KNOWN);
+	CHECK_EQUAL(storage_read(&process, storage, offset, size, false, &number), STORAGE_KNOWN);
 	return number;
 }
 
 TEST(two_registers_make_a_long_in_the_order_of_the_target)
 {
-	struct value value = {
+	struct storage storage = {
 		2, {{PIECE_NUMBER, 32, 32, .number = 0x11223344}, {PIECE_NUMBER, 32, 32, .number = 0x55667788}}};
 
-	CHECK_EQUAL(bits_of(false, &value, 0, 64), 0x5566778811223344);
-	CHECK_EQUAL(bits_of(true, &value, 0, 64), 0x1122334455667788);
-	CHECK_EQUAL(bits_of(false, &value, 24, 16), 0x8811);
-	CHECK_EQUAL(bits_of(true, &value, 24, 16), 0x4455);
+	CHECK_EQUAL(bits_of(false, &storage, 0, 64), 0x5566778811223344);
+	CHECK_EQUAL(bits_of(true, &storage, 0, 64), 0x1122334455667788);
+	CHECK_EQUAL(bits_of(false, &storage, 24, 16), 0x8811);
+	CHECK_EQUAL(bits_of(true, &storage, 24, 16), 0x4455);
 }
 
 TEST(a_narrow_value_is_the_low_part_of_its_register)
 {
-	struct value value = {1, {{PIECE_NUMBER, 64, 16, .number = 0xffffffffffff1234}}};
+	struct storage storage = {1, {{PIECE_NUMBER, 64, 16, .number = 0xffffffffffff1234}}};
 
-	CHECK_EQUAL(bits_of(true, &value, 0, 16), 0x1234);
-	CHECK_EQUAL(bits_of(true, &value, 0, 8), 0x12);
-	CHECK_EQUAL(bits_of(false, &value, 0, 8), 0x34);
+	CHECK_EQUAL(bits_of(true, &storage, 0, 16), 0x1234);
+	CHECK_EQUAL(bits_of(true, &storage, 0, 8), 0x12);
+	CHECK_EQUAL(bits_of(false, &storage, 0, 8), 0x34);
 }
 
 TEST(a_bit_field_counts_from_the_end_that_comes_first)
 {
-	struct value value = {1, {{PIECE_BYTES, .size = 16, .bytes = BYTES("\xa5\x3c")}}};
+	struct storage storage = {1, {{PIECE_BYTES, .size = 16, .bytes = BYTES("\xa5\x3c")}}};
 
-	CHECK_EQUAL(bits_of(false, &value, 4, 8), 0xca);
-	CHECK_EQUAL(bits_of(true, &value, 4, 8), 0x53);
+	CHECK_EQUAL(bits_of(false, &storage, 4, 8), 0xca);
+	CHECK_EQUAL(bits_of(true, &storage, 4, 8), 0x53);
 }
 
 TEST(a_number_with_a_lost_part_or_wider_than_its_register_is_lost)
 {
-	struct core core = {.encoding = {false, 4}};
-	struct value half = {2, {{PIECE_NUMBER, 32, 32, .number = 1}, {PIECE_LOST, .size = 32}}};
-	struct value wide = {1, {{PIECE_NUMBER, 32, 64, .number = 1}}};
+	struct process process = {.encoding = {false, 4}};
+	struct storage half = {2, {{PIECE_NUMBER, 32, 32, .number = 1}, {PIECE_LOST, .size = 32}}};
+	struct storage wide = {1, {{PIECE_NUMBER, 32, 64, .number = 1}}};
 	uint64_t number;
 
-	CHECK_EQUAL(value_read(&core, &half, 0, 64, false, &number), VALUE_LOST);
-	CHECK_EQUAL(value_read(&core, &wide, 0, 64, false, &number), VALUE_LOST);
+	CHECK_EQUAL(storage_read(&process, &half, 0, 64, false, &number), STORAGE_LOST);
+	CHECK_EQUAL(storage_read(&process, &wide, 0, 64, false, &number), STORAGE_LOST);
 }
 
-static uint64_t combined(uint8_t operation, int64_t left, int64_t right, struct operand_type type)
+static uint64_t combined(uint8_t operation, int64_t left, int64_t right, struct number_type type)
 {
-	struct operand result = operand_from((uint64_t)left, type);
+	struct number result = number_from((uint64_t)left, type);
 
-	CHECK(operand_binary(operation, &result, operand_from((uint64_t)right, type), int64));
+	CHECK(number_binary(operation, &result, number_from((uint64_t)right, type), int64));
 	return result.bits;
 }
 
@@ -77,13 +77,13 @@ TEST(arithmetic_follows_the_size_and_sign_of_its_type)
 
 TEST(a_conversion_keeps_the_number_or_fails)
 {
-	struct operand operand = operand_from((uint64_t)-3, int32), huge = operand_from(0x7f000000, single);
+	struct number number = number_from((uint64_t)-3, int32), huge = number_from(0x7f000000, single);
 
-	CHECK(operand_convert(&operand, single));
-	CHECK_EQUAL(operand.bits, 0xc0400000);
-	CHECK(operand_convert(&operand, int64));
-	CHECK_EQUAL(operand.bits, -3);
-	CHECK(!operand_convert(&huge, int64));
+	CHECK(number_convert(&number, single));
+	CHECK_EQUAL(number.bits, 0xc0400000);
+	CHECK(number_convert(&number, int64));
+	CHECK_EQUAL(number.bits, -3);
+	CHECK(!number_convert(&huge, int64));
 }
 
 static void check_real(enum long_double_format format, bool big_endian, const char *name, struct bytes bytes,

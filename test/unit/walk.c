@@ -32,8 +32,8 @@ static struct stack walk_chain(struct arena *arena, const uint64_t *links, size_
 	registers_set(&registers, RSP, STACK);
 	registers_set(&registers, RBP, STACK + 0x40);
 	fake_core_thread(fake, 1, 11, &registers);
-	struct core *core = fake_core_open(fake);
-	return walk_thread(walker_open(core, &(struct walk_options){.methods = METHODS_ALL}), core->notes.threads.at);
+	struct process *process = fake_core_open(fake);
+	return walk_thread(walker_open(process, &(struct walk_options){.methods = METHODS_ALL}), process->threads.at);
 }
 
 TEST(frame_pointers_lead_through_an_interpreter_that_pushes_its_return_addresses)

@@ -1,0 +1,15 @@
+/* zlib's format, inflated a part at a time. A build has one of the two files in deflate/: see mk/libraries.mk. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/reader.h"
+
+/* The stream must live as long as the arena. */
+struct inflater *deflate_open(struct arena *arena, struct bytes stream);
+
+/* Inflates exactly the next `size` bytes, which are the `last` if the stream must end there. After a failure the
+ * buffer holds nothing of use. It leaves the arena alone, so any thread may call it. */
+bool deflate_read(struct inflater *inflater, uint8_t *buffer, uint32_t size, bool last);
+
+/* gzip's checksum. */
+uint32_t deflate_crc32(uint32_t seed, const void *data, size_t size);

@@ -1,0 +1,137 @@
+#include "cause/cause.h"
+
+#include "cause/fault.h"
+#include "cause/incident.h"
+#include "cause/machinery.h"
+#include "cause/origin.h"
+#include "cause/signature.h"
+#include "cause/waits.h"
+#include "process/signals.h"
+
+#include <inttypes.h>
+
+bool cause_is_snapshot(const struct process *process)
+{
+	int32_t number = process->signal.number;
+
+	/* A debugger records the signal that it stopped the process with. Other machines number their signals
+	 * otherwise. */
+	return process->machine ? !signals_dumps_core(number) : number == 0 || number == SIGNAL_STOP;
+}
+
+static const char *describe_sender(struct inquiry *inquiry, const struct incident *incident)
+{
+	const struct signal_info *signal = &incident->signal;
+	struct report_crash *crash = &inquiry->report->crash;
+
+	if (signal->number == SIGNAL_XCPU && !signals_was_sent(signal))
+		return "killed at the limit on CPU time";
+	if (signal->number == SIGNAL_SYS && signal->code > 0)
+		return "killed for a forbidden system call";
+	if (signal->number == SIGNAL_XFSZ && incident->by_itself)
+		return "killed at the limit on file size";
+	if (!signals_was_sent(signal))
+		return signal->number == SIGNAL_QUIT && signal->code == CODE_KERNEL ? "killed from its terminal"
+										    : "killed";
+	crash->sender_uid = report_known(signal->sender_uid);
+	crash->sender_pid = (struct report_number){signal->sender_pid > 0, (uint32_t)signal->sender_pid};
+	if (incident->by_itself)
+		return "killed by itself";
+	if (signal->sender_pid <= 0)
+		return arena_printf(inquiry->arena, "killed from outside its pid namespace (uid %" PRIu32 ")",
+				    signal->sender_uid);
+	return arena_printf(inquiry->arena, "killed by process %" PRId32 " (uid %" PRIu32 ")", signal->sender_pid,
+			    signal->sender_uid);
+}
+
+static struct finding judge_abort(const struct incident *incident)
+{
+	struct finding finding = finding_of_abort(incident->ending.roles);
+
+	finding.blamed = task_frame(incident->task, machinery_caller(incident->task, incident->ending.end));
+	return finding;
+}
+
+static struct finding judge(struct inquiry *inquiry, const struct incident *incident)
+{
+	const struct signal_info *signal = &incident->signal;
+	const struct report_frame *blamed =
+		task_frame(incident->task, incident->by_itself ? incident->machinery.end : incident->frame);
+
+	if (cause_is_snapshot(inquiry->process))
+		return (struct finding){.kind = "snapshot", .what = "snapshot of a live process"};
+	if (incident->aborted)
+		return judge_abort(incident);
+	/* Without an instruction that traps, ARM's division routines raise the signal. */
+	if (incident->by_itself && incident->machinery.roles & ROLE_DIVIDE)
+		return (struct finding){.kind = "divide-by-zero", .what = "integer division by zero", .blamed = blamed};
+	if (signals_is_fault(signal) ||
+	    (!signal->detailed && !incident->by_itself && signals_can_be_fault(signal->number)))
+		return fault_judge(inquiry, incident);
+	if (!signal->detailed && !incident->by_itself)
+		return (struct finding){
+			.kind = "unknown", .what = "a signal whose sender the core does not hold", .blamed = blamed};
+	return (struct finding){.kind = "killed", .what = describe_sender(inquiry, incident), .blamed = blamed};
+}
+
+static const char *summarize(struct inquiry *inquiry, const struct finding *finding)
+{
+	struct arena *arena = inquiry->arena;
+	const struct report_crash *crash = &inquiry->report->crash;
+	const struct report_site *site = crash->blamed ? crash->blamed->site : NULL;
+	const char *text = finding->what;
+
+	if (site && site->function)
+		text = arena_printf(arena, "%s in %s", text, site->function);
+	else if (site && site->module)
+		text = arena_printf(arena, "%s in %s+0x%" PRIx64, text, site->module->name,
+				    site->pc - site->module->start);
+	if (inquiry->culprit != inquiry->tasks->at)
+		text = arena_printf(arena, "%s, in thread %" PRId32, text, inquiry->culprit->report.tid);
+	if (crash->original_signal)
+		text = arena_printf(arena, "%s (a handler caught the %s)", text, crash->original_signal);
+	if (inquiry->report->deadlocks.count)
+		text = arena_printf(arena, "%s, in a deadlock", text);
+	return finding->details ? arena_printf(arena, "%s: %s", text, finding->details) : text;
+}
+
+static struct finding weigh_findings(struct inquiry *inquiry, const struct incident *incident)
+{
+	struct findings findings = {.arena = inquiry->arena};
+	struct finding by_signal = judge(inquiry, incident);
+
+	by_signal.task = incident->task;
+	findings_add(&findings, by_signal);
+	runtimes_each (instance, inquiry->runtimes, explain)
+		instance->runtime->explain(instance->self, incident, &findings);
+	return findings_conclude(&findings);
+}
+
+void cause_find(struct inquiry *inquiry)
+{
+	struct report_crash *crash = &inquiry->report->crash;
+	struct incident incident = incident_find(inquiry);
+
+	if (!cause_is_snapshot(inquiry->process)) {
+		crash->tid = report_known((uint32_t)inquiry->tasks->at->report.tid);
+		crash->signal_number = inquiry->process->signal.number;
+		crash->signal = signals_name(inquiry->arena, crash->signal_number);
+		crash->code = signals_code_name(&incident.signal);
+		crash->original_signal = incident.caught ? signals_name(inquiry->arena, incident.signal.number) : NULL;
+	}
+	struct finding finding = weigh_findings(inquiry, &incident);
+	const struct report_frame *blamed = finding.blamed;
+	crash->kind = finding.kind;
+	crash->reason = finding.reason;
+	crash->message = finding.message;
+	crash->exception_type = finding.exception_type;
+	crash->origin = finding.origin ?: blamed ? origin_from(finding.task, blamed) : NULL;
+	inquiry->culprit = finding.task;
+	if (blamed) {
+		crash->blamed = arena_copy(inquiry->arena, blamed, sizeof *blamed);
+		crash->function = blamed->site->function;
+	}
+	waits_find(inquiry);
+	crash->summary = summarize(inquiry, &finding);
+	signature_set(inquiry, blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame);
+}

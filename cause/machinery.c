@@ -1,0 +1,52 @@
+#include "cause/machinery.h"
+
+/* The header inlines it around the call of a function or of its checking twin. */
+static bool is_fortified_wrapper(const struct report_site *site)
+{
+	return site->inlined && site->file && strstr(site->file, "/bits/") && site->function &&
+	       !strstr(site->function, "::") && strstr(site->file, "/include/");
+}
+
+/* Whether a frame belongs to a run if that goes on behind it. */
+static bool is_undecided(const struct report_site *site, bool may_be_c_library)
+{
+	return site->inlined || !site->function || (may_be_c_library && !site->file && *site->function == '_');
+}
+
+struct machinery machinery_from(const struct task *task, size_t first)
+{
+	struct machinery run = {first, 0};
+	bool shared = false; /* the C library is a module of its own */
+
+	for (size_t i = first; i < task->native.count; i++) {
+		const struct report_frame *frame = &task->native.at[i];
+		const struct report_site *site = frame->site;
+		bool in_runtime = site->roles & ROLE_SYSTEM;
+		unsigned role =
+			site->roles & ROLE_IF_STATIC && shared && !in_runtime ? 0 : site->roles & ROLES_OF_MACHINERY;
+		shared |= in_runtime && site->module->path;
+		/* What the runtime called is the program's, with a name or without. */
+		if ((in_runtime || frame->trampoline) && run.end < i)
+			break;
+		if (role || frame->trampoline || in_runtime || (run.end == i && is_fortified_wrapper(site))) {
+			run = (struct machinery){i + 1, run.roles | role};
+			if (frame->trampoline && !site->inlined)
+				break;
+		} else if (!is_undecided(site, !shared)) {
+			break;
+		}
+	}
+	return run;
+}
+
+size_t machinery_caller(const struct task *task, size_t index)
+{
+	for (size_t i = index; i < task->native.count; i++) {
+		const struct report_frame *frame = &task->native.at[i];
+		if (frame->site->roles & ROLE_SYSTEM || (frame->after_gap && i > index))
+			break;
+		if (!(frame->site->roles & ROLE_LIBRARY))
+			return i;
+	}
+	return index;
+}

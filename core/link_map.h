@@ -1,7 +1,0 @@
-/* The modules of a core without NT_FILE, such as qemu-user's: from the auxiliary vector and the dynamic linker's list.
- */
-#pragma once
-
-#include "core/core.h"
-
-void link_map_add_modules(struct core *core);

@@ -1,8 +1,0 @@
-/* Opening files is most of the work where frames lie in hundreds of libraries. Once many have been asked for, a second
- * thread opens the others under the paths that the core names. */
-#pragma once
-
-#include "core/search/search.h"
-
-/* The file at the module's own path, if it is open already. Otherwise NULL, and the caller opens it. */
-struct image *read_ahead_take(struct core *core, const struct module *module);

@@ -1,0 +1,28 @@
+/* Reads JSON Lines into groups. Each line is a report, or a row that `corewalk-group --json` printed. */
+#pragma once
+
+#include "group/groups.h"
+
+#include <stdio.h>
+
+enum {
+	GROUP_LIMIT_LINE = 1 << 20 /* in bytes, of a line without its threads and modules */
+};
+
+struct group_lines {
+	struct groups *groups;
+	char *text; /* the part of the current line that is parsed */
+	struct json_tokener *tokener;
+	struct json_object *parsed;
+
+	/* Is told of each line that is skipped. */
+	void (*complain)(void *context, const char *name, uint64_t line, const char *cause);
+	void *context;
+};
+
+/* The caller sets the last two fields. */
+struct group_lines *group_lines_new(struct groups *groups);
+
+/* Reads to the file's end, or to an error that ferror() then shows. A report's example is the path of its core; with
+ * `by_place`, or where the core came from a pipe, it is the file's name and, after the first, the line's number. */
+void group_lines_read(struct group_lines *lines, FILE *file, const char *name, bool by_place);

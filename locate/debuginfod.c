@@ -1,0 +1,77 @@
+/* libdebuginfod brings curl and a TLS library, which take longer to load than most reports do. So it is loaded for the
+ * first question. */
+#include "locate/search.h"
+
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <errno.h>
+#include <unistd.h>
+
+enum {
+	MAX_BUILD_ID_SIZE = 64
+};
+
+struct debuginfod {
+	debuginfod_client *client; /* NULL if nothing is to be asked */
+	__typeof__(debuginfod_find_executable) *find_executable, *find_debuginfo;
+};
+
+static void start_client(struct process *process, struct debuginfod *debuginfod)
+{
+	const char *urls = getenv(DEBUGINFOD_URLS_ENV_VAR);
+
+	if (!urls || !*urls) {
+		warnings_add(process->warnings,
+			     "--debuginfod has no server to ask: " DEBUGINFOD_URLS_ENV_VAR " is empty");
+		return;
+	}
+	void *library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY);
+	if (!library) {
+		warnings_add(process->warnings, "--debuginfod needs libdebuginfod: %s", dlerror());
+		return;
+	}
+	__typeof__(debuginfod_begin) *begin = dlsym(library, "debuginfod_begin");
+	void (*end)(void *) = dlsym(library, "debuginfod_end");
+	debuginfod->find_executable = dlsym(library, "debuginfod_find_executable");
+	debuginfod->find_debuginfo = dlsym(library, "debuginfod_find_debuginfo");
+	debuginfod->client = begin();
+	if (!debuginfod->client)
+		arena_exhausted(process->arena);
+	arena_defer(process->arena, end, debuginfod->client);
+}
+
+static struct debuginfod *debuginfod_of(struct process *process)
+{
+	struct search_state *state = search_state(process);
+
+	if (!state->debuginfod) {
+		state->debuginfod = arena_new(process->arena, struct debuginfod);
+		start_client(process, state->debuginfod);
+	}
+	return state->debuginfod;
+}
+
+bool search_servers(struct search *search, struct bytes build_id, enum search_kind kind)
+{
+	struct process *process = search->process;
+	char *path = NULL;
+
+	if (!files_of(process)->debuginfod || !build_id.size || build_id.size > MAX_BUILD_ID_SIZE)
+		return false;
+	struct debuginfod *debuginfod = debuginfod_of(process);
+	if (!debuginfod->client)
+		return false;
+	int result = (kind == SEARCH_BINARY ? debuginfod->find_executable : debuginfod->find_debuginfo)(
+		debuginfod->client, build_id.data, (int)build_id.size, &path);
+	if (result >= 0) {
+		close(result);
+		arena_defer(process->arena, free, path);
+		return search_at(search, FILES_HOST, "%s", path);
+	}
+	if (result != -ENOENT)
+		warnings_add(process->warnings, "asking debuginfod failed: %s", strerror(-result));
+	/* Each further module would wait as long again. */
+	if (result == -ETIME || result == -EHOSTUNREACH || result == -ECONNREFUSED)
+		debuginfod->client = NULL;
+	return false;
+}

@@ -1,0 +1,84 @@
+/* The data half of an architecture's descriptor: what the layers below arch/ need to know. arch/ fills it in. */
+#pragma once
+
+#include "process/registers.h"
+#include "process/state.h"
+
+struct image;
+struct section;
+
+/* Registers with consecutive DWARF numbers, stored at even distances. A list of runs ends with a count of 0. */
+struct register_run {
+	uint8_t number; /* of the first; or REGISTER_PC or REGISTER_STATUS */
+	uint8_t count;
+	uint8_t size;    /* of each, in bytes, at most 8 */
+	uint16_t offset; /* of the first */
+	int16_t stride;  /* from one to the next; 0 stands for `size` */
+};
+
+/* The registers in one of a thread's notes. In NT_PRSTATUS, offsets count from pr_reg. */
+struct register_note {
+	uint32_t type; /* 0 ends the list */
+	const struct register_run *runs;
+	bool for_values; /* no walk needs these, so they are read only to show variables */
+};
+
+/* Words of pr_reg to show. With a count above 1 they are NAME<first>, NAME<first + 1> and so on. */
+struct register_name {
+	const char *name; /* NULL ends the list */
+	uint8_t index;
+	uint8_t count, first;
+};
+
+enum long_double_format {
+	LONG_DOUBLE_IEEE, /* binary128, or a plain double */
+	LONG_DOUBLE_X87,
+	LONG_DOUBLE_PAIR, /* the sum of two doubles */
+};
+
+/* How a floating-point register holds a float. */
+enum single_format {
+	SINGLE_LOW,
+	SINGLE_HIGH,
+	SINGLE_WIDENED, /* as a double */
+};
+
+struct machine {
+	const char *name;
+	uint16_t elf_machine;
+	struct encoding encoding;
+	uint8_t register_size; /* of a general register */
+
+	const struct register_note *notes;
+	const struct register_name *register_names;
+
+	uint8_t sp;                    /* the DWARF number of the stack pointer */
+	bool has_link_register;        /* a call leaves its return address in a register, and not on the stack */
+	uint8_t return_column;         /* that register, or the column that CFI uses for the pc */
+	int16_t cfa_to_sp;             /* the caller's sp less the CFA, where no rule gives sp */
+	uint8_t record_pointer;        /* optional: a frame pointer that points at where its own function saved it */
+	struct register_set preserved; /* what a callee keeps for its caller, where no rule says otherwise */
+
+	uint8_t address_bits; /* optional: an address whose higher bits are not all alike faults without being told */
+
+	struct register_set float_registers;
+	enum long_double_format long_double;
+	enum single_format single;
+
+	uint8_t mode_bit;        /* the bit of a code address that selects the alternate instruction set */
+	uint8_t mode_status_bit; /* the bit of REGISTER_STATUS that does the same for an interrupted frame */
+
+	/* Optional: the bits of a code address that are no part of it in this process, such as a signature. */
+	uint64_t (*foreign_code_bits)(struct process *process);
+
+	/* Optional: the GOT slot through which the stub at `address` in the section jumps, or 0. */
+	uint64_t (*plt_slot)(const struct image *image, const struct section *plt, uint64_t address);
+};
+
+/* Sets the registers that the runs describe, as far as the bytes reach, as those of an interrupted frame.
+ * Returns whether the pc was among them. */
+bool machine_load_registers(const struct process *process, const struct register_run *runs, struct bytes bytes,
+			    struct registers *registers);
+
+/* How many bytes the runs span from offset 0. */
+size_t machine_runs_size(const struct register_run *runs);

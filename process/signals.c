@@ -1,0 +1,88 @@
+#include "process/signals.h"
+
+enum {
+	MAX_CODES = 10
+};
+
+static const char *const names[] = {
+	NULL,        "SIGHUP",  "SIGINT",    "SIGQUIT", "SIGILL",   "SIGTRAP", "SIGABRT", "SIGBUS",
+	"SIGFPE",    "SIGKILL", "SIGUSR1",   "SIGSEGV", "SIGUSR2",  "SIGPIPE", "SIGALRM", "SIGTERM",
+	"SIGSTKFLT", "SIGCHLD", "SIGCONT",   "SIGSTOP", "SIGTSTP",  "SIGTTIN", "SIGTTOU", "SIGURG",
+	"SIGXCPU",   "SIGXFSZ", "SIGVTALRM", "SIGPROF", "SIGWINCH", "SIGIO",   "SIGPWR",  "SIGSYS",
+};
+
+/* From 1 up. */
+static const char *const fault_codes[][MAX_CODES] = {
+	[SIGNAL_ILL] = {"ILL_ILLOPC", "ILL_ILLOPN", "ILL_ILLADR", "ILL_ILLTRP", "ILL_PRVOPC", "ILL_PRVREG",
+			"ILL_COPROC", "ILL_BADSTK", "ILL_BADIADDR"},
+	[SIGNAL_TRAP] = {"TRAP_BRKPT", "TRAP_TRACE", "TRAP_BRANCH", "TRAP_HWBKPT", "TRAP_UNK", "TRAP_PERF"},
+	[SIGNAL_BUS] = {"BUS_ADRALN", "BUS_ADRERR", "BUS_OBJERR", "BUS_MCEERR_AR", "BUS_MCEERR_AO"},
+	[SIGNAL_FPE] = {"FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND", "FPE_FLTRES",
+			"FPE_FLTINV", "FPE_FLTSUB"},
+	[SIGNAL_SEGV] = {"SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR", "SEGV_PKUERR", "SEGV_ACCADI", "SEGV_ADIDERR",
+			 "SEGV_ADIPERR", "SEGV_MTEAERR", "SEGV_MTESERR", "SEGV_CPERR"},
+};
+
+/* From 0 down. */
+static const char *const sender_codes[] = {"SI_USER",    "SI_QUEUE", "SI_TIMER", "SI_MESGQ",
+					   "SI_ASYNCIO", "SI_SIGIO", "SI_TKILL"};
+
+const char *signals_name(struct arena *arena, int32_t number)
+{
+	return number > 0 && (size_t)number < COUNT_OF(names) ? names[number] : arena_printf(arena, "SIG%d", number);
+}
+
+const char *signals_code_name(const struct signal_info *signal)
+{
+	if (!signal->detailed)
+		return NULL;
+	if (signal->code == CODE_KERNEL)
+		return "SI_KERNEL";
+	if (signal->code <= 0)
+		return signal->code > -(int)COUNT_OF(sender_codes) ? sender_codes[-signal->code] : NULL;
+	if (signal->number == SIGNAL_SYS && signal->code == 1)
+		return "SYS_SECCOMP";
+	return signals_can_be_fault(signal->number) && signal->code <= MAX_CODES
+		       ? fault_codes[signal->number][signal->code - 1]
+		       : NULL;
+}
+
+bool signals_can_be_fault(int32_t number)
+{
+	return number > 0 && (size_t)number < COUNT_OF(fault_codes) && fault_codes[number][0];
+}
+
+bool signals_is_fault(const struct signal_info *signal)
+{
+	return signals_can_be_fault(signal->number) && signal->detailed && signal->code > 0;
+}
+
+bool signals_was_sent(const struct signal_info *signal)
+{
+	return signal->detailed &&
+	       (signal->code == CODE_USER || signal->code == CODE_QUEUE || signal->code == CODE_TKILL);
+}
+
+bool signals_dumps_core(int32_t number)
+{
+	return signals_can_be_fault(number) || number == SIGNAL_QUIT || number == SIGNAL_ABRT ||
+	       number == SIGNAL_XCPU || number == SIGNAL_XFSZ || number == SIGNAL_SYS;
+}
+
+bool signals_parse(struct bytes bytes, struct encoding encoding, struct signal_info *signal)
+{
+	struct reader reader = reader_of(bytes, encoding);
+	struct signal_info found = {.number = (int32_t)reader_u32(&reader), .detailed = true};
+
+	reader_u32(&reader); /* si_errno */
+	found.code = (int32_t)reader_u32(&reader);
+	reader_seek(&reader, encoding.word == 8 ? 16 : 12);
+	struct reader sender = reader;
+	found.address = reader_word(&reader);
+	found.sender_pid = (int32_t)reader_u32(&sender);
+	found.sender_uid = reader_u32(&sender);
+	if (sender.failed)
+		return false;
+	*signal = found;
+	return true;
+}

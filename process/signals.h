@@ -1,0 +1,56 @@
+/* Signals and their codes as Linux numbers them on every architecture that we walk. The host's numbers may differ. */
+#pragma once
+
+#include "process/state.h"
+
+enum {
+	SIGNAL_QUIT = 3,
+	SIGNAL_ILL = 4,
+	SIGNAL_TRAP = 5,
+	SIGNAL_ABRT = 6,
+	SIGNAL_BUS = 7,
+	SIGNAL_FPE = 8,
+	SIGNAL_SEGV = 11,
+	SIGNAL_STOP = 19,
+	SIGNAL_XCPU = 24,
+	SIGNAL_XFSZ = 25,
+	SIGNAL_SYS = 31,
+};
+
+enum {
+	CODE_USER = 0,
+	CODE_QUEUE = -1,
+	CODE_TKILL = -6,
+	CODE_KERNEL = 128,
+	CODE_ILL_ILLOPC = 1,
+	CODE_ILL_ILLOPN = 2,
+	CODE_TRAP_BRKPT = 1,
+	CODE_SEGV_MAPERR = 1,
+	CODE_SEGV_ACCERR = 2,
+	CODE_BUS_ADRALN = 1,
+	CODE_BUS_ADRERR = 2,
+	CODE_BUS_MCEERR_AR = 4,
+	CODE_FPE_INTDIV = 1,
+	CODE_FPE_FLTDIV = 3,
+};
+
+/* "SIGSEGV"; for a number without a name, "SIG34". */
+const char *signals_name(struct arena *arena, int32_t number);
+
+/* "SEGV_MAPERR", or NULL. */
+const char *signals_code_name(const struct signal_info *signal);
+
+/* Whether an instruction can raise the signal. */
+bool signals_can_be_fault(int32_t number);
+
+/* Whether one did. */
+bool signals_is_fault(const struct signal_info *signal);
+
+/* Whether a process sent it, so that the sender is known. */
+bool signals_was_sent(const struct signal_info *signal);
+
+/* Whether it ends a process with a core. */
+bool signals_dumps_core(int32_t number);
+
+/* Parses a siginfo_t. False if the bytes are too few. */
+bool signals_parse(struct bytes bytes, struct encoding encoding, struct signal_info *signal);

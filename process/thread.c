@@ -1,0 +1,25 @@
+#include "process/thread.h"
+
+struct bytes thread_note(const struct process *process, const struct thread *thread, uint32_t type, uint8_t *buffer,
+			 size_t size)
+{
+	return (struct bytes){buffer, process->source->read_note(process->source, thread, type, buffer, size)};
+}
+
+bool thread_registers(const struct process *process, const struct thread *thread, bool for_values,
+		      struct registers *registers)
+{
+	bool has_pc = false;
+	uint8_t buffer[1024];
+
+	*registers = (struct registers){0};
+	for (const struct register_note *note = process->machine->notes; note->type; note++) {
+		if (note->for_values && !for_values)
+			continue;
+		struct bytes data = note->type == NT_PRSTATUS
+					    ? thread->general
+					    : thread_note(process, thread, note->type, buffer, sizeof buffer);
+		has_pc |= machine_load_registers(process, note->runs, data, registers);
+	}
+	return has_pc;
+}

@@ -1,0 +1,151 @@
+#include "report/build/build.h"
+
+#include "cause/cause.h"
+#include "report/build/fold.h"
+#include "report/build/frames.h"
+#include "report/build/modules.h"
+#include "report/build/script_frames.h"
+#include "report/build/sites.h"
+#include "report/build/source.h"
+#include "report/build/variables.h"
+#include "unwind/tail_calls.h"
+
+#include <inttypes.h>
+
+static void describe_process(struct builder *builder)
+{
+	const struct process *process = builder->process;
+	struct report *report = builder->report;
+
+	report->core.path = builder->options->core_path;
+	report->core.arch = process->machine ? process->machine->name : NULL;
+	report->core.word_size = process->encoding.word;
+	report->core.big_endian = process->encoding.big_endian;
+	report->core.truncated = process->missing_size > 0;
+	report->process.pid = (struct report_number){process->has_ids, (uint32_t)process->pid};
+	report->process.uid = (struct report_number){process->has_ids, process->uid};
+	report->process.name = process->name;
+	report->process.command_line = process->command_line;
+	report->process.executable = process->executable ? process->executable->path : NULL;
+	if (!process->machine)
+		warnings_add(process->warnings,
+			     "machine number %u (%u-bit, %s-endian) is not supported, so there are no stacks",
+			     process->header.machine, process->encoding.word * 8u,
+			     process->encoding.big_endian ? "big" : "little");
+}
+
+static bool check_selection(const struct process *process, const struct build_options *options, struct error *error)
+{
+	vec_each (tid, &options->tids) {
+		bool exists = false;
+		vec_each (thread, &process->threads)
+			exists |= thread->tid == *tid;
+		if (!exists)
+			return error_set(error, "the core has no thread %" PRId32, *tid);
+	}
+	if (options->crashed_thread && cause_is_snapshot(process))
+		return error_set(error, "no thread crashed: the core is a snapshot of a live process");
+	return true;
+}
+
+static bool is_wanted(const struct build_options *options, const struct report_thread *thread)
+{
+	vec_each (tid, &options->tids)
+		if (*tid == thread->tid)
+			return true;
+	return options->crashed_thread ? thread->crashed : !options->tids.count;
+}
+
+static int compare_tasks(const void *left, const void *right)
+{
+	const struct thread *a = ((const struct task *)left)->thread, *b = ((const struct task *)right)->thread;
+
+	return a->tid != b->tid ? compare_u64((uint32_t)a->tid, (uint32_t)b->tid) : (a > b) - (a < b);
+}
+
+static void walk_threads(struct builder *builder)
+{
+	const struct process *process = builder->process;
+
+	vec_each (thread, &process->threads) {
+		bool first = thread == process->threads.at;
+		struct task task = {.thread = thread,
+				    .report = {.tid = thread->tid,
+					       .name = thread->name,
+					       .crashed = first && !cause_is_snapshot(process)}};
+		task.wanted = is_wanted(builder->options, &task.report);
+		if (!task.wanted && !first)
+			continue;
+		task.stack = walk_thread(builder->walker, thread);
+		vec_push(builder->arena, &builder->tasks, task);
+	}
+	if (builder->tasks.count > 2)
+		qsort(builder->tasks.at + 1, builder->tasks.count - 1, sizeof(struct task), compare_tasks);
+}
+
+static void add_thread(struct builder *builder, struct task *task)
+{
+	const struct build_options *options = builder->options;
+
+	frames_trim(builder, &task->report);
+	if (options->fold)
+		fold_cycles(builder, &task->report);
+	if (options->args || options->locals)
+		variables_add(builder, task);
+	if (options->registers)
+		frames_add_registers(builder, task);
+	vec_push(builder->arena, &builder->report->threads, task->report);
+}
+
+static void find_cause(struct builder *builder)
+{
+	struct inquiry inquiry = {builder->arena,
+				  builder->process,
+				  builder->runtimes,
+				  builder->walker,
+				  &builder->tasks,
+				  builder->report,
+				  NULL};
+
+	cause_find(&inquiry);
+	builder->culprit = inquiry.culprit;
+}
+
+struct report *build_report(struct process *process, const struct build_options *options, struct error *error)
+{
+	struct builder builder = {.arena = process->arena, .process = process, .options = options};
+	struct walk_options walk = options->walk;
+
+	if (!check_selection(process, options, error))
+		return NULL;
+	walk.keep_registers = options->args || options->locals;
+	symbolize_start(process, &options->symbolize);
+	builder.report = arena_new(process->arena, struct report);
+	builder.walker = walker_open(process, &walk);
+	builder.runtimes = walker_runtimes(builder.walker);
+	builder.tail_calls = tail_calls_open(builder.walker);
+	describe_process(&builder);
+
+	walk_threads(&builder);
+	if (!options->symbolize.names_only && methods_have(walk.methods, METHOD_TAIL_CALL))
+		vec_each (task, &builder.tasks)
+			tail_calls_insert(builder.tail_calls, &task->stack);
+	struct sites *sites = sites_build(&builder);
+	vec_each (task, &builder.tasks)
+		frames_build(&builder, sites, task);
+	if (!options->symbolize.names_only)
+		script_frames_add(&builder);
+	find_cause(&builder);
+	if (options->source)
+		source_add(&builder);
+
+	vec_each (task, &builder.tasks)
+		if (task->wanted)
+			add_thread(&builder, task);
+	if (options->fold && !options->registers && !walk.keep_registers)
+		fold_threads(&builder);
+	modules_finish(&builder);
+	vec_each (line, &process->warnings->lines)
+		vec_push(process->arena, &builder.report->warnings, *line);
+	return builder.report;
+}

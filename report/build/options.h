@@ -1,0 +1,18 @@
+/* What a report is to hold. */
+#pragma once
+
+#include "symbolize/symbolize.h"
+#include "unwind/walk.h"
+
+struct build_options {
+	const char *core_path; /* as the report names it */
+	struct walk_options walk;
+	struct symbolize_options symbolize;
+
+	VEC(int32_t) tids; /* with `crashed_thread`, the threads to report; if neither is given, all */
+	bool crashed_thread;
+	size_t skip, max_frames; /* max_frames is 0 for no limit */
+	bool fold;
+
+	bool args, locals, registers, source, modules;
+};

@@ -1,0 +1,95 @@
+#include "report/build/sites.h"
+
+#include "report/build/modules.h"
+
+struct sites {
+	struct map by_pc[2]; /* by frame.exact_pc */
+};
+
+static struct report_site *sites_of_place(struct builder *builder, const struct place *place, uint64_t pc)
+{
+	struct report_site *sites = arena_array(builder->arena, place->count, struct report_site);
+	const struct report_module *module = place->module ? modules_use(builder, place->module) : NULL;
+
+	for (size_t i = 0; i < place->count; i++) {
+		const struct location *location = &place->locations[i];
+		bool inlined = i + 1 < place->count;
+		sites[i] = (struct report_site){
+			.pc = pc,
+			.module = module,
+			.function = location->function,
+			.symbol = inlined ? NULL : place->symbol,
+			.file = location->file,
+			.language = location->language,
+			.line = location->line,
+			.column = location->column,
+			.inlined = inlined,
+			.id = builder->report->site_count++,
+		};
+		runtimes_each (instance, builder->runtimes, role_of)
+			sites[i].roles |= instance->runtime->role_of(instance->self, &sites[i]);
+	}
+	return sites;
+}
+
+static bool name_by_runtime(struct builder *builder, struct place *place)
+{
+	runtimes_meet(builder->runtimes, place->address);
+	runtimes_each (instance, builder->runtimes, name_place)
+		if (instance->runtime->name_place(instance->self, builder->options->symbolize.names_only, place))
+			return true;
+	return false;
+}
+
+/* A runtime names its own code, and symbol tables and DWARF the rest. */
+static void name_places(struct builder *builder, struct place *places, size_t count)
+{
+	const struct symbolize_options *options = &builder->options->symbolize;
+	struct place *rest = arena_array(builder->arena, count, struct place);
+	size_t rest_count = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (!name_by_runtime(builder, &places[i]))
+			rest[rest_count++] = places[i];
+	symbolize_places(builder->process, options, rest, rest_count);
+	for (size_t i = 0; i < count; i++) {
+		if (places[i].count)
+			continue;
+		places[i] = *rest++;
+		runtimes_each (instance, builder->runtimes, amend_place)
+			instance->runtime->amend_place(instance->self, &places[i]);
+	}
+}
+
+struct sites *sites_build(struct builder *builder)
+{
+	struct sites *sites = arena_new(builder->arena, struct sites);
+	VEC(struct place) places = {0};
+
+	/* Until the places are named, the maps only tell which frames there are. */
+	vec_each (task, &builder->tasks) {
+		vec_each (frame, &task->stack.frames) {
+			if (map_get(&sites->by_pc[frame->exact_pc], frame->pc))
+				continue;
+			uint64_t address = frame_lookup_address(frame);
+			if (!map_get(&sites->by_pc[true], address) && !map_get(&sites->by_pc[false], address + 1))
+				vec_push(builder->arena, &places, (struct place){.address = address});
+			map_put(builder->arena, &sites->by_pc[frame->exact_pc], frame->pc, frame);
+		}
+	}
+	vec_sort(&places, compare_keys);
+	name_places(builder, places.at, places.count);
+	vec_each (place, &places) {
+		for (unsigned exact = 0; exact < COUNT_OF(sites->by_pc); exact++) {
+			uint64_t pc = place->address + !exact;
+			if (map_get(&sites->by_pc[exact], pc))
+				map_put(builder->arena, &sites->by_pc[exact], pc, sites_of_place(builder, place, pc));
+		}
+	}
+	return sites;
+}
+
+const struct report_site *sites_of(const struct sites *sites, const struct frame *frame)
+{
+	return map_get(&sites->by_pc[frame->exact_pc], frame->pc);
+}

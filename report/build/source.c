@@ -1,0 +1,216 @@
+#include "report/build/source.h"
+
+#include "base/text.h"
+#include "locate/files.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <md5.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	CONTEXT_LINES = 5, /* on each side */
+	MAX_FILE_SIZE = 64 << 20,
+	MAX_LINE_LENGTH = 400,
+	MAX_TRAILING_PARTS = 32,
+	TAB_WIDTH = 8,
+};
+
+struct search {
+	struct builder *builder;
+	const struct report_site *site;
+	const uint8_t *md5;  /* of the file that was compiled, or NULL */
+	const char *trouble; /* with the first file that was there */
+};
+
+static bool refuse(struct search *search, const char *path, const char *reason)
+{
+	if (!search->trouble)
+		search->trouble = arena_printf(search->builder->arena, "%s: %s", path, reason);
+	return false;
+}
+
+/* The contents with a NUL behind them, or NULL. */
+static char *read_file(struct search *search, enum files_origin origin, const char *path, size_t *size)
+{
+	struct arena *arena = search->builder->arena;
+	int fd = files_open(files_of(search->builder->process), origin, path);
+	struct stat status;
+
+	if (fd < 0) {
+		if (errno != ENOENT && errno != ENOTDIR)
+			refuse(search, path, files_reason(errno));
+		return NULL;
+	}
+	arena_defer_close(arena, fd);
+	if (fstat(fd, &status) != 0 || status.st_size > MAX_FILE_SIZE) {
+		refuse(search, path, arena_printf(arena, "it is larger than the limit of %d MiB", MAX_FILE_SIZE >> 20));
+		return NULL;
+	}
+	*size = (size_t)status.st_size;
+	char *text = arena_resize(arena, NULL, *size + 1, 1);
+	text[*size] = '\0';
+	if (read(fd, text, *size) == status.st_size)
+		return text;
+	refuse(search, path, "it cannot be read to its end");
+	return NULL;
+}
+
+static bool has_md5(const struct search *search, const char *text, size_t size)
+{
+	uint8_t digest[MD5_DIGEST_LENGTH];
+	MD5_CTX context;
+
+	if (!search->md5)
+		return true;
+	MD5Init(&context);
+	MD5Update(&context, (const uint8_t *)text, size);
+	MD5Final(digest, &context);
+	return memcmp(digest, search->md5, sizeof digest) == 0;
+}
+
+/* Drops a byte order mark, and ends with LF what compilers take for a line: also one that ends with CRLF or CR. */
+static void normalize(char *text)
+{
+	for (const char *from = text + text_mark_size(text, SIZE_MAX); *from; from++)
+		if (from[0] != '\r')
+			*text++ = *from;
+		else if (from[1] != '\n')
+			*text++ = '\n';
+	*text = '\0';
+}
+
+/* A line with its tabs as spaces. */
+static const char *copy_line(struct arena *arena, const char *text)
+{
+	char line[MAX_LINE_LENGTH + TAB_WIDTH];
+	unsigned length = 0, column = 0;
+
+	for (; *text && *text != '\n' && length < MAX_LINE_LENGTH; text++) {
+		bool continues_character = (*text & 0xc0) == 0x80;
+		unsigned count = *text == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
+		memset(line + length, *text == '\t' ? ' ' : *text, count);
+		length += count;
+		column += continues_character ? 0 : count;
+	}
+	return arena_printf(arena, "%.*s%s", (int)length, line, *text && *text != '\n' ? "..." : "");
+}
+
+static bool take_lines(struct search *search, const char *path, const char *text)
+{
+	struct arena *arena = search->builder->arena;
+	struct report_source *source = arena_new(arena, struct report_source);
+	uint32_t line = search->site->line, count = 0;
+
+	*source = (struct report_source){path, line, line > CONTEXT_LINES ? line - CONTEXT_LINES : 1, {0}};
+	for (; *text && count < (uint64_t)line + CONTEXT_LINES; text += *text == '\n') {
+		if (++count >= source->first_line)
+			vec_push(arena, &source->lines, copy_line(arena, text));
+		text += strcspn(text, "\n");
+	}
+	if (count < line)
+		return refuse(
+			search, path,
+			arena_printf(arena, "it is not the file that was compiled, since it has no line %u", line));
+	search->builder->report->crash.source = source;
+	return true;
+}
+
+static bool try_file(struct search *search, enum files_origin origin, const char *path)
+{
+	size_t size;
+	char *text = read_file(search, origin, path, &size);
+	bool is_taken;
+
+	if (!text)
+		return false;
+	bool is_text = strlen(text) == size, is_same = has_md5(search, text, size);
+	normalize(text);
+	if (!is_text)
+		is_taken = refuse(search, path, "it has NUL bytes, so it is UTF-16 or no text at all");
+	else if (!is_same && !has_md5(search, text, strlen(text))) /* a checkout may have changed the line ends */
+		is_taken = refuse(search, path, "it is not the file that was compiled, since its MD5 differs");
+	else
+		is_taken = take_lines(search, path, text);
+	arena_release(search->builder->arena, text);
+	return is_taken;
+}
+
+/* Tries the trailing parts of the path in the folder that holds `neighbour`, or in the one above. */
+static bool try_beside(struct search *search, enum files_origin origin, const char *neighbour, const char *up,
+		       const char *parts)
+{
+	return neighbour &&
+	       try_file(search, origin,
+			arena_printf(search->builder->arena, "%.*s%s%.*s", (int)(text_base_name(neighbour) - neighbour),
+				     neighbour, up, PATH_MAX, parts));
+}
+
+static bool try_parts(struct search *search, const char *parts)
+{
+	const struct process *process = search->builder->process;
+	const char *executable = files_of(process)->executable;
+	enum files_origin origin = executable ? FILES_HOST : FILES_TARGET;
+
+	if (!executable && process->executable)
+		executable = process->executable->path;
+	/* Programs are often built in a folder beside their sources. That way up could lead out of a sysroot. */
+	return try_beside(search, origin, executable, "", parts) ||
+	       try_beside(search, FILES_HOST, search->builder->options->core_path, "", parts) ||
+	       try_beside(search, FILES_HOST, "", "", parts) ||
+	       (strchr(parts, '/') && !files_of(process)->sysroot &&
+		try_beside(search, origin, executable, "../", parts));
+}
+
+/* The longest trailing parts come first. None of them has "..", so none leaves the folder that it is tried in. */
+static bool try_moved(struct search *search)
+{
+	const char *path = search->site->file, *starts[MAX_TRAILING_PARTS];
+	size_t count = 0;
+
+	for (size_t i = strlen(path); i-- > 0 && count < MAX_TRAILING_PARTS;) {
+		const char *part = path + i;
+		if (*part == '/' || (part > path && part[-1] != '/'))
+			continue;
+		if (strncmp(part, "../", 3) == 0)
+			break;
+		starts[count++] = part;
+	}
+	while (count)
+		if (try_parts(search, starts[--count]))
+			return true;
+	return false;
+}
+
+static const uint8_t *md5_of_site(struct builder *builder, const struct report_frame *blamed)
+{
+	const struct frame *frame = &builder->culprit->stack.frames.at[blamed->walked];
+	struct place place = {.address = frame_lookup_address(frame)};
+
+	symbolize_places(builder->process, &builder->options->symbolize, &place, 1);
+	for (const struct location *location = place.locations; location < place.locations + place.count; location++)
+		if (location->file && strcmp(location->file, blamed->site->file) == 0)
+			return location->md5;
+	return NULL;
+}
+
+void source_add(struct builder *builder)
+{
+	const struct report_frame *blamed = builder->report->crash.blamed;
+	struct warnings *warnings = builder->process->warnings;
+
+	if (!blamed || !blamed->site->file || !blamed->site->line) {
+		warnings_add(warnings, "no source is shown: %s",
+			     blamed ? "the blamed frame has no file and line" : "no frame is to blame");
+		return;
+	}
+	struct search search = {builder, blamed->site, md5_of_site(builder, blamed), NULL};
+	if (try_file(&search, FILES_TARGET, search.site->file) || try_moved(&search))
+		return;
+	if (search.trouble)
+		warnings_add(warnings, "no source is shown: %s", search.trouble);
+	else
+		warnings_add(warnings, "no source is shown: %s is missing; run corewalk at the top of its tree",
+			     search.site->file);
+}

@@ -1,0 +1,109 @@
+/* The text of gdb's `thread apply all bt`, as Apport, satyr and CASR parse it. */
+#include "report/format/escape.h"
+#include "report/format/format.h"
+
+static void write_variable(struct writer *out, const struct report_variable *variable, const char *equals)
+{
+	escape_text(out, variable->name ? variable->name : "?");
+	writer_text(out, equals);
+	escape_text(out, variable->value ? variable->value : "<optimized out>");
+}
+
+static void write_call(struct writer *out, const struct report_frame *frame)
+{
+	const struct report_site *site = frame->site;
+
+	escape_text(out, site->function ? site->function : "??");
+	writer_text(out, " (");
+	for (size_t i = 0; frame->extra && i < frame->extra->args.count; i++) {
+		writer_text(out, i ? ", " : "");
+		write_variable(out, &frame->extra->args.at[i], "=");
+	}
+	writer_char(out, ')');
+	if (site->file && site->line) {
+		writer_text(out, " at ");
+		escape_text(out, site->file);
+		writer_char(out, ':');
+		writer_decimal(out, site->line);
+	} else if (site->module) {
+		writer_text(out, " from ");
+		escape_text(out, site->module->path ? site->module->path : site->module->name);
+	}
+}
+
+/* As in gdb, an address appears once: on the innermost of the frames that were inlined into each other. */
+static void write_frame(struct writer *out, const struct report *report, const struct report_frame *frame, size_t index,
+			bool with_address)
+{
+	writer_printf(out, "#%-2zu ", index);
+	if (frame->trampoline) {
+		writer_text(out, "<signal handler called>\n");
+		return;
+	}
+	if (with_address) {
+		writer_hex(out, frame->site->pc, 2 * report->core.word_size);
+		writer_text(out, " in ");
+	}
+	write_call(out, frame);
+	writer_char(out, '\n');
+}
+
+/* Parsers skip indented lines, which is where `bt full` has its locals. */
+static void write_details(struct writer *out, const struct report_frame *frame)
+{
+	for (size_t i = 0; frame->extra && i < frame->extra->locals.count; i++) {
+		writer_spaces(out, 8);
+		write_variable(out, &frame->extra->locals.at[i], " = ");
+		writer_char(out, '\n');
+	}
+	if (strcmp(frame->method, "scan") == 0 && !frame->site->inlined)
+		writer_text(out, "        (found by scanning the stack)\n");
+}
+
+static const struct report_frame *first_native(const struct report_thread *thread)
+{
+	vec_each (frame, &thread->frames)
+		if (!frame->scripted)
+			return frame;
+	return NULL;
+}
+
+static void write_thread(struct writer *out, const struct report *report, const struct report_thread *thread)
+{
+	size_t index = thread->skipped;
+	bool hosts_inlined = false;
+
+	writer_printf(out, "\nThread %zu (LWP %u):\n", (size_t)(thread - report->threads.at) + 1,
+		      (uint32_t)thread->tid);
+	vec_each (frame, &thread->frames) {
+		if (frame->scripted)
+			continue;
+		write_frame(out, report, frame, index++, !hosts_inlined);
+		write_details(out, frame);
+		hosts_inlined = frame->site->inlined;
+	}
+	if (!thread->complete) {
+		writer_text(out, "Backtrace stopped: ");
+		escape_text(out, thread->end);
+		writer_char(out, '\n');
+	}
+}
+
+static void write_gdb(struct arena *arena, const struct report *report, const struct format_options *options,
+		      struct writer *out)
+{
+	const struct report_thread *first = report->threads.at;
+
+	(void)arena;
+	(void)options;
+	/* satyr picks the crashed one of several threads by a frame above them all. CASR, which takes one thread, would
+	 * count that frame twice. */
+	if (report->threads.count > 1 && first->crashed && first_native(first)) {
+		writer_char(out, '\n');
+		write_frame(out, report, first_native(first), first->skipped, true);
+	}
+	vec_each (thread, &report->threads)
+		write_thread(out, report, thread);
+}
+
+const struct format format_gdb = {.name = "gdb", .write = write_gdb};

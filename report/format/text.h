@@ -1,0 +1,39 @@
+/* What the files of the text format share. */
+#pragma once
+
+#include "report/format/escape.h"
+#include "report/format/format.h"
+
+/* SGR parameters. */
+#define TEXT_BOLD "1"
+#define TEXT_DIM "2"
+#define TEXT_RED "1;31"
+#define TEXT_GREEN "32"
+#define TEXT_YELLOW "33"
+
+struct text {
+	struct arena *arena;
+	const struct report *report;
+	struct writer *out;
+	bool color;
+};
+
+/* Sets a style, or with "" ends it. */
+static inline void text_style(const struct text *text, const char *style)
+{
+	if (!text->color)
+		return;
+	writer_text(text->out, "\033[");
+	writer_text(text->out, style);
+	writer_char(text->out, 'm');
+}
+
+static inline void text_styled(const struct text *text, const char *style, const char *string)
+{
+	text_style(text, style);
+	escape_text(text->out, string);
+	text_style(text, "");
+}
+
+/* Writes every thread with its stack. */
+void text_threads(const struct text *text);

@@ -1,0 +1,31 @@
+/* musl. What it names as glibc does is in that runtime's lists. */
+#include "runtime/known_code.h"
+#include "runtime/runtime.h"
+
+static unsigned role_of(void *self, const struct report_site *site)
+{
+	static const char *const modules[] = {"ld-musl", NULL};
+	static const struct known_function functions[] = {{"_restore_sigs", ROLE_MACHINERY | ROLE_IF_STATIC}, {0}};
+
+	(void)self;
+	return known_function_roles(functions, site->function) | known_system_module(modules, site);
+}
+
+static bool is_outermost(void *self, const char *symbol, bool interrupted)
+{
+	(void)self, (void)interrupted;
+	return strcmp(symbol, "_start_c") == 0;
+}
+
+static void *attach(const struct runtime_host *host)
+{
+	return host->process;
+}
+
+const struct runtime runtime_musl = {
+	.name = "musl",
+	.everywhere = true,
+	.attach = attach,
+	.is_outermost = is_outermost,
+	.role_of = role_of,
+};

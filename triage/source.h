@@ -1,7 +1,0 @@
-/* The pass behind --source. */
-#pragma once
-
-#include "triage/builder.h"
-
-/* Adds the lines around the blamed frame's to the report, or a warning that says why not. */
-void source_add(struct builder *builder);

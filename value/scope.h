@@ -1,0 +1,13 @@
+/* The types and variables that a module's DWARF declares at the top of its units, by name. */
+#pragma once
+
+#include "value/value.h"
+
+/* NULL if the module has no DWARF. Units are read only until a name is found. */
+struct scope *scope_of_module(struct process *process, struct module *module);
+
+/* A typedef or a structure, or NULL. */
+struct type *scope_type(struct scope *scope, const char *name);
+
+/* A variable that has a fixed address. */
+struct value value_named(struct scope *scope, const char *name);
