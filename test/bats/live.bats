@@ -4,7 +4,7 @@
 load helpers
 
 setup_file() {
-	cd "$BATS_FILE_TMPDIR" && build gcc alive.c -O0 -g -pthread
+	cd "$BATS_FILE_TMPDIR" && build gcc live/alive.c -O0 -g -pthread
 }
 
 teardown() {
