@@ -36,8 +36,11 @@ assert_true_at_each_step() {
 			build clang shapes.c --target="$target" "$level" -g -fasynchronous-unwind-tables -fPIC -shared \
 				-nostdlib -fuse-ld=lld -mno-relax -mno-outline "${probes[@]}" -w
 			echo "$target $level"
-			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --agree 100 exe
-			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --without-bounds --agree 90 --wrong 0 exe
+			# clang 19 puts one case of a jump table behind a call that is not known never to return, with another
+			# sp that is as well aligned. Nothing in the code tells the two ways to it apart.
+			[[ "$target $level $(clang -dumpversion)" == "i686-linux-gnu -O"[2z]" 19."* ]] && wrong=3 || wrong=0
+			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --agree $((100 - wrong)) exe
+			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --without-bounds --agree 90 --wrong $wrong exe
 		done
 	done
 }

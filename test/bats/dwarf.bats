@@ -48,7 +48,9 @@ assert_inlined_frames() {
 	agrees exe
 	shapes clang -g -flto -fuse-ld=lld -w
 	agrees exe
-	shapes clang -g -gdwarf64 -fdebug-types-section
+	shapes gcc -g -gdwarf64 # libdw 0.192 cannot read clang's
+	agrees exe
+	shapes clang -g -fdebug-types-section
 	agrees exe
 }
 

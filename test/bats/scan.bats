@@ -78,8 +78,8 @@ TRUTH="fail commit encode validate merge lookup handle dispatch decode receive s
 @test "a thread that has not yet left clone has a complete stack of one frame" {
 	build gcc locks.c -O2 -pthread
 	# shellcheck disable=SC2016 # they are gdb's variables
-	gdb -nx -q -batch -ex 'catch syscall clone clone3' -ex 'run 1' -ex 'delete' -ex 'break *$pc if $rax == 0' \
-		-ex continue -ex 'gcore core' ./exe >log 2>&1
+	gdb -nx -q -batch -ex 'catch syscall clone clone3' -ex 'run 1' -ex 'delete' -ex 'x/2i $pc' \
+		-ex 'break *$_ if $rax == 0' -ex continue -ex 'gcore core' ./exe >log 2>&1
 	walk core
 	assert_field '[.threads[] | select((.frames | length) == 1) | .complete] | unique | tojson' '[true]'
 }

@@ -67,7 +67,7 @@ chain() {
 	crash ./exe callback
 	walk core
 	assert_functions "compare sort main"
-	assert_field '.threads[0].frames[1].file | endswith("/msort.c")' true
+	assert_field '.threads[0].frames[1].file | test("/[mq]sort.c$")' true
 	assert_field '.modules[] | select(.name == "libc.so.6") | .debug_file | startswith("/usr/lib/debug/.build-id/")' true
 }
 

@@ -82,7 +82,9 @@ def compare(ours, frame, out):
             mine[is_argument, variable["name"]].append(variable["value"])
     for key, values in variables_of(frame).items():
         for theirs, value in zip(values, mine[key] + [None] * len(values)):
-            if theirs is not False and verdict(value, theirs):
+            # In the C library, gdb 16 gives up on entry values behind tail calls.
+            unchecked = theirs is False or (theirs is None and ours.get("module") == "libc.so.6")
+            if not unchecked and verdict(value, theirs):
                 print(verdict(value, theirs), ours["function"], key[1], ascii(value), ascii(theirs), file=out)
 
 
