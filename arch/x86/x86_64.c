@@ -117,19 +117,31 @@ static const struct entry_code entries[] = {
 	{0},
 };
 
-/* A thread that has not run yet stands where its parent does, behind the system call in clone, but with a result of 0.
- */
-static bool is_newborn(struct process *process, const struct registers *registers)
+static bool is_behind_clone(struct process *process, uint64_t address)
 {
 	uint8_t code[8];
-	uint64_t result;
 
-	if (!registers->interrupted || !registers_get(registers, RAX, &result) || result ||
-	    memory_read(process, registers->pc, code, sizeof code) != MEMORY_PRESENT)
+	if (memory_read(process, address, code, sizeof code) != MEMORY_PRESENT)
 		return false;
 	/* glibc: test %rax, %rax; jl; je .+3; ret. musl: test %eax, %eax; jne; xor %ebp, %ebp; pop %rdi. */
 	return (memcmp(code, "\x48\x85\xc0\x7c", 4) == 0 && memcmp(code + 5, "\x74\x01\xc3", 3) == 0) ||
 	       (memcmp(code, "\x85\xc0\x75", 3) == 0 && memcmp(code + 4, "\x31\xed\x5f", 3) == 0);
+}
+
+/* A new thread stands where its parent does, in the instructions behind clone's system call, but with a result of 0. */
+static bool is_newborn(struct process *process, const struct registers *registers)
+{
+	enum {
+		MAX_DISTANCE = 6
+	};
+	uint64_t result;
+
+	if (!registers->interrupted || !registers_get(registers, RAX, &result) || result)
+		return false;
+	for (unsigned distance = 0; distance <= MAX_DISTANCE; distance++)
+		if (is_behind_clone(process, registers->pc - distance))
+			return true;
+	return false;
 }
 
 #define MACHINE(machine_name, word_size)                                                                             \
