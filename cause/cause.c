@@ -1,5 +1,6 @@
 #include "cause/cause.h"
 
+#include "base/text.h"
 #include "cause/fault.h"
 #include "cause/incident.h"
 #include "cause/machinery.h"
@@ -74,6 +75,20 @@ static struct finding judge(struct inquiry *inquiry, const struct incident *inci
 	return (struct finding){.kind = "killed", .what = describe_sender(inquiry, incident), .blamed = blamed};
 }
 
+static const char *with_origin(struct arena *arena, const char *text, const struct report_site *blamed,
+			       const struct report_site *origin)
+{
+	if (!origin || origin == blamed ||
+	    (blamed && blamed->function && origin->function && strcmp(blamed->function, origin->function) == 0))
+		return text;
+	text = arena_printf(arena, "%s%s", text, blamed && (blamed->function || blamed->module) ? ", from" : " in");
+	if (origin->function)
+		text = arena_printf(arena, "%s %s%s", text, origin->function, origin->file ? " at" : "");
+	if (origin->file)
+		text = arena_printf(arena, "%s %s", text, text_base_name(origin->file));
+	return origin->file && origin->line ? arena_printf(arena, "%s:%" PRIu32, text, origin->line) : text;
+}
+
 static const char *summarize(struct inquiry *inquiry, const struct finding *finding)
 {
 	struct arena *arena = inquiry->arena;
@@ -86,6 +101,7 @@ static const char *summarize(struct inquiry *inquiry, const struct finding *find
 	else if (site && site->module)
 		text = arena_printf(arena, "%s in %s+0x%" PRIx64, text, site->module->name,
 				    site->pc - site->module->start);
+	text = with_origin(arena, text, site, crash->origin);
 	if (inquiry->culprit != inquiry->tasks->at)
 		text = arena_printf(arena, "%s, in thread %" PRId32, text, inquiry->culprit->report.tid);
 	if (crash->original_signal)
@@ -107,6 +123,17 @@ static struct finding weigh_findings(struct inquiry *inquiry, const struct incid
 	return findings_conclude(&findings);
 }
 
+static const struct report_site *origin_of(const struct incident *incident, const struct finding *finding)
+{
+	const struct report_frame *blamed = finding->blamed;
+	const struct report_frame *fault =
+		finding->task == incident->task ? task_frame(incident->task, incident->frame) : NULL;
+
+	if (finding->origin || !blamed)
+		return finding->origin;
+	return origin_from(finding->task, fault && fault->walked < blamed->walked ? fault : blamed, blamed);
+}
+
 void cause_find(struct inquiry *inquiry)
 {
 	struct report_crash *crash = &inquiry->report->crash;
@@ -125,7 +152,7 @@ void cause_find(struct inquiry *inquiry)
 	crash->reason = finding.reason;
 	crash->message = finding.message;
 	crash->exception_type = finding.exception_type;
-	crash->origin = finding.origin ?: blamed ? origin_from(finding.task, blamed) : NULL;
+	crash->origin = origin_of(&incident, &finding);
 	inquiry->culprit = finding.task;
 	if (blamed) {
 		crash->blamed = arena_copy(inquiry->arena, blamed, sizeof *blamed);

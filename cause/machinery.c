@@ -39,11 +39,23 @@ struct machinery machinery_from(const struct task *task, size_t first)
 	return run;
 }
 
+/* The machine's frame that runs the innermost script from `walked` outward. */
+static uint32_t first_host_of_script(const struct task *task, uint32_t walked)
+{
+	vec_each (frame, &task->report.frames)
+		if (frame->scripted && frame->walked >= walked)
+			return frame->walked;
+	return UINT32_MAX;
+}
+
 size_t machinery_caller(const struct task *task, size_t index)
 {
+	uint32_t host = index < task->native.count ? first_host_of_script(task, task->native.at[index].walked) : 0;
+
 	for (size_t i = index; i < task->native.count; i++) {
 		const struct report_frame *frame = &task->native.at[i];
-		if (frame->site->roles & ROLE_SYSTEM || (frame->after_gap && i > index))
+		/* Whoever started an interpreter did not make the calls of its script. */
+		if (frame->site->roles & ROLE_SYSTEM || (frame->after_gap && i > index) || frame->walked >= host)
 			break;
 		if (!(frame->site->roles & ROLE_LIBRARY))
 			return i;

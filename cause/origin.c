@@ -1,26 +1,32 @@
 #include "cause/origin.h"
 
-static bool is_programs_own(const struct report_site *site)
+static bool is_programs_own(const struct report_frame *frame)
 {
-	unsigned roles = site->roles & ROLE_IF_STATIC ? site->roles & ~(unsigned)ROLES_OF_MACHINERY : site->roles;
+	unsigned roles = frame->site->roles;
 
-	return !(roles & (ROLES_OF_MACHINERY | ROLE_SYSTEM | ROLE_LIBRARY));
+	if (roles & ROLE_IF_STATIC)
+		roles &= ~(unsigned)ROLES_OF_MACHINERY;
+	return !frame->trampoline && !(roles & (ROLES_OF_MACHINERY | ROLE_SYSTEM | ROLE_LIBRARY));
 }
 
-const struct report_site *origin_from(const struct task *task, const struct report_frame *first)
+const struct report_site *origin_from(const struct task *task, const struct report_frame *fault,
+				      const struct report_frame *blamed)
 {
 	const struct report_site *native = NULL;
 	bool reached = false;
 
 	vec_each (frame, &task->report.frames) {
-		if (frame->walked < first->walked)
+		if (frame->walked < fault->walked)
 			continue;
-		if (frame->after_gap && frame->walked > first->walked)
+		if (frame->after_gap && frame->walked > blamed->walked)
 			break;
-		reached |= frame->site == first->site || frame->walked > first->walked;
-		if (frame->scripted && is_programs_own(frame->site))
+		reached |= frame->walked > blamed->walked ||
+			   (frame->walked == blamed->walked && frame->site == blamed->site);
+		if (!is_programs_own(frame))
+			continue;
+		if (frame->scripted)
 			return frame->site;
-		if (reached && !native && !frame->trampoline && is_programs_own(frame->site))
+		if (reached && !native)
 			native = frame->site;
 	}
 	return native && (native->function || native->file) ? native : NULL;
