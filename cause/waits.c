@@ -6,14 +6,13 @@ struct waiter {
 	const struct waiter *root; /* where the search began that came by here first */
 };
 
-static struct wait wait_of(const struct inquiry *inquiry, const struct task *task)
+static void ask_runtimes(const struct inquiry *inquiry, struct task *task)
 {
 	runtimes_each (instance, inquiry->runtimes, waits_for) {
 		struct wait wait = {0};
 		if (instance->runtime->waits_for(instance->self, task, &wait))
-			return wait;
+			task->report.waits_for = arena_copy(inquiry->arena, &wait, sizeof wait);
 	}
-	return (struct wait){0};
 }
 
 static int compare_tids(const void *left, const void *right)
@@ -27,7 +26,7 @@ static void add_cycle(struct inquiry *inquiry, const struct map *by_tid, struct 
 
 	for (struct waiter *waiter = first; !waiter->task->deadlocked;
 	     waiter = map_get(by_tid, (uint32_t)waiter->owner)) {
-		waiter->task->deadlocked = true;
+		waiter->task->deadlocked = waiter->task->report.waits_for->deadlocked = true;
 		vec_push(inquiry->arena, &deadlock.tids, waiter->task->report.tid);
 	}
 	vec_sort(&deadlock.tids, compare_tids);
@@ -40,9 +39,10 @@ void waits_find(struct inquiry *inquiry)
 	struct map by_tid = {0};
 
 	vec_each (task, inquiry->tasks) {
-		int32_t owner = wait_of(inquiry, task).owner;
-		if (owner)
-			vec_push(inquiry->arena, &waiters, (struct waiter){.task = task, .owner = owner});
+		ask_runtimes(inquiry, task);
+		const struct wait *wait = task->report.waits_for;
+		if (wait && wait->owner && !wait->timed)
+			vec_push(inquiry->arena, &waiters, (struct waiter){.task = task, .owner = wait->owner});
 	}
 	vec_each (waiter, &waiters)
 		map_put(inquiry->arena, &by_tid, (uint32_t)waiter->task->report.tid, waiter);

@@ -4,6 +4,7 @@
 
 #include "base/vec.h"
 #include "base/writer.h"
+#include "report/wait.h"
 
 /* A number that may be unknown. */
 struct report_number {
@@ -107,6 +108,8 @@ struct report_thread {
 	size_t skipped; /* the index of the first frame */
 	struct report_frames frames;
 	VEC(struct report_register) registers;
+	const struct report_syscall *syscall; /* that it stands in */
+	struct wait *waits_for;
 
 	/* Threads with the same stack form a list, whose first member stands for all in text. */
 	struct report_thread *next_alike;
@@ -153,6 +156,7 @@ struct report {
 	struct report_crash crash;
 	VEC(struct report_thread) threads; /* the crashed one first */
 	VEC(struct report_deadlock) deadlocks;
+	const struct report_heap *heap;            /* see report/heap.h; NULL unless asked for */
 	VEC(const struct report_module *) modules; /* empty unless asked for */
 	VEC(const char *) warnings;
 	uint32_t site_count;

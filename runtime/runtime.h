@@ -8,6 +8,8 @@
 #include "runtime/finding.h"
 #include "symbolize/place.h"
 
+struct report_heap;
+
 struct runtime_options {
 	const char *perf_map;        /* the file that the user named, or NULL */
 	const char *perf_map_folder; /* where perf-PID.map may be, up to the last slash; or NULL */
@@ -55,11 +57,6 @@ struct frame_sink {
 	bool wants_args, wants_locals;
 };
 
-/* What a thread is blocked on. */
-struct wait {
-	int32_t owner; /* the thread that holds it, or 0 */
-};
-
 struct runtime {
 	const char *name;
 
@@ -88,7 +85,14 @@ struct runtime {
 
 	/* For each thread, once all are named. It may also give task->report a name. */
 	void (*add_frames)(void *self, struct task *task, struct frame_sink *out);
+	/* Fills in the zeroed `wait` (see report/wait.h) if the thread is blocked. An answer replaces that of the
+	 * runtimes before it in the table, such as the C library, which is in task->report.waits_for, beside
+	 * task->report.syscall. A wait that has an owner and is not `timed` can close a deadlock, so it must be proven.
+	 * A lock without a name gets that of the symbol at its address. */
 	bool (*waits_for)(void *self, const struct task *task, struct wait *wait);
+
+	/* For --heap: counts the blocks, or returns false if the process does not allocate through this runtime. */
+	bool (*count_heap)(void *self, const struct tasks *tasks, struct report_heap *heap);
 
 	/* Proposes causes. `out` holds those of the rules in cause/, and of the runtimes before it in the table. */
 	void (*explain)(void *self, const struct incident *incident, struct findings *out);

@@ -1,4 +1,5 @@
 #include "report/format/format.h"
+#include "report/format/json_waits.h"
 #include "report/format/json_writer.h"
 
 enum {
@@ -169,6 +170,8 @@ static void write_thread(struct json *json, const struct report_thread *thread, 
 	json_bool(json, "crashed", thread->crashed);
 	json_bool(json, "complete", thread->complete);
 	json_string(json, "end", thread->end);
+	json_syscall(json, thread->syscall);
+	json_waits_for(json, thread->waits_for);
 	if (thread->skipped)
 		json_number(json, "skipped", report_known(thread->skipped));
 	if (thread->registers.count) {

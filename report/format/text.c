@@ -29,14 +29,7 @@ static void write_cause(const struct text *text)
 			writer_printf(out, "  (%s)", report->crash.access);
 		writer_char(out, '\n');
 	}
-	vec_each (deadlock, &report->deadlocks) {
-		text_styled(text, TEXT_RED, "Deadlock:");
-		writer_text(out, deadlock->tids.count > 1 ? " threads" : " thread");
-		vec_each (tid, &deadlock->tids)
-			writer_printf(out, "%s %" PRId32, tid == deadlock->tids.at ? "" : ",", *tid);
-		writer_text(out, deadlock->tids.count > 1 ? " wait for each other's mutexes\n"
-							  : " waits for a mutex that it holds\n");
-	}
+	text_deadlocks(text);
 }
 
 static void write_source(const struct text *text, const struct report_source *source)

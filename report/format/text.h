@@ -35,5 +35,14 @@ static inline void text_styled(const struct text *text, const char *style, const
 	text_style(text, "");
 }
 
+/* What follows "waits": "for the mutex queue_lock, held by 4244 (in read, from slow_holder)". It is not escaped. */
+const char *text_wait_phrase(struct arena *arena, const struct wait *wait, int32_t waiter);
+
+/* The lines below the heading of a thread, or of the group that it stands for. */
+void text_waits(const struct text *text, const struct report_thread *thread);
+
+/* Each deadlock, with the wait of each of its threads. */
+void text_deadlocks(const struct text *text);
+
 /* Writes every thread with its stack. */
 void text_threads(const struct text *text);

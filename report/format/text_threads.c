@@ -264,6 +264,7 @@ void text_threads(const struct text *text)
 		if (thread->follows_alike)
 			continue;
 		write_title(text, thread);
+		text_waits(text, thread);
 		if (thread->skipped)
 			write_remark(text, TEXT_DIM, arena_printf(text->arena, "... %zu skipped", thread->skipped));
 		write_frames(text, thread, sites);

@@ -108,6 +108,7 @@ static int32_t blocker_of(struct process *process, const struct task *task)
 
 bool glibc_waits_for(void *process, const struct task *task, struct wait *wait)
 {
+	wait->kind = "mutex";
 	wait->owner = blocker_of(process, task);
 	return wait->owner;
 }

@@ -228,7 +228,7 @@ assert_summary() {
 		assert_field '.deadlocks[].tids | join(" ")' "$(logged ring)"
 	done
 	run -0 corewalk core
-	assert_line "Deadlock: threads $(logged ring | sed 's/ /, /g') wait for each other's mutexes"
+	assert_line "Deadlock: threads $(logged ring | sed 's/ /, /g') wait for each other"
 }
 
 @test "the signature is the CRC-64 that the manual defines" {
