@@ -4,6 +4,8 @@
 enum {
 	LIMIT_SEGMENTS = 4 << 20,
 	LIMIT_THREADS = 1 << 20,
+	LIMIT_TASKS = 1 << 24,
+	LIMIT_TASK_FRAMES = 1 << 27, /* of all tasks together; LIMIT_FRAMES holds for their distinct stacks */
 	LIMIT_MODULES = 1 << 16,
 	LIMIT_FRAMES = 1 << 24,        /* of all threads together */
 	LIMIT_SCAN_WORK = 4 << 20,     /* words, steps and instructions that all stack scans may look at */

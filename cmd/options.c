@@ -18,6 +18,7 @@ enum {
 	KEY_NO_CACHE,
 	KEY_SKIP,
 	KEY_NO_FOLD,
+	KEY_NO_TASKS,
 	KEY_NAMES_ONLY,
 	KEY_UNWIND,
 	KEY_ARGS,
@@ -50,6 +51,7 @@ static const struct argp_option table[] = {
 	{"max-frames", 'n', "N", 0, "At most N frames for each thread; 0 is no limit", 0},
 	{"skip", KEY_SKIP, "N", 0, "Leave out each thread's first N frames", 0},
 	{"no-fold", KEY_NO_FOLD, NULL, 0, "Print every round of a cycle and every thread of a group", 0},
+	{"no-tasks", KEY_NO_TASKS, NULL, 0, "Threads only: no goroutines, asyncio tasks or virtual threads", 0},
 	{"names-only", KEY_NAMES_ONLY, NULL, 0, "Symbol tables alone: no files, lines or inlined frames", 0},
 	{"unwind", KEY_UNWIND, "METHOD,...", 0, "Use only these methods; corewalk(1) lists them", 0},
 
@@ -261,6 +263,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case KEY_SKIP:
 		build->skip = parse_count(state, "--skip", argument);
+		return 0;
+	case KEY_NO_TASKS:
+		build->no_tasks = true;
 		return 0;
 	case KEY_NO_FOLD:
 		build->fold = false;

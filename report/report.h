@@ -133,7 +133,8 @@ struct report_crash {
 	const char *original_signal;
 	const char *instruction, *access;
 	const char *signature;
-	unsigned signature_version;
+	const char *fingerprint;
+	unsigned signature_version, fingerprint_version;
 	const struct report_frame *blamed; /* a copy, which no cut or fold moves */
 	const struct report_site *origin;  /* the first line to open in an editor */
 	const struct report_source *source;
@@ -155,6 +156,7 @@ struct report {
 	} process;
 	struct report_crash crash;
 	VEC(struct report_thread) threads; /* the crashed one first */
+	const struct report_tasks *tasks;  /* see report/tasks.h; NULL with --no-tasks */
 	VEC(struct report_deadlock) deadlocks;
 	const struct report_heap *heap;            /* see report/heap.h; NULL unless asked for */
 	VEC(const struct report_module *) modules; /* empty unless asked for */

@@ -57,6 +57,8 @@ struct frame_sink {
 	bool wants_args, wants_locals;
 };
 
+struct task_sink;
+
 struct runtime {
 	const char *name;
 
@@ -93,6 +95,9 @@ struct runtime {
 
 	/* For --heap: counts the blocks, or returns false if the process does not allocate through this runtime. */
 	bool (*count_heap)(void *self, const struct tasks *tasks, struct report_heap *heap);
+
+	/* Lists goroutines, coroutines and the like, after add_frames(): see runtime/task_sink.h. */
+	void (*tasks)(void *self, const struct tasks *threads, struct task_sink *out);
 
 	/* Proposes causes. `out` holds those of the rules in cause/, and of the runtimes before it in the table. */
 	void (*explain)(void *self, const struct incident *incident, struct findings *out);

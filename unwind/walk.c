@@ -17,6 +17,7 @@ struct walk {
 	struct cursor *cursor, *spare; /* they change places at each step */
 	const char *gap;               /* why frames may be missing, where they first may */
 	bool damaged;                  /* tables led astray */
+	bool lean;                     /* no frame keeps its registers */
 	void *stepper_state;
 	unsigned steps_without_memory;
 	size_t landmark; /* Brent's method: a frame that comes again if the walk goes in a circle */
@@ -70,7 +71,7 @@ static inline __attribute__((always_inline)) struct frame frame_at_cursor(const 
 		frame.bsp = registers->value[walker->arch->stepper->bsp];
 	bool wanted = registers->interrupted || walker->options.keep_registers ||
 		      (cursor->recipe && cursor->recipe->tables.needs_registers);
-	if (!walk->stack.frames.count || (wanted && may_keep_registers(walker))) {
+	if (!walk->lean && (!walk->stack.frames.count || (wanted && may_keep_registers(walker)))) {
 		frame.state = arena_new(walker->process->arena, struct frame_state);
 		frame.state->registers = *registers;
 		for (size_t i = 0; i < COUNT_OF(cursor->doubtful.bits); i++)
@@ -204,4 +205,24 @@ struct stack walk_thread(struct walker *walker, const struct thread *thread)
 	stack = walk_from(walker, thread, &registers, &damaged);
 	walker->wary = false;
 	return stack;
+}
+
+void walk_task(struct walker *walker, const struct registers *registers, struct stack *stack)
+{
+	struct cursor cursors[2];
+	struct walk walk = {walker, {.frames = stack->frames}, &cursors[0], &cursors[1], .lean = true};
+	size_t frames_before = walker->frame_count;
+
+	walk.stack.frames.count = 0;
+	if (!walker->arch || walker->arch->stepper) {
+		walk.stack.end = "tasks cannot be walked on this architecture";
+	} else {
+		cursors[0].registers = cursors[1].registers = *registers;
+		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
+		vec_push(walker->process->arena, &walk.stack.frames, frame_at_cursor(&walk));
+	}
+	while (!walk.stack.end)
+		extend(&walk);
+	walker->frame_count = frames_before;
+	*stack = walk.stack;
 }

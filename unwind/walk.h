@@ -14,3 +14,7 @@ struct code *walker_code(const struct walker *walker);
 struct runtimes *walker_runtimes(const struct walker *walker);
 
 struct stack walk_thread(struct walker *walker, const struct thread *thread);
+
+/* Walks one of a runtime's many stacks into *stack, whose room it reuses. No frame keeps its registers, and none counts
+ * towards the threads' limit. */
+void walk_task(struct walker *walker, const struct registers *registers, struct stack *stack);

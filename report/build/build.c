@@ -7,6 +7,7 @@
 #include "report/build/script_frames.h"
 #include "report/build/sites.h"
 #include "report/build/source.h"
+#include "report/build/tasks.h"
 #include "report/build/variables.h"
 #include "unwind/tail_calls.h"
 
@@ -130,7 +131,7 @@ struct report *build_report(struct process *process, const struct build_options 
 	if (!options->symbolize.names_only && methods_have(walk.methods, METHOD_TAIL_CALL))
 		vec_each (task, &builder.tasks)
 			tail_calls_insert(builder.tail_calls, &task->stack);
-	struct sites *sites = sites_build(&builder);
+	struct sites *sites = sites_build(&builder, &builder.tasks);
 	vec_each (task, &builder.tasks)
 		frames_build(&builder, sites, task);
 	if (!options->symbolize.names_only)
@@ -138,6 +139,8 @@ struct report *build_report(struct process *process, const struct build_options 
 	find_cause(&builder);
 	if (options->source)
 		source_add(&builder);
+	if (!options->no_tasks && !options->symbolize.names_only && !options->tids.count && !options->crashed_thread)
+		tasks_add(&builder);
 
 	vec_each (task, &builder.tasks)
 		if (task->wanted)

@@ -12,7 +12,7 @@ struct build_options {
 	VEC(int32_t) tids; /* with `crashed_thread`, the threads to report; if neither is given, all */
 	bool crashed_thread;
 	size_t skip, max_frames; /* max_frames is 0 for no limit */
-	bool fold;
+	bool fold, no_tasks;
 
 	bool args, locals, registers, source, modules;
 };

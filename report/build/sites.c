@@ -61,13 +61,13 @@ static void name_places(struct builder *builder, struct place *places, size_t co
 	}
 }
 
-struct sites *sites_build(struct builder *builder)
+struct sites *sites_build(struct builder *builder, const struct tasks *tasks)
 {
 	struct sites *sites = arena_new(builder->arena, struct sites);
 	VEC(struct place) places = {0};
 
 	/* Until the places are named, the maps only tell which frames there are. */
-	vec_each (task, &builder->tasks) {
+	vec_each (task, tasks) {
 		vec_each (frame, &task->stack.frames) {
 			if (map_get(&sites->by_pc[frame->exact_pc], frame->pc))
 				continue;

@@ -1,6 +1,7 @@
+#include "report/format/json.h"
+
 #include "report/format/format.h"
 #include "report/format/json_waits.h"
-#include "report/format/json_writer.h"
 
 enum {
 	SCHEMA_VERSION = 1
@@ -77,6 +78,8 @@ static void write_crash(struct json *json, const struct report_crash *crash)
 	json_string(json, "access", crash->access);
 	json_string(json, "signature", crash->signature);
 	json_number(json, "signature_version", report_known(crash->signature_version));
+	json_string(json, "fingerprint", crash->fingerprint);
+	json_number(json, "fingerprint_version", report_known(crash->fingerprint_version));
 	write_origin(json, crash->origin);
 	if (crash->source)
 		write_source(json, crash->source);
@@ -112,15 +115,6 @@ static void write_extra(struct json *json, const struct report_extra *extra)
 		write_variables(json, "locals", &extra->locals);
 }
 
-/* The text of each site's members, by its ID. Thousands of frames can stand at one site. */
-struct kept_sites {
-	struct arena *arena;
-	struct kept_site {
-		const char *method;
-		struct writer_piece members;
-	} * at;
-};
-
 static void write_site(struct json *json, const struct report_frame *frame, const struct kept_sites *sites)
 {
 	const struct report_site *site = frame->site;
@@ -149,7 +143,7 @@ static void write_frame(struct json *json, const struct report_frame *frame, siz
 {
 	json_open(json, NULL, '{');
 	json_number(json, "index", report_known(index));
-	json_address(json, "pc", report_known(frame->site->pc));
+	json_address(json, "pc", (struct report_number){frame->site->pc || !frame->scripted, frame->site->pc});
 	json_address(json, "sp", unless_zero(frame->sp));
 	write_site(json, frame, sites);
 	if (frame->after_gap)
@@ -159,10 +153,18 @@ static void write_frame(struct json *json, const struct report_frame *frame, siz
 	json_close(json, '}');
 }
 
+void json_frames(struct json *json, const struct report_thread *stack, const struct kept_sites *sites)
+{
+	struct report_counter counter = {.next = stack->skipped};
+
+	json_open(json, "frames", '[');
+	vec_each (frame, &stack->frames)
+		write_frame(json, frame, report_count(&counter, frame), sites);
+	json_close(json, ']');
+}
+
 static void write_thread(struct json *json, const struct report_thread *thread, const struct kept_sites *sites)
 {
-	struct report_counter counter = {.next = thread->skipped};
-
 	json_open(json, NULL, '{');
 	json_number(json, "tid", report_known((uint32_t)thread->tid));
 	if (thread->name)
@@ -180,10 +182,7 @@ static void write_thread(struct json *json, const struct report_thread *thread, 
 			json_address(json, entry->name, report_known(entry->value));
 		json_close(json, '}');
 	}
-	json_open(json, "frames", '[');
-	vec_each (frame, &thread->frames)
-		write_frame(json, frame, report_count(&counter, frame), sites);
-	json_close(json, ']');
+	json_frames(json, thread, sites);
 	json_close(json, '}');
 }
 
@@ -227,6 +226,7 @@ static void write_json(struct arena *arena, const struct report *report, const s
 	vec_each (thread, &report->threads)
 		write_thread(&json, thread, &sites);
 	json_close(&json, ']');
+	json_tasks(&json, arena, report->tasks, &sites);
 	json_open(&json, "deadlocks", '[');
 	vec_each (deadlock, &report->deadlocks)
 		write_deadlock(&json, deadlock);

@@ -44,5 +44,14 @@ void text_waits(const struct text *text, const struct report_thread *thread);
 /* Each deadlock, with the wait of each of its threads. */
 void text_deadlocks(const struct text *text);
 
-/* Writes every thread with its stack. */
+/* What has been worked out for each site, by its ID. */
+struct site_text;
+
+/* Writes the frames of a thread or a task, and why they end if that is too early. */
+void text_stack(const struct text *text, const struct report_thread *thread, struct site_text *sites);
+
+/* Writes every group of tasks. */
+void text_tasks(const struct text *text, struct site_text *sites);
+
+/* Writes every thread with its stack, and then the tasks. */
 void text_threads(const struct text *text);

@@ -75,7 +75,8 @@ static bool shows_module(const struct report *report, const struct report_site *
 static void write_head(const struct text *text, const struct report_site *site)
 {
 	text_style(text, TEXT_DIM);
-	writer_hex(text->out, site->pc, 2 * text->report->core.word_size);
+	if (site->pc || !site->language)
+		writer_hex(text->out, site->pc, 2 * text->report->core.word_size);
 	text_style(text, "");
 	writer_spaces(text->out, 2);
 	write_name(text, site);
@@ -256,6 +257,15 @@ static void write_registers(const struct text *text, const struct report_thread 
 	}
 }
 
+void text_stack(const struct text *text, const struct report_thread *thread, struct site_text *sites)
+{
+	if (thread->skipped)
+		write_remark(text, TEXT_DIM, arena_printf(text->arena, "... %zu skipped", thread->skipped));
+	write_frames(text, thread, sites);
+	if (!thread->complete)
+		write_remark(text, TEXT_RED, arena_printf(text->arena, "stopped: %s", thread->end));
+}
+
 void text_threads(const struct text *text)
 {
 	struct site_text *sites = arena_array(text->arena, text->report->site_count, struct site_text);
@@ -265,11 +275,8 @@ void text_threads(const struct text *text)
 			continue;
 		write_title(text, thread);
 		text_waits(text, thread);
-		if (thread->skipped)
-			write_remark(text, TEXT_DIM, arena_printf(text->arena, "... %zu skipped", thread->skipped));
-		write_frames(text, thread, sites);
-		if (!thread->complete)
-			write_remark(text, TEXT_RED, arena_printf(text->arena, "stopped: %s", thread->end));
+		text_stack(text, thread, sites);
 		write_registers(text, thread);
 	}
+	text_tasks(text, sites);
 }

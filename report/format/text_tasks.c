@@ -1,0 +1,110 @@
+/* The tasks of the text format: each group once, and those in the program's own code first. */
+#include "report/format/text.h"
+#include "report/tasks.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+	MAX_LISTED = 6 /* names, or ranges of IDs, in a group's title */
+};
+
+/* "Goroutine", "Virtual threads", "Asyncio tasks". */
+static void write_kind(const struct text *text, const char *kind, bool several)
+{
+	size_t length = strlen(kind);
+
+	for (size_t i = 0; i < length; i++)
+		writer_char(text->out, (char)(kind[i] == '-' ? ' ' : i ? kind[i] : toupper(kind[i])));
+	/* A library's name, not a noun. */
+	if (length > 2 && strcmp(kind + length - 2, "io") == 0)
+		writer_text(text->out, " task");
+	writer_text(text->out, several ? "s " : " ");
+}
+
+static void write_id(const struct text *text, const struct report_task *task)
+{
+	if (!task->id_is_address)
+		writer_decimal(text->out, task->id);
+	else if (!task->name)
+		writer_hex(text->out, task->id, 1);
+	if (task->name && *task->name) {
+		writer_text(text->out, task->id_is_address ? "" : " ");
+		escape_text(text->out, task->name);
+	}
+}
+
+/* Lists `count` members from `task` on, with consecutive IDs as ranges. */
+static void write_members(const struct text *text, const struct report_task *task, size_t count)
+{
+	const struct report_task *all = text->report->tasks->all.at;
+
+	for (size_t listed = 0; count && listed < MAX_LISTED; listed++, count--, task = &all[task->next]) {
+		const struct report_task *first = task;
+		for (; count > 1 && !task->name && !all[task->next].name && all[task->next].id == task->id + 1; count--)
+			task = &all[task->next];
+		writer_text(text->out, listed ? ", " : "");
+		write_id(text, first);
+		if (task != first)
+			writer_printf(text->out, "-%" PRIu64, task->id);
+	}
+	writer_text(text->out, count ? ", ..." : "");
+}
+
+static void write_creator(const struct text *text, const struct report_site *site)
+{
+	writer_text(text->out, "  created by ");
+	text_styled(text, TEXT_BOLD, site->function ?: "??");
+	if (site->file) {
+		const char *slash = strrchr(site->file, '/');
+		writer_text(text->out, " at ");
+		text_styled(text, TEXT_GREEN, slash ? slash + 1 : site->file);
+		if (site->line)
+			writer_printf(text->out, ":%" PRIu32, site->line);
+	}
+	writer_char(text->out, '\n');
+}
+
+static void write_tasks(const struct text *text, const struct report_task *first, size_t count, struct site_text *sites)
+{
+	const struct report_task_group *group = first->group;
+
+	writer_char(text->out, '\n');
+	text_style(text, TEXT_BOLD);
+	write_kind(text, group->kind, count > 1);
+	write_members(text, first, count);
+	if (count > 1)
+		writer_printf(text->out, " (%zu with the same stack)", count);
+	text_style(text, "");
+	if (group->state) {
+		writer_text(text->out, ": ");
+		escape_text(text->out, group->state);
+	}
+	if (first->tid && count == 1)
+		writer_printf(text->out, ", on thread %" PRId32 "%s", first->tid, group->on_thread ? " above" : "");
+	writer_char(text->out, '\n');
+	if (!group->on_thread || !first->tid || count > 1)
+		text_stack(text, group->stack, sites);
+	if (group->created_by)
+		write_creator(text, group->created_by);
+}
+
+static void write_group(const struct text *text, const struct report_task_group *group, struct site_text *sites)
+{
+	const struct report_tasks *tasks = text->report->tasks;
+	const struct report_task *task = &tasks->all.at[group->first];
+	size_t together = tasks->folded ? group->count : 1;
+
+	for (size_t done = 0; done < group->count; done += together, task = &tasks->all.at[task->next])
+		write_tasks(text, task, together, sites);
+}
+
+void text_tasks(const struct text *text, struct site_text *sites)
+{
+	const struct report_tasks *tasks = text->report->tasks;
+
+	for (int own = 1; tasks && own >= 0; own--)
+		vec_each (group, &tasks->groups)
+			if ((*group)->programs_own == own)
+				write_group(text, *group, sites);
+}
