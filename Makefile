@@ -9,7 +9,7 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 ALL_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 
-LAYERS = base elf process locate core cfi arch symbolize value runtime unwind cause report group hook cmd
+LAYERS = base elf process locate core cfi arch symbolize value runtime unwind cause report group hook journal cmd
 SOURCES := $(sort $(wildcard $(LAYERS:%=%/*.c) $(LAYERS:%=%/*/*.c) $(LAYERS:%=%/*/*/*.c)))
 MAINS := $(wildcard cmd/corewalk*.c)
 PROGRAMS = $(MAINS:cmd/%.c=$(BUILD)/%)

@@ -1,6 +1,8 @@
+#include "cmd/batch.h"
 #include "cmd/options.h"
 #include "cmd/program.h"
 #include "cmd/slim_file.h"
+#include "cmd/timeout.h"
 #include "core/sources.h"
 #include "report/build/rounds.h"
 
@@ -27,6 +29,9 @@ static struct process_source *open_source(struct run *run, struct error *error)
 
 	if (!options->pid)
 		request.bytes = input_open(&run->arena, options->core, &options->input, &run->warnings, error);
+	/* A stream that was cut says so in one of these. */
+	if (request.bytes && (request.bytes->fault || run->warnings.lines.count))
+		timeout_after_input();
 	return request.pid || request.bytes ? sources_open(&run->arena, &request) : NULL;
 }
 
@@ -49,19 +54,14 @@ static const struct report *make_report(struct run *run)
 	return NULL;
 }
 
-static void work(void *data)
+static void report_one(void *data)
 {
 	struct run *run = data;
-	struct error error;
 	int status = EXIT_SUCCESS;
 
-	options_parse(&run->arena, run->argc, run->argv, &run->options);
-	const char *bad_folder = files_bad_folder(&run->options.files, &error);
-	if (bad_folder) {
-		program_complain(bad_folder, error.text);
-		return;
-	}
+	timeout_start(run->options.timeout, run->options.core);
 	const struct report *report = make_report(run);
+	timeout_end();
 	if (!report)
 		return;
 	vec_each (thread, &report->threads)
@@ -70,6 +70,39 @@ static void work(void *data)
 	writer_start(&run->out, STDOUT_FILENO);
 	run->options.format->write(&run->arena, report, &run->options.output, &run->out);
 	run->status = program_finish(&run->out, status);
+}
+
+static void run_to_end(struct run *run, void (*work)(void *))
+{
+	if (!arena_run(&run->arena, work, run))
+		program_complain(run->options.core ? run->options.core : "the command line", "out of memory");
+	arena_abandon(&run->arena);
+}
+
+static int report_in_child(void *context, const char *core)
+{
+	struct run *run = context;
+
+	options_set_core(&run->arena, &run->options, core);
+	run_to_end(run, report_one);
+	return run->status;
+}
+
+static void work(void *data)
+{
+	struct run *run = data;
+	const struct options *options = &run->options;
+	struct error error;
+
+	options_parse(&run->arena, run->argc, run->argv, &run->options);
+	const char *bad_folder = files_bad_folder(&options->files, &error);
+	if (bad_folder)
+		program_complain(bad_folder, error.text);
+	else if (options->cores.count)
+		run->status = batch_run(
+			&(struct batch){&options->cores, options->format == &format_text, report_in_child, run});
+	else
+		report_one(run);
 }
 
 int main(int argc, char **argv)
@@ -85,8 +118,6 @@ int main(int argc, char **argv)
 		return run.status;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	if (!arena_run(&run.arena, work, &run))
-		program_complain(run.options.core ? run.options.core : "the command line", "out of memory");
-	arena_abandon(&run.arena);
+	run_to_end(&run, work);
 	return run.status;
 }

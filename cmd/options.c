@@ -30,6 +30,7 @@ enum {
 	KEY_FORMAT,
 	KEY_COLOR,
 	KEY_SLIM,
+	KEY_TIMEOUT,
 };
 
 static const struct argp_option table[] = {
@@ -44,6 +45,7 @@ static const struct argp_option table[] = {
 	{"debuginfod", KEY_DEBUGINFOD, NULL, 0, "Ask the servers in DEBUGINFOD_URLS for missing files", 0},
 	{"perf-map", KEY_PERF_MAP, "FILE", 0, "Names for generated code", 0},
 	{"spool", KEY_SPOOL, NULL, 0, "Keep all of a piped or compressed core in a temporary file", 0},
+	{"timeout", KEY_TIMEOUT, "SECONDS", 0, "Report what there is by then", 0},
 	{"no-cache", KEY_NO_CACHE, NULL, 0, "Neither read nor write the cache", 0},
 
 	{NULL, 0, NULL, 0, "Stacks:", 2},
@@ -67,13 +69,14 @@ static const struct argp_option table[] = {
 	{"json", KEY_JSON, NULL, 0, "The same as --format=json", 0},
 	{"color", KEY_COLOR, "WHEN", 0, "auto (the default), always or never", 0},
 	{"slim", KEY_SLIM, "OUT", 0, "Also write a small copy of the core that gives the same report", 0},
+	{NULL, 'h', NULL, 0, "The same as --help", -1},
 	{0},
 };
 
 struct parser {
 	struct arena *arena;
 	struct options *options;
-	const char *operands[2];
+	struct paths operands;
 	bool no_cache;
 };
 
@@ -86,6 +89,16 @@ static size_t parse_count(struct argp_state *state, const char *option, const ch
 	if (!isdigit((unsigned char)*text) || *end || errno || value > INT32_MAX)
 		argp_error(state, "%s needs a number, not '%s'", option, text);
 	return value;
+}
+
+static double parse_seconds(struct argp_state *state, const char *text)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (end == text || *end || !(seconds >= 0 && seconds <= INT32_MAX))
+		argp_error(state, "--timeout needs a number of seconds, not '%s'", text);
+	return seconds;
 }
 
 static unsigned parse_methods(struct argp_state *state, const char *text)
@@ -114,38 +127,38 @@ static bool parse_color(struct argp_state *state, const char *when)
 	return *when == 'a';
 }
 
-/* Above 0 if a file's first bytes show a core, below 0 if a program. A pipe is not looked into. */
-static int likeness_to_core(const char *path)
+static const char *perf_map_folder(struct arena *arena, const struct options *options)
 {
-	uint8_t start[ELF_HEADER_MAX_SIZE];
-	struct elf_header header;
+	if (options->pid)
+		return arena_printf(arena, "%s/root/tmp/", options->core);
+	return strcmp(options->core, "-") == 0
+		       ? NULL
+		       : arena_string(arena, options->core, (size_t)(text_base_name(options->core) - options->core));
+}
 
-	if (strcmp(path, "-") == 0)
-		return 1;
-	int fd = files_open_regular(NULL, path);
-	if (fd < 0)
-		return 0;
-	ssize_t size = pread(fd, start, sizeof start, 0);
-	close(fd);
-	if (size > 0 && elf_parse_header((struct bytes){start, (size_t)size}, &header))
-		return header.type == ET_CORE ? 1 : -1;
-	return size >= 2 && memcmp(start, "#!", 2) == 0 ? -1 : 0;
+void options_set_core(struct arena *arena, struct options *options, const char *core)
+{
+	options->core = options->build.core_path = core;
+	options->build.walk.runtimes.perf_map_folder = perf_map_folder(arena, options);
 }
 
 static void assign_operands(struct argp_state *state, struct parser *parser)
 {
 	struct options *options = parser->options;
-	const char **operands = parser->operands;
-	bool swapped = operands[1] && likeness_to_core(operands[0]) < likeness_to_core(operands[1]);
+	struct operands operands = {.core = options->core, .executable = options->files.executable};
+	const char *fault = operands_assign(parser->arena, &parser->operands, &operands);
 
-	for (unsigned i = 0; i < 2 && operands[i]; i++) {
-		const char **slot = options->core ? &options->files.executable : &options->core;
-		if (*slot)
-			argp_error(state, "too many operands");
-		*slot = operands[i ^ swapped];
-	}
-	if (!options->core)
-		argp_error(state, "no core is named");
+	if (fault)
+		argp_error(state, "%s", fault);
+	if (operands.cores.count && options->slim)
+		argp_error(state, "--slim takes one core");
+	if (operands.cores.count && options->format->is_one_page)
+		argp_error(state, "--format=%s takes one core; corewalk-group --html makes a page of many",
+			   options->format->name);
+	options->cores = operands.cores;
+	options->files.executable = operands.executable;
+	if (operands.core)
+		options_set_core(parser->arena, options, operands.core);
 }
 
 static const char *cache_folder(struct arena *arena)
@@ -157,15 +170,6 @@ static const char *cache_folder(struct arena *arena)
 	return home && *home == '/' ? arena_printf(arena, "%s/.cache/corewalk", home) : NULL;
 }
 
-static const char *perf_map_folder(struct arena *arena, const struct options *options)
-{
-	if (options->pid)
-		return arena_printf(arena, "%s/root/tmp/", options->core);
-	return strcmp(options->core, "-") == 0
-		       ? NULL
-		       : arena_string(arena, options->core, (size_t)(text_base_name(options->core) - options->core));
-}
-
 static void finish(struct argp_state *state, struct parser *parser)
 {
 	struct options *options = parser->options;
@@ -175,10 +179,8 @@ static void finish(struct argp_state *state, struct parser *parser)
 	if (options->pid)
 		options->core = arena_printf(parser->arena, "/proc/%d", options->pid);
 	assign_operands(state, parser);
-	options->build.walk.runtimes.perf_map_folder = perf_map_folder(parser->arena, options);
-	options->input.progress = isatty(STDERR_FILENO);
+	options->input.progress = isatty(STDERR_FILENO) && !options->cores.count;
 	options->input.find_machine = arch_find_machine;
-	options->build.core_path = options->core;
 	options->build.modules = options->output.modules || options->format->needs_modules;
 	options->build.fold &= options->format->can_fold;
 	options->build.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
@@ -258,6 +260,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		if (!options->pid)
 			argp_error(state, "--pid needs a number above 0");
 		return 0;
+	case 'h':
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+		return 0;
+	case KEY_TIMEOUT:
+		options->timeout = parse_seconds(state, argument);
+		return 0;
 	case 'n':
 		build->max_frames = parse_count(state, "--max-frames", argument);
 		return 0;
@@ -284,10 +292,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->output.color = parse_color(state, argument ? argument : "auto");
 		return 0;
 	case ARGP_KEY_ARG:
-		if (state->arg_num >= COUNT_OF(parser->operands))
-			argp_error(state, "too many operands");
-		else
-			parser->operands[state->arg_num] = argument;
+		vec_push(parser->arena, &parser->operands, argument);
 		return 0;
 	case ARGP_KEY_END:
 		finish(state, parser);
@@ -306,7 +311,7 @@ void options_parse(struct arena *arena, int argc, char **argv, struct options *o
 	static const struct argp argp = {
 		.options = table,
 		.parser = parse_option,
-		.args_doc = "CORE [EXECUTABLE]\n-p PID",
+		.args_doc = "CORE [EXECUTABLE]\nCORE|FOLDER...\n-p PID",
 		.doc = "Print why a process died and every thread's stack, from its core dump.\v"
 		       "The exit status is 0 if every stack is complete, 1 if some stack is not, 2 if there is no "
 		       "report, "

@@ -1,5 +1,6 @@
 #include "unwind/walk.h"
 
+#include "base/deadline.h"
 #include "base/limits.h"
 #include "unwind/chain.h"
 #include "unwind/code.h"
@@ -8,6 +9,11 @@
 /* Only so many frames in a row can have their return addresses in registers. */
 enum {
 	MAX_STEPS_WITHOUT_MEMORY = 8
+};
+
+/* What each stack still gets past the deadline. */
+enum {
+	MAX_LATE_FRAMES = 64
 };
 
 /* A walk and what tells whether it gets anywhere. */
@@ -94,6 +100,8 @@ static const char *check_progress(struct walk *walk, const struct frame *frame, 
 	if (walk->steps_without_memory > MAX_STEPS_WITHOUT_MEMORY || is_same_frame(frame, vec_last(&stack->frames)) ||
 	    is_same_frame(frame, &stack->frames.at[walk->landmark]))
 		return "the walk goes in a circle";
+	if (deadline_passed && stack->frames.count >= MAX_LATE_FRAMES)
+		return "the time is up (--timeout)";
 	if (stack->frames.count > 2 * walk->landmark)
 		walk->landmark = stack->frames.count;
 	if (++walk->walker->frame_count >= LIMIT_FRAMES)

@@ -1,5 +1,7 @@
 #include "core/input/flow.h"
 
+#include "base/deadline.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -20,6 +22,10 @@ static size_t read_descriptor(struct flow *flow, uint8_t *buffer, size_t size)
 	const struct descriptor_flow *self = (struct descriptor_flow *)flow;
 
 	for (;;) {
+		if (deadline_passed) {
+			flow->fault = "the time is up (--timeout)";
+			return 0;
+		}
 		ssize_t got = read(self->fd, buffer, size);
 		if (got >= 0)
 			return (size_t)got;

@@ -73,7 +73,7 @@ static struct byte_source *open_abrt(struct arena *arena, const char *directory,
 			source->executable = abrt_executable(arena, directory);
 		return source;
 	}
-	error_set(error, "a directory, and not one of ABRT's with a file named coredump");
+	error_set(error, "a directory without cores, and not one of ABRT's with a file named coredump");
 	return NULL;
 }
 
@@ -88,7 +88,7 @@ struct byte_source *input_open(struct arena *arena, const char *path, const stru
 		return open_abrt(arena, path, options, warnings, error);
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	if (fd < 0) {
-		error_set(error, "%s", strerror(errno));
+		error_set(error, "%s", errno == EINTR ? "the time is up (--timeout)" : strerror(errno));
 		return NULL;
 	}
 	arena_defer_close(arena, fd);

@@ -1,5 +1,6 @@
 #include "report/build/build.h"
 
+#include "base/deadline.h"
 #include "cause/cause.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
@@ -35,6 +36,33 @@ static void describe_process(struct builder *builder)
 			     process->encoding.big_endian ? "big" : "little");
 }
 
+static const char *list_threads(const struct process *process)
+{
+	enum {
+		MAX_LISTED = 20
+	};
+	const char *text = "";
+
+	for (size_t i = 0; i < process->threads.count && i < MAX_LISTED; i++)
+		text = arena_printf(process->arena, "%s%s%" PRId32, text, i ? ", " : "", process->threads.at[i].tid);
+	if (process->threads.count > MAX_LISTED)
+		text = arena_printf(process->arena, "%s and %zu more", text, process->threads.count - MAX_LISTED);
+	return text;
+}
+
+/* Past the deadline, what is left to do is done by symbols alone. */
+static void watch_deadline(struct builder *builder)
+{
+	if (!deadline_passed || builder->options->symbolize.names_only)
+		return;
+	struct build_options *late = arena_copy(builder->arena, builder->options, sizeof *late);
+	late->symbolize.names_only = true;
+	late->args = late->locals = late->source = false;
+	builder->options = late;
+	warnings_add(builder->process->warnings,
+		     "the time is up (--timeout), so lines, variables and frames may be missing");
+}
+
 static bool check_selection(const struct process *process, const struct build_options *options, struct error *error)
 {
 	vec_each (tid, &options->tids) {
@@ -42,7 +70,8 @@ static bool check_selection(const struct process *process, const struct build_op
 		vec_each (thread, &process->threads)
 			exists |= thread->tid == *tid;
 		if (!exists)
-			return error_set(error, "the core has no thread %" PRId32, *tid);
+			return error_set(error, "the core has no thread %" PRId32 "; it has %s", *tid,
+					 list_threads(process));
 	}
 	if (options->crashed_thread && cause_is_snapshot(process))
 		return error_set(error, "no thread crashed: the core is a snapshot of a live process");
@@ -128,6 +157,8 @@ struct report *build_report(struct process *process, const struct build_options 
 	describe_process(&builder);
 
 	walk_threads(&builder);
+	watch_deadline(&builder);
+	options = builder.options;
 	if (!options->symbolize.names_only && methods_have(walk.methods, METHOD_TAIL_CALL))
 		vec_each (task, &builder.tasks)
 			tail_calls_insert(builder.tail_calls, &task->stack);
@@ -137,6 +168,8 @@ struct report *build_report(struct process *process, const struct build_options 
 	if (!options->symbolize.names_only)
 		script_frames_add(&builder);
 	find_cause(&builder);
+	watch_deadline(&builder);
+	options = builder.options;
 	if (options->source)
 		source_add(&builder);
 	if (!options->no_tasks && !options->symbolize.names_only && !options->tids.count && !options->crashed_thread)

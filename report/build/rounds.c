@@ -1,5 +1,6 @@
 #include "report/build/rounds.h"
 
+#include "base/deadline.h"
 #include "locate/locate.h"
 
 struct report *rounds_report(struct process_source *source, const struct round_options *options,
@@ -16,7 +17,7 @@ struct report *rounds_report(struct process_source *source, const struct round_o
 		if (!options->files->sysroot)
 			files_of(*process)->sysroot = source->root;
 		struct report *report = build_report(*process, options->build, error);
-		if (!report || !source->fetch || !source->fetch(source))
+		if (!report || !source->fetch || deadline_passed || !source->fetch(source))
 			return report;
 		warnings_keep(warnings, earlier_warnings);
 	}

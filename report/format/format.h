@@ -12,6 +12,7 @@ struct format {
 	const char *name;
 	bool needs_modules; /* it lists every module, so all must be looked for */
 	bool can_fold;      /* it can show a folded cycle */
+	bool is_one_page;   /* several reports cannot follow each other */
 	void (*write)(struct arena *arena, const struct report *report, const struct format_options *options,
 		      struct writer *out);
 };

@@ -62,7 +62,7 @@ refused() {
 	assert_field .crash.function item_price
 	walk -t crashed core
 	assert_field '[.threads[].crashed] | tojson' '[true]'
-	refused 'core: the core has no thread 1$' -t 1 core
+	refused 'core: the core has no thread 1; it has [0-9, ]+$' -t 1 core
 }
 
 @test "--skip and --max-frames cut the stack, and say so" {

@@ -1,0 +1,3 @@
+#include "base/deadline.h"
+
+volatile sig_atomic_t deadline_passed;
