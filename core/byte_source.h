@@ -14,6 +14,7 @@ struct byte_source {
 	size_t (*read)(struct byte_source *source, uint64_t offset, void *buffer, size_t size);
 	uint64_t size;
 	VEC(struct byte_range) lost; /* what a stream let go, in order; every other byte below `size` can be read */
+	struct byte_source *spare;   /* optional: `read` asks it for those bytes, and it may have them */
 	const char *fault;           /* why a stream ended early, or NULL */
 	const char *executable;      /* its path as the crash handler that wrapped the core recorded it, or NULL */
 };

@@ -10,6 +10,7 @@ enum request_type {
 	REQUEST_CLAIM,   /* number: the core's process ID. data: its auxiliary vector. Gives the process's facts */
 	REQUEST_MAPPED,  /* number: where a module starts. Gives its file */
 	REQUEST_OPEN,    /* data: a path, with its NUL. Gives the file */
+	REQUEST_MEMORY,  /* gives the process's memory, by address */
 	REQUEST_OUTCOME, /* data: a struct outcome */
 };
 

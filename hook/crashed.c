@@ -187,7 +187,7 @@ void crashed_open(struct arena *arena, uint64_t pid, struct crashed *process)
 	int folder = hold(arena, AT_FDCWD, arena_printf(arena, "/proc/%" PRIu64, pid), O_PATH | O_DIRECTORY);
 	DIR *tasks = folder < 0 ? NULL : small_file_list(arena, folder, "task");
 
-	*process = (struct crashed){.root = -1};
+	*process = (struct crashed){.root = -1, .memory = -1};
 	folder = tasks ? find_living(arena, process, folder, tasks) : -1;
 	if (folder < 0)
 		return;
@@ -198,6 +198,8 @@ void crashed_open(struct arena *arena, uint64_t pid, struct crashed *process)
 	process->uid = uids.first;
 	process->mixed_ids = uids.first != uids.second || gids.first != gids.second;
 	process->root = hold(arena, folder, "root", O_PATH | O_DIRECTORY);
+	if (status_numbers(status, "\nCoreDumping:").first)
+		process->memory = hold(arena, folder, "mem", O_RDONLY);
 	hold(arena, folder, "ns/mnt", O_RDONLY); /* or a container's mounts would go with its last process */
 
 	add_mappings(arena, process, folder);

@@ -11,7 +11,8 @@ struct crashed_mapping {
 };
 
 struct crashed {
-	int root; /* its root folder, or -1 if there is no such process */
+	int root;   /* its root folder, or -1 if there is no such process */
+	int memory; /* -1 unless it is dumping its core, and so stands still */
 	uint64_t inner_pid, uid;
 	bool mixed_ids; /* its real and effective IDs differ */
 	struct bytes auxv;

@@ -77,6 +77,8 @@ static int carry_out(struct supervisor *self, const struct request *request)
 		return file_server_open_mapped(&self->server, request->number);
 	if (request->type == REQUEST_OPEN && path)
 		return file_server_open_path(&self->server, path);
+	if (request->type == REQUEST_MEMORY && self->server.process)
+		return dup(self->process.memory);
 	if (request->type == REQUEST_OUTCOME)
 		take_outcome(&self->supervision.outcome, request);
 	return -1;

@@ -46,6 +46,14 @@ static void end_stream(void)
 	dup2(STDOUT_FILENO, STDIN_FILENO);
 }
 
+static void release_process(void)
+{
+	struct stat status;
+
+	if (fstat(STDIN_FILENO, &status) == 0 && !S_ISREG(status.st_mode))
+		end_stream();
+}
+
 static void on_read_timeout(int number)
 {
 	(void)number;
@@ -58,14 +66,14 @@ static void tap(void *packer, struct bytes bytes)
 	packer_put(packer, bytes.data, bytes.size);
 }
 
-static struct byte_source *read_stream(struct worker *worker, int spool, struct error *error)
+static struct byte_source *read_stream(struct worker *worker, struct error *error)
 {
-	struct input_options options = {.spool_fd = spool,
+	struct input_options options = {.spool_fd = worker->spool,
+					.reread_fd = worker->reread,
 					.spool_room = max_u64(worker->settings->walk_memory, LEAST_SPOOL_ROOM),
 					.way_to_spool = "--keep=full followed by corewalk --spool",
 					.budget = STREAM_BUDGET,
 					.find_machine = arch_find_machine};
-	struct stat status;
 
 	if (worker->settings->keep == KEEP_FULL && worker->crash->limit) {
 		options.tap = tap;
@@ -78,8 +86,8 @@ static struct byte_source *read_stream(struct worker *worker, int spool, struct 
 	struct byte_source *source =
 		input_from_descriptor(worker->arena, STDIN_FILENO, &options, &worker->warnings, error);
 	alarm(0);
-	if (fstat(STDIN_FILENO, &status) == 0 && !S_ISREG(status.st_mode))
-		end_stream();
+	if (!source || !source->lost.count)
+		release_process();
 
 	if (read_timed_out)
 		warnings_add(&worker->warnings, "the core had not ended after %" PRIu64 " s (read-timeout)",
@@ -122,10 +130,11 @@ static const char *save_slim(struct worker *worker, struct slim slim)
 }
 
 /* Without a report to choose by, every page that the stream kept. */
-static struct slim all_pages(struct process *process)
+static struct slim all_pages(struct worker *worker)
 {
-	struct slim slim = {.process = process};
+	struct slim slim = {.process = worker->process};
 
+	worker->core->spare = NULL;
 	slim_keep(&slim, 0, 0, UINT64_MAX);
 	return slim;
 }
@@ -154,7 +163,7 @@ static void walk(void *data)
 	}
 	request_add_facts(worker, report);
 	const char *failure = wants_slim(worker) ? save_slim(worker, process->machine ? slim_pages(process, report)
-										      : all_pages(process))
+										      : all_pages(worker))
 						 : NULL;
 	if (failure)
 		vec_push(worker->arena, &report->warnings, arena_printf(worker->arena, "no core is kept: %s", failure));
@@ -197,25 +206,27 @@ static const char *walk_in_child(struct worker *worker, const struct sandbox *sa
 	return WEXITSTATUS(status) ? "the walk ran out of memory (walk-memory)" : NULL;
 }
 
-static bool confine(struct worker *worker, struct sandbox *sandbox, int *spool, struct error *error)
+static bool confine(struct worker *worker, struct sandbox *sandbox, struct error *error)
 {
 	const struct outputs *outputs = &worker->outputs;
 	uint64_t memory = worker->settings->walk_memory + READER_MEMORY;
 	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-	*spool = outputs_memory_file(worker->arena);
-	if (*spool < 0 || nothing < 0 || dup2(nothing, STDOUT_FILENO) < 0)
+	worker->spool = outputs_memory_file(worker->arena);
+	worker->reread = outputs_memory_file(worker->arena);
+	if (worker->spool < 0 || worker->reread < 0 || nothing < 0 || dup2(nothing, STDOUT_FILENO) < 0)
 		return error_set(error, "cannot prepare the walk: %s", strerror(errno));
-	int kept[] = {worker->socket, outputs->json, outputs->text, outputs->slim, outputs->full, *spool};
+	int kept[] = {worker->socket, outputs->json, outputs->text, outputs->slim,
+		      outputs->full,  worker->spool, worker->reread};
 	return sandbox_enter(sandbox, kept, COUNT_OF(kept),
 			     (struct sandbox_limits){memory, max_u64(memory, outputs->full_room)}, error);
 }
 
-static bool open_core(struct worker *worker, int spool, struct error *error)
+static bool open_core(struct worker *worker, struct error *error)
 {
 	struct files files = {.open = request_file, .context = worker};
 	struct process_options options = {arch_find_machine, locate_start(worker->arena, &files), .record_pages = true};
-	struct byte_source *source = read_stream(worker, spool, error);
+	struct byte_source *source = worker->core = read_stream(worker, error);
 
 	worker->process = source ? process_open(worker->arena,
 						sources_open(worker->arena, &(struct source_request){.bytes = source}),
@@ -231,23 +242,25 @@ static void read_and_walk(void *data)
 	struct worker *worker = data;
 	struct sandbox sandbox;
 	struct error error;
-	int spool;
 
 	channel_ask(worker->socket, &(struct request){.type = REQUEST_START}, (struct bytes){0});
-	if (!confine(worker, &sandbox, &spool, &error) || !open_core(worker, spool, &error)) {
+	if (!confine(worker, &sandbox, &error) || !open_core(worker, &error)) {
 		set_cause(worker, error.text);
 		return;
 	}
 	if (worker->process->name)
 		snprintf(worker->outcome.name, sizeof worker->outcome.name, "%s", worker->process->name);
 	request_facts(worker);
+	if (!worker->core->lost.count || worker->core->spare || !request_memory(worker))
+		release_process();
 
 	const char *failure = walk_in_child(worker, &sandbox);
 	if (!failure)
 		_exit(EXIT_SUCCESS);
+	release_process();
 	set_cause(worker, failure);
 	if (wants_slim(worker))
-		save_slim(worker, all_pages(worker->process));
+		save_slim(worker, all_pages(worker));
 }
 
 void worker_run(struct worker *worker)

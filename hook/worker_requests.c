@@ -2,6 +2,7 @@
 
 #include "core/byte_source.h"
 #include "hook/channel.h"
+#include "hook/held_memory.h"
 
 #include <unistd.h>
 
@@ -25,6 +26,17 @@ void request_facts(struct worker *worker)
 	arena_defer_close(worker->arena, fd);
 	worker->facts =
 		byte_source_load(worker->arena, byte_source_of_file(worker->arena, fd, (uint64_t)size), 0, UINT64_MAX);
+}
+
+bool request_memory(struct worker *worker)
+{
+	int fd = channel_ask(worker->socket, &(struct request){.type = REQUEST_MEMORY}, (struct bytes){0});
+
+	if (fd < 0)
+		return false;
+	arena_defer_close(worker->arena, fd);
+	worker->core->spare = held_memory_open(worker->process, fd);
+	return true;
 }
 
 /* Two modules can have one path, as after an upgrade. The very string then tells which is meant. */

@@ -30,6 +30,13 @@ struct register_name {
 	uint8_t count, first;
 };
 
+/* Where a thread's notes have its thread pointer. */
+struct thread_pointer {
+	uint32_t note;   /* its type, or 0 if none has it */
+	uint16_t offset; /* in NT_PRSTATUS, from pr_reg */
+	uint16_t bias;   /* how far the register points beyond the thread's control block */
+};
+
 enum long_double_format {
 	LONG_DOUBLE_IEEE, /* binary128, or a plain double */
 	LONG_DOUBLE_X87,
@@ -51,6 +58,7 @@ struct machine {
 
 	const struct register_note *notes;
 	const struct register_name *register_names;
+	struct thread_pointer thread_pointer;
 
 	uint8_t sp;                    /* the DWARF number of the stack pointer */
 	bool has_link_register;        /* a call leaves its return address in a register, and not on the stack */

@@ -40,12 +40,3 @@ struct mapping *mapping_at(const struct process *process, uint64_t address)
 
 	return mapping && mapping->start <= address ? mapping : NULL;
 }
-
-struct stack_extent mapping_stack(const struct process *process, uint64_t sp)
-{
-	const struct mapping *mapping = mapping_from(process, sp);
-
-	if (mapping && mapping->flags_known && !(mapping->flags & PF_R))
-		mapping = mapping_from(process, mapping->end); /* that was its guard */
-	return mapping ? (struct stack_extent){mapping->start, mapping->end, mapping} : (struct stack_extent){0};
-}

@@ -29,6 +29,7 @@ struct process *process_open(struct arena *arena, struct process_source *source,
 				    .locator = options->locator,
 				    .find_machine = options->find_machine,
 				    .memory.recording = options->record_pages};
+	stacks_open(process);
 	if (!source->describe(source, process, error))
 		return NULL;
 	if (process->machine && process->machine->foreign_code_bits)

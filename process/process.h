@@ -4,6 +4,7 @@
 #include "process/machine.h"
 #include "process/memory.h"
 #include "process/module.h"
+#include "process/stacks.h"
 #include "process/thread.h"
 
 struct process_options {

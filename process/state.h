@@ -165,7 +165,8 @@ struct process {
 	VEC(struct module *) modules; /* by address */
 	struct module *executable;    /* NULL if the source does not tell */
 
-	struct cache *cache; /* private to symbolize/; NULL for none */
+	struct stacks *stacks; /* private to stacks.c */
+	struct cache *cache;   /* private to symbolize/; NULL for none */
 };
 
 /* An entry of the auxiliary vector, or 0. */

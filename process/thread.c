@@ -23,3 +23,18 @@ bool thread_registers(const struct process *process, const struct thread *thread
 	}
 	return has_pc;
 }
+
+uint64_t thread_pointer(const struct process *process, const struct thread *thread)
+{
+	const struct machine *machine = process->machine;
+	uint8_t buffer[64];
+
+	if (!machine || !machine->thread_pointer.note)
+		return 0;
+	struct thread_pointer place = machine->thread_pointer;
+	struct bytes note = place.note == NT_PRSTATUS ? thread->general
+						      : thread_note(process, thread, place.note, buffer, sizeof buffer);
+	struct reader reader = reader_at(note, place.offset, process->encoding);
+	uint64_t value = reader_word(&reader);
+	return value - min_u64(value, place.bias);
+}

@@ -11,3 +11,6 @@ struct bytes thread_note(const struct process *process, const struct thread *thr
  * False if the note is too short to hold the pc. Needs core->machine. */
 bool thread_registers(const struct process *process, const struct thread *thread, bool for_values,
 		      struct registers *registers);
+
+/* The address of the thread's control block, around which its TLS and the C library's descriptor lie; or 0. */
+uint64_t thread_pointer(const struct process *process, const struct thread *thread);

@@ -1,5 +1,6 @@
 #include "core/input/input.h"
 
+#include "core/input/reread.h"
 #include "core/input/stream.h"
 #include "elf/elf.h"
 #include "locate/files.h"
@@ -33,7 +34,11 @@ struct byte_source *input_from_descriptor(struct arena *arena, int fd, const str
 		error_set(error, "this is a terminal; name a core, or pipe one in");
 		return NULL;
 	}
-	return stream_read(arena, flow_of_descriptor(arena, fd), options, warnings, error);
+	off_t start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+	struct byte_source *source = stream_read(arena, flow_of_descriptor(arena, fd), options, warnings, error);
+	if (source && source->lost.count && start >= 0)
+		source->spare = reread_open(arena, fd, (uint64_t)start, source->size, options);
+	return source;
 }
 
 static int open_item(struct arena *arena, const char *directory, const char *name)

@@ -5,7 +5,8 @@
 #include "core/input/options.h"
 
 /* "-" is standard input. A stream has been read to its end on return, and source->lost says what was let go.
- * Reading such a byte adds a warning, so `warnings` must live as long as the source. Returns NULL after an error. */
+ * Such a byte is read again from a regular file, and otherwise adds a warning, so `warnings` must live as long as the
+ * source. Returns NULL after an error. */
 struct byte_source *input_open(struct arena *arena, const char *path, const struct input_options *options,
 			       struct warnings *warnings, struct error *error);
 

@@ -12,7 +12,8 @@ struct input_options {
 	bool spool;               /* keep all of it */
 	bool progress;            /* standard error is a terminal */
 	int spool_fd;             /* if above 0, an empty file in memory in place of one in TMPDIR; it is not closed */
-	uint64_t spool_room;      /* the most that the file may hold. 0 is no limit */
+	int reread_fd;            /* another such file, for what is read again; see core/input/reread.h */
+	uint64_t spool_room;      /* the most that each file may hold. 0 is no limit */
 	const char *way_to_spool; /* for the warning that a page was let go. NULL stands for "--spool" */
 	uint64_t budget;          /* see core/input/plan.h. 0 stands for INPUT_DEFAULT_BUDGET */
 

@@ -7,6 +7,9 @@ enum {
 	/* How far a stack is taken to reach where it lies in a heap, as a coroutine's does. */
 	CRASHED_STACK_REACH = 8 << 20,
 	STACK_REACH = 1 << 20,
+	MAX_THREAD_STACK_SIZE = 256 << 20, /* of one that shares its mapping, as far as it is in use */
+	DESCRIPTOR_REACH = 4096,
+	LEFT_STACK_REACH = 64 << 10,
 	RED_ZONE = 512,
 	CRASHED_REGISTER_REACH = 32 << 10,
 	REGISTER_REACH = 128, /* enough for a mutex */
@@ -102,15 +105,27 @@ static void keep_stack(struct plan *plan, const struct thread *thread, bool cras
 	if (!process->machine || !thread_registers(process, thread, false, &registers) ||
 	    !registers_get(&registers, process->machine->sp, &sp))
 		return;
-	const struct mapping *stack = mapping_stack(process, sp).mapping;
-	if (!stack)
+	struct stack_extent stack = stacks_outline(process, sp);
+	if (!stack.mapping)
 		return;
-	uint64_t reach = crashed ? CRASHED_STACK_REACH : STACK_REACH;
-	if (has_guard(process, stack) || stack->end - stack->start <= USUAL_STACK_SIZE) {
-		part_of(plan, stack)->kind = KIND_LIVE_STACK;
-		reach = UINT64_MAX;
+	uint64_t reach = crashed ? CRASHED_STACK_REACH : STACK_REACH, above = reach;
+	if (has_guard(process, stack.mapping) || stack.mapping->end - stack.mapping->start <= USUAL_STACK_SIZE) {
+		part_of(plan, stack.mapping)->kind = KIND_LIVE_STACK;
+		reach = above = UINT64_MAX;
+	} else if (stack.thread == thread && stack.end - sp <= MAX_THREAD_STACK_SIZE) {
+		above = stack.end - sp;
 	}
-	keep_around(plan, stack, sp, crashed ? reach : RED_ZONE, reach);
+	keep_around(plan, stack.mapping, sp, crashed ? reach : RED_ZONE, above);
+
+	/* A thread that runs on another stack has left frames on its own, below its descriptor. */
+	uint64_t top = thread_pointer(process, thread);
+	const struct mapping *home = mapping_at(process, top);
+	if (home)
+		keep_around(plan, home, top,
+			    stack.thread == thread ? DESCRIPTOR_REACH
+			    : crashed              ? USUAL_STACK_SIZE
+						   : LEFT_STACK_REACH,
+			    DESCRIPTOR_REACH);
 }
 
 /* Among the registers are the thread pointer, IA-64's bsp, the mutex that is waited for and the object at fault. */
@@ -140,7 +155,7 @@ static void keep_essentials(struct plan *plan)
 	keep_whole(plan, mapping_at(process, process_auxv(process, AT_SYSINFO_EHDR)));
 	keep_whole(plan, mapping_at(process, process_auxv(process, AT_RANDOM))); /* the main stack */
 
-	const struct mapping *overflowed = mapping_stack(process, process->signal.address).mapping;
+	const struct mapping *overflowed = stacks_outline(process, process->signal.address).mapping;
 	if (overflowed && has_guard(process, overflowed))
 		keep_whole(plan, overflowed);
 	vec_each (thread, &process->threads) {

@@ -13,6 +13,18 @@ static uint64_t written(const struct spool *spool)
 	return spool->file ? spool->file->size : 0;
 }
 
+uint64_t spool_stored(const struct spool *spool)
+{
+	return written(spool) + spool->buffered;
+}
+
+const char *spool_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
 static size_t read_stored(struct spool *spool, uint64_t at, uint8_t *buffer, size_t size)
 {
 	if (at < written(spool))
@@ -52,16 +64,21 @@ static size_t read_spool(struct byte_source *source, uint64_t offset, void *buff
 	struct spool *spool = (struct spool *)source;
 	size_t done = 0, got = 1;
 
-	if (!size || offset >= source->size)
-		return 0;
-	size = (size_t)min_u64(size, kept_until(source, offset) - offset);
-	if (!size && spool->warnings)
+	size = (size_t)min_u64(size, source->size - min_u64(offset, source->size));
+	for (; done < size && got; done += got) {
+		uint64_t at = offset + done, kept = kept_until(source, at) - at;
+		if (kept)
+			got = read_piece(spool, at, (uint8_t *)buffer + done, (size_t)min_u64(size - done, kept));
+		else
+			got = source->spare
+				      ? source->spare->read(source->spare, at, (uint8_t *)buffer + done, size - done)
+				      : 0;
+	}
+	if (size && !done && spool->warnings)
 		warnings_add(spool->warnings,
-			     "some memory that the report asked for was not kept from the stream, so a "
-			     "detail may be missing; %s keeps all of it",
+			     "some memory that the report asked for was not kept from the stream, so a message, "
+			     "a value or a script's frames may be missing; %s keeps all of it",
 			     spool->way_to_spool);
-	for (; done < size && got; done += got)
-		got = read_piece(spool, offset + done, (uint8_t *)buffer + done, size - done);
 	return done;
 }
 
@@ -94,7 +111,7 @@ static bool create_file(struct spool *spool)
 static bool flush(struct spool *spool)
 {
 	errno = EFBIG;
-	if (spool->room && written(spool) + spool->buffered > spool->room)
+	if (spool->room && spool_stored(spool) > spool->room)
 		return false;
 	if (!spool->file && !create_file(spool))
 		return false;
@@ -119,8 +136,7 @@ void spool_add(struct spool *spool, struct bytes block)
 	}
 	uint64_t start = spool->source.size;
 	if (!spool->extents.count || vec_last(&spool->extents)->end != start)
-		vec_push(spool->arena, &spool->extents,
-			 (struct extent){start, start, written(spool) + spool->buffered});
+		vec_push(spool->arena, &spool->extents, (struct extent){start, start, spool_stored(spool)});
 	memcpy(spool->buffer + spool->buffered, block.data, block.size);
 	spool->buffered += block.size;
 	vec_last(&spool->extents)->end = spool->source.size += block.size;

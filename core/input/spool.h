@@ -28,6 +28,17 @@ struct spool {
 /* The file is `fd` if that is above 0, and else made in the folder. */
 struct spool *spool_new(struct arena *arena, const char *folder, int fd);
 
+/* The folder for temporary files. */
+const char *spool_folder(void);
+
+/* How many bytes take room. */
+uint64_t spool_stored(const struct spool *spool);
+
+static inline bool spool_is_zeros(struct bytes block)
+{
+	return !*block.data && memcmp(block.data, block.data + 1, block.size - 1) == 0;
+}
+
 /* Each appends to the source. */
 void spool_add(struct spool *spool, struct bytes block);
 void spool_add_zeros(struct spool *spool, size_t size);

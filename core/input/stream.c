@@ -56,7 +56,7 @@ static void show_progress(struct stream *stream)
 static void take_block(struct stream *stream, struct bytes block)
 {
 	uint64_t offset = stream->spool->source.size;
-	bool zeros = !*block.data && memcmp(block.data, block.data + 1, block.size - 1) == 0;
+	bool zeros = spool_is_zeros(block);
 
 	if (stream->plan &&
 	    !plan_keeps(stream->plan, (struct byte_range){offset, offset + block.size}, zeros ? 0 : block.size))
@@ -141,19 +141,18 @@ static bool read_other(struct stream *stream, struct error *error)
 	return !refusal || error_set(error, "%s", refusal);
 }
 
-/* Leaves stream->flow at the core itself, and returns its first bytes. */
-static struct bytes unwrap(struct stream *stream)
+struct bytes stream_unwrap(struct arena *arena, struct flow **flow, const char **executable)
 {
 	for (unsigned depth = 0;; depth++) {
-		struct bytes start = flow_peek(stream->flow);
+		struct bytes start = flow_peek(*flow);
 		if (depth == MAX_WRAPPERS)
 			return start;
-		struct flow *inside = decompress_open(stream->arena, stream->flow, start);
+		struct flow *inside = decompress_open(arena, *flow, start);
 		if (!inside)
-			inside = apport_open(stream->arena, stream->flow, start, &stream->spool->source.executable);
+			inside = apport_open(arena, *flow, start, executable);
 		if (!inside)
 			return start;
-		stream->flow = inside;
+		*flow = inside;
 	}
 }
 
@@ -194,13 +193,6 @@ static bool check_end(struct stream *stream, struct warnings *warnings, struct e
 	return true;
 }
 
-static const char *spool_folder(void)
-{
-	const char *folder = getenv("TMPDIR");
-
-	return folder && *folder ? folder : "/tmp";
-}
-
 struct byte_source *stream_read(struct arena *arena, struct flow *flow, const struct input_options *options,
 				struct warnings *warnings, struct error *error)
 {
@@ -215,7 +207,8 @@ struct byte_source *stream_read(struct arena *arena, struct flow *flow, const st
 	stream->spool->way_to_spool = options->way_to_spool ? options->way_to_spool : "--spool";
 	stream->progress_due = milliseconds() + PROGRESS_DELAY_MS;
 
-	if (elf_parse_header(unwrap(stream), &header) && header.type == ET_CORE)
+	struct bytes start = stream_unwrap(arena, &stream->flow, &stream->spool->source.executable);
+	if (elf_parse_header(start, &header) && header.type == ET_CORE)
 		read_core(stream, &header);
 	else if (!read_other(stream, error))
 		return NULL;

@@ -8,3 +8,6 @@
 /* Returns NULL after an error. */
 struct byte_source *stream_read(struct arena *arena, struct flow *flow, const struct input_options *options,
 				struct warnings *warnings, struct error *error);
+
+/* Leaves `flow` at the core itself, and returns its first bytes. Sets `executable` if a wrapper names it. */
+struct bytes stream_unwrap(struct arena *arena, struct flow **flow, const char **executable);

@@ -67,7 +67,7 @@ static void copy_memory(struct live *live, struct process *process)
 		    !thread_registers(process, thread, false, &registers) ||
 		    !registers_get(&registers, process->machine->sp, &sp))
 			continue;
-		struct stack_extent stack = mapping_stack(process, sp);
+		struct stack_extent stack = stacks_outline(process, sp);
 		if (stack.start <= sp && sp < stack.end)
 			copied += copy_pages(live, sp - min_u64(sp - stack.start, RED_ZONE_SIZE),
 					     sp + min_u64(stack.end - sp, STACK_REACH));

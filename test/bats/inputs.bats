@@ -137,6 +137,36 @@ apport() {
 	assert_warning 'cannot write a temporary file'
 }
 
+@test "a compressed file is read again for what lies in the middle of a large heap" {
+	need_kernel_cores
+	build g++ inputs/buried.cc -O1 -g
+	crash ./exe 100
+	walk --names-only - < <(cat core)
+	assert_warning 'not kept from the stream'
+	walk --names-only core
+	assert_field .crash.message "order 4711 is late"
+	plain=$(field 'del(.core.path)')
+	zstd -q -1 --rm core
+	walk --names-only core.zst
+	assert_field 'del(.core.path)' "$plain"
+	walk --names-only --slim slim - <core.zst
+	walk --names-only slim
+	assert_field .crash.message "order 4711 is late"
+	folder=$(corewalk-hook --syslog=no --config=/dev/null --dir store <core.zst)
+	assert_equal "$(jq -r .crash.message "$folder/report.json")" "order 4711 is late"
+}
+
+@test "24 deep stacks in one mapping are complete from a pipe, and through the hook" {
+	need_kernel_cores
+	build gcc frames/merged.c -O1 -g -pthread
+	crash ./exe deep
+	whole='[.threads[] | select(.complete and any(.frames[]; .function == "diver"))] | length'
+	walk --names-only - < <(cat core)
+	assert_field "$whole" 24
+	folder=$(corewalk-hook --syslog=no --config=/dev/null --dir store < <(cat core))
+	assert_equal "$(jq "$whole" "$folder/report.json")" 24
+}
+
 @test "a truncated core says how much is missing, as a file and as a stream" {
 	need_kernel_cores
 	head -c -8192 "$PLAIN" >short
