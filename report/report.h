@@ -62,6 +62,7 @@ struct report_site {
 
 struct report_variable {
 	const char *name, *type, *value;
+	const char *pretty; /* the value as people read it */
 };
 
 struct report_variables {
@@ -98,6 +99,7 @@ struct report_frames {
 struct report_register {
 	const char *name;
 	uint64_t value;
+	const char *target; /* what it points at, or spells */
 };
 
 struct report_thread {
@@ -132,6 +134,7 @@ struct report_crash {
 	struct report_number sender_pid, sender_uid;
 	const char *original_signal;
 	const char *instruction, *access;
+	const char *operand; /* the faulting access as the source spells it */
 	const char *signature;
 	const char *fingerprint;
 	unsigned signature_version, fingerprint_version;
@@ -160,6 +163,7 @@ struct report {
 	VEC(struct report_deadlock) deadlocks;
 	const struct report_heap *heap;            /* see report/heap.h; NULL unless asked for */
 	VEC(const struct report_module *) modules; /* empty unless asked for */
+	const struct report_answers *answers;      /* see answers.h */
 	VEC(const char *) warnings;
 	uint32_t site_count;
 };

@@ -12,6 +12,7 @@ struct module_symbols {
 	const struct section *descriptors; /* a function symbol there names a descriptor, which points at the code */
 	bool is_sorted;
 	VEC(struct code_symbol) sorted;
+	struct data_symbols *data;
 };
 
 static struct module_symbols *open_symbols(struct process *process, struct module *module)
@@ -28,6 +29,16 @@ static struct module_symbols *open_symbols(struct process *process, struct modul
 	symbols->tables[1] = symbol_table_of(image, SHT_DYNSYM);
 	symbols->descriptors = image ? image->descriptors : NULL;
 	return module->symbols = symbols;
+}
+
+const struct symbol_table *symbols_tables(struct process *process, struct module *module)
+{
+	return open_symbols(process, module)->tables;
+}
+
+struct data_symbols **symbols_data_slot(struct process *process, struct module *module)
+{
+	return &open_symbols(process, module)->data;
 }
 
 static bool is_function(uint8_t type)

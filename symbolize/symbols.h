@@ -26,3 +26,13 @@ uint64_t symbols_address(struct process *process, struct module *module, const c
 /* The same for several names, quickly: among the exported symbols, or among all where the binary exports none. */
 void symbols_exported(struct process *process, struct module *module, const char *const *names, size_t count,
 		      uint64_t *addresses);
+
+enum {
+	SYMBOLS_TABLES = 2
+};
+
+/* The full table and the dynamic one. Either may be empty. */
+const struct symbol_table *symbols_tables(struct process *process, struct module *module);
+
+/* Where data_symbols.c keeps what it has worked out. */
+struct data_symbols **symbols_data_slot(struct process *process, struct module *module);

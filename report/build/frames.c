@@ -68,7 +68,7 @@ void frames_add_registers(struct builder *builder, struct task *task)
 		struct reader reader = reader_at(task->thread->general, (uint64_t)name->index * machine->register_size,
 						 machine->encoding);
 		for (unsigned i = 0; i < name->count; i++) {
-			struct report_register entry = {name->name, reader_uint(&reader, machine->register_size)};
+			struct report_register entry = {name->name, reader_uint(&reader, machine->register_size), NULL};
 			if (name->count > 1)
 				entry.name = arena_printf(builder->arena, "%s%u", name->name, name->first + i);
 			if (!reader.failed)

@@ -65,7 +65,7 @@ static struct report_variables list_variables(struct builder *builder, const str
 					list.count};
 
 	for (size_t i = 0; i < list.count; i++)
-		made.at[i] = (struct report_variable){list.at[i].name, list.at[i].type, list.at[i].value};
+		made.at[i] = (struct report_variable){list.at[i].name, list.at[i].type, list.at[i].value, NULL};
 	return made;
 }
 

@@ -76,6 +76,7 @@ static void write_crash(struct json *json, const struct report_crash *crash)
 	json_string(json, "original_signal", crash->original_signal);
 	json_string(json, "instruction", crash->instruction);
 	json_string(json, "access", crash->access);
+	json_string(json, "operand", crash->operand);
 	json_string(json, "signature", crash->signature);
 	json_number(json, "signature_version", report_known(crash->signature_version));
 	json_string(json, "fingerprint", crash->fingerprint);
@@ -94,6 +95,7 @@ static void write_variables(struct json *json, const char *key, const struct rep
 		json_string(json, "name", variable->name);
 		json_string(json, "type", variable->type);
 		json_string(json, "value", variable->value);
+		json_string(json, "pretty", variable->pretty);
 		json_close(json, '}');
 	}
 	json_close(json, ']');

@@ -126,7 +126,7 @@ static void write_variables(const struct text *text, const char *label, const st
 		writer_printf(text->out, "        %-6s", label);
 		escape_text(text->out, variable->name);
 		writer_text(text->out, " = ");
-		escape_text(text->out, variable->value ? variable->value : "<optimized out>");
+		escape_text(text->out, variable->pretty ?: variable->value ?: "<optimized out>");
 		writer_char(text->out, '\n');
 	}
 }

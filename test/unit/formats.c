@@ -29,7 +29,8 @@ static struct report *snapshot(struct arena *arena)
 	struct report *report = arena_new(arena, struct report);
 	struct report_thread thread = {.tid = 7, .complete = true};
 
-	vec_push(arena, &thread.frames, (struct report_frame){.site = &python, .method = "python", .virtual = true, .scripted = true});
+	vec_push(arena, &thread.frames,
+		 (struct report_frame){.site = &python, .method = "python", .virtual = true, .scripted = true});
 	vec_push(arena, &thread.frames, (struct report_frame){.site = &stray, .method = "scan", .guessed = true});
 	vec_push(arena, &report->threads, thread);
 	vec_push(arena, &report->modules, &module);
@@ -50,9 +51,9 @@ TEST(gdb_has_variables_where_bt_full_has_them)
 	struct report *report = snapshot(arena);
 	struct report_extra *extra = report_extra_of(arena, vec_last(&report->threads.at->frames));
 
-	vec_push(arena, &extra->args, (struct report_variable){"a", "int", "1"});
-	vec_push(arena, &extra->args, (struct report_variable){"b", "int", NULL});
-	vec_push(arena, &extra->locals, (struct report_variable){"c", "char", "99 'c'"});
+	vec_push(arena, &extra->args, (struct report_variable){"a", "int", "1", NULL});
+	vec_push(arena, &extra->args, (struct report_variable){"b", "int", NULL, NULL});
+	vec_push(arena, &extra->locals, (struct report_variable){"c", "char", "99 'c'", NULL});
 	CHECK_CONTAINS(written(arena, &format_gdb, report), " (a=1, b=<optimized out>)\n        c = 99 'c'\n");
 }
 
