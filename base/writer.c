@@ -14,15 +14,30 @@ enum {
 void writer_start(struct writer *writer, int fd)
 {
 	writer->fd = fd;
+	writer->sink = NULL;
 	writer->failure = 0;
 	writer->flushed = 0;
 	writer->used = 0;
 }
 
+static void discard(void *context, const char *data, size_t size)
+{
+	(void)context, (void)data, (void)size;
+}
+
+void writer_start_sink(struct writer *writer, void (*sink)(void *context, const char *data, size_t size), void *context)
+{
+	writer_start(writer, -1);
+	writer->sink = sink ?: discard;
+	writer->context = context;
+}
+
 static void write_all(struct writer *writer, const char *data, size_t size)
 {
 	writer->flushed += size;
-	while (size && !writer->failure) {
+	if (writer->sink)
+		writer->sink(writer->context, data, size);
+	while (size && !writer->sink && !writer->failure) {
 		ssize_t written = write(writer->fd, data, size);
 		if (written >= 0) {
 			data += written;

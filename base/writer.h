@@ -8,6 +8,8 @@
 
 struct writer {
 	int fd;
+	void (*sink)(void *context, const char *data, size_t size); /* takes the place of `fd`, if it is set */
+	void *context;
 	int failure;      /* the errno of the first write that failed */
 	uint64_t flushed; /* how many bytes went before the buffer's */
 	size_t used;
@@ -15,6 +17,10 @@ struct writer {
 };
 
 void writer_start(struct writer *writer, int fd);
+
+/* Without a sink, the bytes are only counted. */
+void writer_start_sink(struct writer *writer, void (*sink)(void *context, const char *data, size_t size),
+		       void *context);
 
 /* Returns false, with `failure` set, if any write has failed. */
 bool writer_flush(struct writer *writer);

@@ -6,6 +6,7 @@
 #include <argp.h>
 #include <ctype.h>
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -31,6 +32,7 @@ enum {
 	KEY_COLOR,
 	KEY_SLIM,
 	KEY_TIMEOUT,
+	KEY_FULL,
 };
 
 static const struct argp_option table[] = {
@@ -52,7 +54,7 @@ static const struct argp_option table[] = {
 	{"thread", 't', "TID", 0, "Only this thread, or 'crashed' (repeatable)", 0},
 	{"max-frames", 'n', "N", 0, "At most N frames for each thread; 0 is no limit", 0},
 	{"skip", KEY_SKIP, "N", 0, "Leave out each thread's first N frames", 0},
-	{"no-fold", KEY_NO_FOLD, NULL, 0, "Print every round of a cycle and every thread of a group", 0},
+	{"no-fold", KEY_NO_FOLD, NULL, 0, "Print every frame and every thread, at full length", 0},
 	{"no-tasks", KEY_NO_TASKS, NULL, 0, "Threads only: no goroutines, asyncio tasks or virtual threads", 0},
 	{"names-only", KEY_NAMES_ONLY, NULL, 0, "Symbol tables alone: no files, lines or inlined frames", 0},
 	{"unwind", KEY_UNWIND, "METHOD,...", 0, "Use only these methods; corewalk(1) lists them", 0},
@@ -62,6 +64,8 @@ static const struct argp_option table[] = {
 	{"locals", KEY_LOCALS, NULL, 0, "The local variables of each frame", 0},
 	{"registers", KEY_REGISTERS, NULL, 0, "The registers of each thread", 0},
 	{"source", KEY_SOURCE, NULL, 0, "The source lines around the blamed frame", 0},
+	{"full", KEY_FULL, NULL, 0, "All that a bug report wants: every frame, variables, registers, source, modules",
+	 0},
 	{"modules", KEY_MODULES, NULL, 0, "Each module, and what was found for it", 0},
 
 	{NULL, 0, NULL, 0, "Output:", 4},
@@ -170,6 +174,38 @@ static const char *cache_folder(struct arena *arena)
 	return home && *home == '/' ? arena_printf(arena, "%s/.cache/corewalk", home) : NULL;
 }
 
+static void ask_for_all(struct options *options)
+{
+	struct build_options *build = &options->build;
+
+	build->args = build->locals = build->registers = build->source = options->output.modules = true;
+	build->fold = false;
+}
+
+/* 0 unless standard output is a terminal. */
+static size_t terminal_width(void)
+{
+	enum {
+		MIN_WIDTH = 40,
+		USUAL_WIDTH = 80
+	};
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+		return 0;
+	return size.ws_col ? (size_t)max_u64(size.ws_col, MIN_WIDTH) : USUAL_WIDTH;
+}
+
+static void choose_layout(struct options *options)
+{
+	size_t width = options->format == &format_text ? terminal_width() : 0;
+
+	options->output.unfolded = !options->build.fold;
+	options->output.source = options->build.source;
+	options->output.width = options->build.fold ? width : 0;
+	options->build.origin_details = (width || options->format->is_one_page) && !options->build.symbolize.names_only;
+}
+
 static void finish(struct argp_state *state, struct parser *parser)
 {
 	struct options *options = parser->options;
@@ -182,6 +218,7 @@ static void finish(struct argp_state *state, struct parser *parser)
 	options->input.progress = isatty(STDERR_FILENO) && !options->cores.count;
 	options->input.find_machine = arch_find_machine;
 	options->build.modules = options->output.modules || options->format->needs_modules;
+	choose_layout(options);
 	options->build.fold &= options->format->can_fold;
 	options->build.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
 }
@@ -259,6 +296,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->pid = (int32_t)parse_count(state, "--pid", argument);
 		if (!options->pid)
 			argp_error(state, "--pid needs a number above 0");
+		return 0;
+	case KEY_FULL:
+		ask_for_all(options);
 		return 0;
 	case 'h':
 		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);

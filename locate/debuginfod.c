@@ -14,6 +14,7 @@ enum {
 struct debuginfod {
 	debuginfod_client *client; /* NULL if nothing is to be asked */
 	__typeof__(debuginfod_find_executable) *find_executable, *find_debuginfo;
+	__typeof__(debuginfod_find_source) *find_source;
 };
 
 static void start_client(struct process *process, struct debuginfod *debuginfod)
@@ -34,6 +35,7 @@ static void start_client(struct process *process, struct debuginfod *debuginfod)
 	void (*end)(void *) = dlsym(library, "debuginfod_end");
 	debuginfod->find_executable = dlsym(library, "debuginfod_find_executable");
 	debuginfod->find_debuginfo = dlsym(library, "debuginfod_find_debuginfo");
+	debuginfod->find_source = dlsym(library, "debuginfod_find_source");
 	debuginfod->client = begin();
 	if (!debuginfod->client)
 		arena_exhausted(process->arena);
@@ -74,4 +76,21 @@ bool search_servers(struct search *search, struct bytes build_id, enum search_ki
 	if (result == -ETIME || result == -EHOSTUNREACH || result == -ECONNREFUSED)
 		debuginfod->client = NULL;
 	return false;
+}
+
+const char *search_source(struct process *process, struct bytes build_id, const char *path)
+{
+	char *copy = NULL;
+
+	if (!files_of(process)->debuginfod || !build_id.size || build_id.size > MAX_BUILD_ID_SIZE || *path != '/')
+		return NULL;
+	struct debuginfod *debuginfod = debuginfod_of(process);
+	int fd = debuginfod->client
+			 ? debuginfod->find_source(debuginfod->client, build_id.data, (int)build_id.size, path, &copy)
+			 : -1;
+	if (fd < 0)
+		return NULL;
+	close(fd);
+	arena_defer(process->arena, free, copy);
+	return copy;
 }

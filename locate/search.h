@@ -65,3 +65,6 @@ bool search_by_build_id(struct search *search, struct bytes build_id, enum searc
 
 /* Asks the debuginfod servers, if the user allows it. */
 bool search_servers(struct search *search, struct bytes build_id, enum search_kind kind);
+
+/* Asks them for a source file of the build. Returns where its copy is on this host, or NULL. */
+const char *search_source(struct process *process, struct bytes build_id, const char *path);

@@ -57,7 +57,7 @@ static void watch_deadline(struct builder *builder)
 		return;
 	struct build_options *late = arena_copy(builder->arena, builder->options, sizeof *late);
 	late->symbolize.names_only = true;
-	late->args = late->locals = late->source = false;
+	late->args = late->locals = late->source = late->origin_details = false;
 	builder->options = late;
 	warnings_add(builder->process->warnings,
 		     "the time is up (--timeout), so lines, variables and frames may be missing");
@@ -172,6 +172,8 @@ struct report *build_report(struct process *process, const struct build_options 
 	options = builder.options;
 	if (options->source)
 		source_add(&builder);
+	else if (options->origin_details)
+		source_add_origin(&builder);
 	if (!options->no_tasks && !options->symbolize.names_only && !options->tids.count && !options->crashed_thread)
 		tasks_add(&builder);
 

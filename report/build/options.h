@@ -15,4 +15,5 @@ struct build_options {
 	bool fold, no_tasks;
 
 	bool args, locals, registers, source, modules;
+	bool origin_details; /* the arguments and the source of the origin's frame, where they are to be had */
 };

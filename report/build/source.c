@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "locate/files.h"
+#include "locate/search.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,16 +16,17 @@ enum {
 	MAX_LINE_LENGTH = 400,
 	MAX_TRAILING_PARTS = 32,
 	TAB_WIDTH = 8,
+	MAX_TRIED_FRAMES = 32,
 };
 
-struct search {
+struct source_search {
 	struct builder *builder;
 	const struct report_site *site;
 	const uint8_t *md5;  /* of the file that was compiled, or NULL */
 	const char *trouble; /* with the first file that was there */
 };
 
-static bool refuse(struct search *search, const char *path, const char *reason)
+static bool refuse(struct source_search *search, const char *path, const char *reason)
 {
 	if (!search->trouble)
 		search->trouble = arena_printf(search->builder->arena, "%s: %s", path, reason);
@@ -32,7 +34,7 @@ static bool refuse(struct search *search, const char *path, const char *reason)
 }
 
 /* The contents with a NUL behind them, or NULL. */
-static char *read_file(struct search *search, enum files_origin origin, const char *path, size_t *size)
+static char *read_file(struct source_search *search, enum files_origin origin, const char *path, size_t *size)
 {
 	struct arena *arena = search->builder->arena;
 	int fd = files_open(files_of(search->builder->process), origin, path);
@@ -57,7 +59,7 @@ static char *read_file(struct search *search, enum files_origin origin, const ch
 	return NULL;
 }
 
-static bool has_md5(const struct search *search, const char *text, size_t size)
+static bool has_md5(const struct source_search *search, const char *text, size_t size)
 {
 	uint8_t digest[MD5_DIGEST_LENGTH];
 	MD5_CTX context;
@@ -97,7 +99,7 @@ static const char *copy_line(struct arena *arena, const char *text)
 	return arena_printf(arena, "%.*s%s", (int)length, line, *text && *text != '\n' ? "..." : "");
 }
 
-static bool take_lines(struct search *search, const char *path, const char *text)
+static bool take_lines(struct source_search *search, const char *path, const char *text)
 {
 	struct arena *arena = search->builder->arena;
 	struct report_source *source = arena_new(arena, struct report_source);
@@ -117,7 +119,7 @@ static bool take_lines(struct search *search, const char *path, const char *text
 	return true;
 }
 
-static bool try_file(struct search *search, enum files_origin origin, const char *path)
+static bool try_file(struct source_search *search, enum files_origin origin, const char *path)
 {
 	size_t size;
 	char *text = read_file(search, origin, path, &size);
@@ -138,7 +140,7 @@ static bool try_file(struct search *search, enum files_origin origin, const char
 }
 
 /* Tries the trailing parts of the path in the folder that holds `neighbour`, or in the one above. */
-static bool try_beside(struct search *search, enum files_origin origin, const char *neighbour, const char *up,
+static bool try_beside(struct source_search *search, enum files_origin origin, const char *neighbour, const char *up,
 		       const char *parts)
 {
 	return neighbour &&
@@ -147,7 +149,7 @@ static bool try_beside(struct search *search, enum files_origin origin, const ch
 				     neighbour, up, PATH_MAX, parts));
 }
 
-static bool try_parts(struct search *search, const char *parts)
+static bool try_parts(struct source_search *search, const char *parts)
 {
 	const struct process *process = search->builder->process;
 	const char *executable = files_of(process)->executable;
@@ -164,7 +166,7 @@ static bool try_parts(struct search *search, const char *parts)
 }
 
 /* The longest trailing parts come first. None of them has "..", so none leaves the folder that it is tried in. */
-static bool try_moved(struct search *search)
+static bool try_moved(struct source_search *search)
 {
 	const char *path = search->site->file, *starts[MAX_TRAILING_PARTS];
 	size_t count = 0;
@@ -185,6 +187,8 @@ static bool try_moved(struct search *search)
 
 static const uint8_t *md5_of_site(struct builder *builder, const struct report_frame *blamed)
 {
+	if (blamed->scripted)
+		return NULL;
 	const struct frame *frame = &builder->culprit->stack.frames.at[blamed->walked];
 	struct place place = {.address = frame_lookup_address(frame)};
 
@@ -195,22 +199,64 @@ static const uint8_t *md5_of_site(struct builder *builder, const struct report_f
 	return NULL;
 }
 
+static bool try_servers(struct source_search *search, const struct report_frame *frame)
+{
+	struct process *process = search->builder->process;
+	const struct module *module = frame && !frame->scripted ? module_at(process, frame->site->pc) : NULL;
+	const char *copy = module ? search_source(process, module->build_id, search->site->file) : NULL;
+
+	return copy && try_file(search, FILES_HOST, copy);
+}
+
+/* `frame` is the site's, or NULL. Leaves the first trouble in `trouble`. */
+static bool find_source(struct builder *builder, const struct report_site *site, const struct report_frame *frame,
+			const char **trouble)
+{
+	if (!site->file || !site->line)
+		return false;
+	struct source_search search = {builder, site, frame ? md5_of_site(builder, frame) : NULL, NULL};
+	if (try_file(&search, FILES_TARGET, site->file) || try_moved(&search) || try_servers(&search, frame))
+		return true;
+	if (!*trouble)
+		*trouble = search.trouble
+				   ?: arena_printf(builder->arena, "%s is missing; run corewalk at the top of its tree",
+						   site->file);
+	return false;
+}
+
+static bool find_origins(struct builder *builder, const char **trouble)
+{
+	const struct report_site *origin = builder->report->crash.origin;
+
+	vec_each (frame, &builder->culprit->report.frames)
+		if (frame->site == origin)
+			return find_source(builder, origin, frame, trouble);
+	return origin && find_source(builder, origin, NULL, trouble);
+}
+
+void source_add_origin(struct builder *builder)
+{
+	const char *trouble = NULL;
+
+	find_origins(builder, &trouble);
+}
+
 void source_add(struct builder *builder)
 {
-	const struct report_frame *blamed = builder->report->crash.blamed;
-	struct warnings *warnings = builder->process->warnings;
+	const struct report_crash *crash = &builder->report->crash;
+	const char *trouble = NULL;
+	size_t tried = 0;
 
-	if (!blamed || !blamed->site->file || !blamed->site->line) {
-		warnings_add(warnings, "no source is shown: %s",
-			     blamed ? "the blamed frame has no file and line" : "no frame is to blame");
+	if ((crash->blamed && find_source(builder, crash->blamed->site, crash->blamed, &trouble)) ||
+	    (crash->origin && (!crash->blamed || crash->origin != crash->blamed->site) &&
+	     find_origins(builder, &trouble)))
 		return;
-	}
-	struct search search = {builder, blamed->site, md5_of_site(builder, blamed), NULL};
-	if (try_file(&search, FILES_TARGET, search.site->file) || try_moved(&search))
-		return;
-	if (search.trouble)
-		warnings_add(warnings, "no source is shown: %s", search.trouble);
-	else
-		warnings_add(warnings, "no source is shown: %s is missing; run corewalk at the top of its tree",
-			     search.site->file);
+	vec_each (frame, &builder->culprit->report.frames)
+		if (crash->blamed && frame->walked > crash->blamed->walked && frame->site->line &&
+		    tried++ < MAX_TRIED_FRAMES && find_source(builder, frame->site, frame, &trouble))
+			return;
+	warnings_add(builder->process->warnings, "no source is shown: %s",
+		     trouble
+			     ?: crash->blamed ? "the blamed frame has no file and line"
+					      : "no frame is to blame");
 }

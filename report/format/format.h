@@ -5,7 +5,10 @@
 
 struct format_options {
 	bool color;
-	bool modules; /* list them in text */
+	bool unfolded; /* text leaves nothing out */
+	bool source;   /* it was asked for, and so gets a block of its own */
+	size_t width;  /* of the terminal that text is to fit, or 0 */
+	bool modules;  /* list them in text */
 };
 
 struct format {

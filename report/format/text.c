@@ -1,49 +1,11 @@
 /* The text format around the stacks: the cause above them, the modules and warnings below. */
 #include "report/format/text.h"
 
-#include <inttypes.h>
+#include "report/format/wording.h"
 
-static void write_cause(const struct text *text)
-{
-	const struct report *report = text->report;
-	struct writer *out = text->out;
-
-	text_styled(text, TEXT_BOLD, report->process.name ? report->process.name : "The process");
-	writer_text(out, " (");
-	if (report->process.pid.known)
-		writer_printf(out, "pid %" PRIu64 ", ", report->process.pid.value);
-	writer_text(out, report->core.arch ? report->core.arch : "unknown architecture");
-	writer_char(out, ')');
-	if (report->crash.signal) {
-		writer_text(out, " crashed with ");
-		text_styled(text, TEXT_RED, report->crash.signal);
-	}
-	writer_text(out, ": ");
-	text_styled(text, TEXT_BOLD, report->crash.summary);
-	writer_char(out, '\n');
-
-	if (report->crash.instruction) {
-		writer_text(out, "Instruction: ");
-		escape_text(out, report->crash.instruction);
-		if (report->crash.access)
-			writer_printf(out, "  (%s)", report->crash.access);
-		writer_char(out, '\n');
-	}
-	text_deadlocks(text);
-}
-
-static void write_source(const struct text *text, const struct report_source *source)
-{
-	writer_char(text->out, '\n');
-	text_styled(text, TEXT_GREEN, source->file);
-	writer_char(text->out, '\n');
-	for (size_t i = 0; i < source->lines.count; i++) {
-		bool blamed = source->first_line + i == source->line;
-		writer_printf(text->out, "%s %5zu  ", blamed ? ">" : " ", source->first_line + i);
-		text_styled(text, blamed ? TEXT_BOLD : "", source->lines.at[i]);
-		writer_char(text->out, '\n');
-	}
-}
+enum {
+	LONG_REPORT_FRAMES = 30 /* with more, the first line has left the screen */
+};
 
 static void write_detail(const struct text *text, const char *label, const char *value)
 {
@@ -81,11 +43,22 @@ static void write_modules(const struct text *text)
 static void write_text(struct arena *arena, const struct report *report, const struct format_options *options,
 		       struct writer *out)
 {
-	struct text text = {arena, report, out, options->color};
+	struct text text = {.arena = arena,
+			    .report = report,
+			    .out = out,
+			    .color = options->color,
+			    .options = options,
+			    .width = options->width,
+			    .tally = arena_new(arena, struct text_tally)};
 
-	write_cause(&text);
-	if (report->crash.source)
-		write_source(&text, report->crash.source);
+	if (text.width) {
+		text.fitter = fit_open(arena, out, text.width);
+		text.out = out = &text.fitter->in;
+	}
+	text.origin = wording_find_origin(report, &text.origin_thread);
+	text_cause(&text);
+	text_deadlocks(&text);
+	text_source(&text);
 	text_threads(&text);
 	if (options->modules)
 		write_modules(&text);
@@ -96,6 +69,11 @@ static void write_text(struct arena *arena, const struct report *report, const s
 		escape_text(out, *warning);
 		writer_char(out, '\n');
 	}
+	text_hints(&text, text.tally->nameless.at, text.tally->nameless.count);
+	if (text.tally->frames > LONG_REPORT_FRAMES)
+		text_cause_again(&text);
+	if (text.fitter)
+		writer_flush(out);
 }
 
 const struct format format_text = {.name = "text", .can_fold = true, .write = write_text};

@@ -1,8 +1,10 @@
 /* What the files of the text format share. */
 #pragma once
 
+#include "base/map.h"
 #include "report/format/escape.h"
 #include "report/format/format.h"
+#include "report/format/text_fit.h"
 
 /* SGR parameters. */
 #define TEXT_BOLD "1"
@@ -11,12 +13,31 @@
 #define TEXT_GREEN "32"
 #define TEXT_YELLOW "33"
 
+/* What the stacks that have been written had. */
+struct text_tally {
+	size_t frames;
+	VEC(const struct report_module *) nameless; /* the modules of frames without names */
+	struct map has_nameless;                    /* the same, by their addresses */
+};
+
 struct text {
 	struct arena *arena;
 	const struct report *report;
 	struct writer *out;
 	bool color;
+	const struct format_options *options;
+	size_t width;          /* that lines must fit, or 0 */
+	struct fitter *fitter; /* which `out` is part of, if there is a width */
+	struct text_tally *tally;
+	const struct report_frame *origin; /* or NULL */
+	const struct report_thread *origin_thread;
 };
+
+/* How many lines have been written; 0 without a width. */
+static inline size_t text_lines(const struct text *text)
+{
+	return text->fitter && writer_flush(text->out) ? text->fitter->lines : 0;
+}
 
 /* Sets a style, or with "" ends it. */
 static inline void text_style(const struct text *text, const char *style)
@@ -30,10 +51,22 @@ static inline void text_style(const struct text *text, const char *style)
 
 static inline void text_styled(const struct text *text, const char *style, const char *string)
 {
-	text_style(text, style);
+	if (*style)
+		text_style(text, style);
 	escape_text(text->out, string);
-	text_style(text, "");
+	if (*style)
+		text_style(text, "");
 }
+
+/* The first lines; and the first once more, for the end of a long report. */
+void text_cause(const struct text *text);
+void text_cause_again(const struct text *text);
+
+/* The source that was asked for, and the few lines that stand below the origin's frame if it was not. */
+void text_source(const struct text *text);
+void text_origin_source(const struct text *text);
+
+void text_hints(const struct text *text, const struct report_module *const *modules, size_t count);
 
 /* What follows "waits": "for the mutex queue_lock, held by 4244 (in read, from slow_holder)". It is not escaped. */
 const char *text_wait_phrase(struct arena *arena, const struct wait *wait, int32_t waiter);
@@ -45,7 +78,7 @@ void text_waits(const struct text *text, const struct report_thread *thread);
 void text_deadlocks(const struct text *text);
 
 /* What has been worked out for each site, by its ID. */
-struct site_text;
+struct site_text *text_sites_open(const struct text *text);
 
 /* Writes the frames of a thread or a task, and why they end if that is too early. */
 void text_stack(const struct text *text, const struct report_thread *thread, struct site_text *sites);

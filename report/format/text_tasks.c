@@ -1,5 +1,6 @@
 /* The tasks of the text format: each group once, and those in the program's own code first. */
 #include "report/format/text.h"
+#include "report/format/wording.h"
 #include "report/tasks.h"
 
 #include <ctype.h>
@@ -56,11 +57,8 @@ static void write_creator(const struct text *text, const struct report_site *sit
 	writer_text(text->out, "  created by ");
 	text_styled(text, TEXT_BOLD, site->function ?: "??");
 	if (site->file) {
-		const char *slash = strrchr(site->file, '/');
 		writer_text(text->out, " at ");
-		text_styled(text, TEXT_GREEN, slash ? slash + 1 : site->file);
-		if (site->line)
-			writer_printf(text->out, ":%" PRIu32, site->line);
+		text_styled(text, TEXT_GREEN, wording_place(text->arena, site));
 	}
 	writer_char(text->out, '\n');
 }

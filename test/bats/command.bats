@@ -25,11 +25,12 @@ refused() {
 
 @test "the text gives the cause, then the crashed thread, and groups the threads with one stack" {
 	run -0 corewalk core exe
-	assert_line -n 0 --regexp '^exe \(pid [0-9]+, x86_64\) crashed with SIGSEGV: null pointer dereference at 0x10 in item_price$'
-	assert_line -n 1 --regexp '^Instruction: mov .*\(read\)$'
+	assert_line -n 0 --regexp "^null pointer dereference at 0x10 in item_price.*shop.c:$(marked shop.c item_price)"
+	assert_line -n 1 --regexp '^exe \(pid [0-9]+, x86_64\) crashed with SIGSEGV: ./exe$'
+	assert_line -n 2 --regexp '^Instruction: mov .*\(read\)$'
 	assert_line -n 2 --regexp '^Thread [0-9]+ \(crashed\)$'
 	assert_line --regexp "^  #0  0x[0-9a-f]{16}  item_price \(inlined\) +at shop.c:$(marked shop.c item_price)\$"
-	assert_line --regexp '^Threads [-0-9, ]+ \(4 with the same stack\)$'
+	assert_line --regexp '^Threads [-0-9, ]+ \(4 with the same stack\)'
 	assert_equal "$(grep -c ' clerk ' <<<"$output")" 1
 	run -0 corewalk --no-fold core exe
 	assert_equal "$(grep -c ' clerk ' <<<"$output")" 4
@@ -136,7 +137,7 @@ refused() {
 	cp "$BATS_FILE_TMPDIR/exe" "$name"
 	crash "./$name"
 	run -0 corewalk core
-	assert_line -n 0 --partial 'a\x1b[31m\xff"b (pid'
+	assert_line -n 1 --partial 'a\x1b[31m\xff"b (pid'
 	walk core
 	assert_field .process.name $'a\e[31m\xef\xbf\xbd"b'
 }

@@ -55,7 +55,7 @@ snapshot() {
 	load_report "$folder"
 	OWN=chain assert_functions "store scale^ update main"
 	assert_warning "the process was gone"
-	grep -q "SIGSEGV: null pointer dereference at 0x0 in store" "$folder/report.txt"
+	grep -q "^null pointer dereference at 0x0 in store" "$folder/report.txt"
 
 	stored=$(field '[.crash, .threads]')
 	walk "$folder/core.zst"
