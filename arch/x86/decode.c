@@ -363,9 +363,21 @@ static bool describe(const struct encoded *code, const struct registers *registe
 	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED);
-	return ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&formatter, &decoded.head, decoded.operands,
-							    decoded.head.operand_count_visible, details->text,
-							    sizeof details->text, code->address, NULL));
+	if (!ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&formatter, &decoded.head, decoded.operands,
+							  decoded.head.operand_count_visible, details->text,
+							  sizeof details->text - 1, code->address, NULL)))
+		return false;
+	/* Zydis leaves out the star with which AT&T's syntax marks an indirect branch. */
+	char *operand = strrchr(details->text, ' ');
+	while (operand && operand > details->text && operand[-1] == ',')
+		operand = memrchr(details->text, ' ', (size_t)(operand - details->text));
+	if (operand && operand[1] != '*' &&
+	    (decoded.head.mnemonic == ZYDIS_MNEMONIC_CALL || decoded.head.mnemonic == ZYDIS_MNEMONIC_JMP) &&
+	    decoded.operands->type != ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+		memmove(operand + 2, operand + 1, strlen(operand));
+		operand[1] = '*';
+	}
+	return true;
 }
 
 #define X86_DECODER                                                                               \

@@ -5,6 +5,7 @@
 #include "report/build/fold.h"
 #include "report/build/frames.h"
 #include "report/build/modules.h"
+#include "report/build/origin_arguments.h"
 #include "report/build/script_frames.h"
 #include "report/build/sites.h"
 #include "report/build/source.h"
@@ -122,6 +123,8 @@ static void add_thread(struct builder *builder, struct task *task)
 		fold_cycles(builder, &task->report);
 	if (options->args || options->locals)
 		variables_add(builder, task);
+	if (options->origin_details && !options->args)
+		origin_arguments_add(builder, task);
 	if (options->registers)
 		frames_add_registers(builder, task);
 	vec_push(builder->arena, &builder->report->threads, task->report);
@@ -148,7 +151,7 @@ struct report *build_report(struct process *process, const struct build_options 
 
 	if (!check_selection(process, options, error))
 		return NULL;
-	walk.keep_registers = options->args || options->locals;
+	walk.keep_registers = options->args || options->locals || options->origin_details;
 	symbolize_start(process, &options->symbolize);
 	builder.report = arena_new(process->arena, struct report);
 	builder.walker = walker_open(process, &walk);
@@ -180,7 +183,7 @@ struct report *build_report(struct process *process, const struct build_options 
 	vec_each (task, &builder.tasks)
 		if (task->wanted)
 			add_thread(&builder, task);
-	if (options->fold && !options->registers && !walk.keep_registers)
+	if (options->fold && !options->registers && !options->args && !options->locals)
 		fold_threads(&builder);
 	modules_finish(&builder);
 	vec_each (line, &process->warnings->lines)

@@ -101,7 +101,9 @@ static void merge(struct pass *pass, struct task *task)
 
 void script_frames_add(struct builder *builder)
 {
-	struct pass pass = {.sink = {add, builder->options->args, builder->options->locals}, .builder = builder};
+	struct pass pass = {
+		.sink = {add, builder->options->args || builder->options->origin_details, builder->options->locals},
+		.builder = builder};
 
 	vec_each (task, &builder->tasks) {
 		pass.task = task;

@@ -34,8 +34,9 @@ static const char *write_summary(const struct text *text, const char *label)
 
 	if (text->width && fit_width(line) > text->width) {
 		const char *head = colon ? arena_string(text->arena, summary, (size_t)(colon - summary)) : summary;
+		head = fit_templates(text->arena, head);
 		line = with_place(text, head, place, text->width);
-		rest = colon ? colon + strlen(": ") : summary;
+		rest = colon ? colon + strlen(": ") : strstr(line, head) ? NULL : head;
 	}
 	write_line(text, TEXT_BOLD, line);
 	return rest;

@@ -55,7 +55,7 @@ static bool opens_arguments(const char *name, const char *at)
 	       !(before >= strlen(keyword) && text_begins_with(name + before - strlen(keyword), keyword));
 }
 
-static const char *without_template_arguments(struct arena *arena, const char *name)
+const char *fit_templates(struct arena *arena, const char *name)
 {
 	char *brief = arena_array(arena, strlen(name) * 2 + DOTS + 1, char), *out = brief;
 	size_t depth = 0;
@@ -75,7 +75,7 @@ static const char *without_template_arguments(struct arena *arena, const char *n
 const char *fit_name(struct arena *arena, const char *name, size_t width)
 {
 	if (fit_width(name) > width)
-		name = without_template_arguments(arena, name);
+		name = fit_templates(arena, name);
 	if (fit_width(name) <= width || width < DOTS)
 		return name;
 	/* The end names the function itself. */

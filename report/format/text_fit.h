@@ -9,6 +9,9 @@ size_t fit_width(const char *text);
 /* The text, with "..." in place of its end if it is wider. */
 const char *fit_end(struct arena *arena, const char *text, size_t width);
 
+/* The text with "<...>" for the arguments of each template in it. */
+const char *fit_templates(struct arena *arena, const char *name);
+
 /* A function's name: without the arguments of its templates if it is wider, and then without its middle. */
 const char *fit_name(struct arena *arena, const char *name, size_t width);
 

@@ -217,6 +217,8 @@ static struct columns measure(const struct text *text, const struct report_threa
 			measure_site(text, frame, kept);
 		if (kept->name_width > columns.name && kept->name_width <= MAX_NAME_COLUMN)
 			columns.name = kept->name_width;
+		else if (text->width && kept->name_width > MAX_NAME_COLUMN)
+			columns.name = MAX_NAME_COLUMN; /* it will be shortened to about that */
 		last_index = report_count(&counter, frame);
 		pc_bits |= frame->site->pc;
 	}

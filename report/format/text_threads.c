@@ -85,7 +85,9 @@ static bool is_idle(const struct text *text, const struct report_thread *thread)
 	const struct report_crash *crash = &text->report->crash;
 
 	if (text->options->unfolded || thread->crashed || thread == text->origin_thread || !thread->complete ||
-	    thread->registers.count || !thread->frames.count || thread->frames.at->extra ||
+	    thread->registers.count || !thread->frames.count ||
+	    (thread->frames.at->extra &&
+	     (thread->frames.at->extra->has_args || thread->frames.at->extra->has_locals)) ||
 	    text->report->threads.count == 1)
 		return false;
 	for (const struct report_thread *alike = thread; alike; alike = alike->next_alike)
