@@ -68,6 +68,7 @@ struct arch {
 	bool (*is_outermost)(struct process *process, const struct registers *registers);
 
 	const struct decoder *decoder; /* optional: for code analysis */
+	const struct idioms *idioms;   /* optional: for the cause */
 	const struct stepper *stepper; /* optional */
 };
 

@@ -27,8 +27,6 @@ static const char *describe_sender(struct inquiry *inquiry, const struct inciden
 
 	if (signal->number == SIGNAL_XCPU && !signals_was_sent(signal))
 		return "killed at the limit on CPU time";
-	if (signal->number == SIGNAL_SYS && signal->code > 0)
-		return "killed for a forbidden system call";
 	if (signal->number == SIGNAL_XFSZ && incident->by_itself)
 		return "killed at the limit on file size";
 	if (!signals_was_sent(signal))
@@ -49,30 +47,70 @@ static struct finding judge_abort(const struct incident *incident)
 {
 	struct finding finding = finding_of_abort(incident->ending.roles);
 
-	finding.blamed = task_frame(incident->task, machinery_caller(incident->task, incident->ending.end));
+	finding.blamed = machinery_blamed(incident->task, incident->ending);
 	return finding;
+}
+
+static struct finding judge_forbidden_call(struct inquiry *inquiry, const struct incident *incident)
+{
+	return (struct finding){.kind = "killed",
+				.reason = "forbidden-system-call",
+				.what = arena_printf(inquiry->arena, "killed for the forbidden system call %" PRId32,
+						     incident->signal.system_call),
+				.blamed = task_frame(incident->task, incident->frame)};
+}
+
+static struct finding judge_kill(struct inquiry *inquiry, const struct incident *incident)
+{
+	const struct signal_info *signal = &incident->signal;
+	struct finding finding = {.kind = "killed", .blamed = task_frame(incident->task, incident->frame)};
+
+	if (incident->by_itself)
+		finding.blamed =
+			incident->machinery.broken ? NULL : task_frame(incident->task, incident->machinery.end);
+	else /* Any thread may take a signal for the process. */
+		finding.no_origin = signal->number != SIGNAL_XCPU || signals_was_sent(signal) ||
+				    inquiry->process->threads.count > 1;
+	if (!signal->detailed && !incident->by_itself) {
+		finding.kind = "unknown";
+		finding.what = "a signal whose sender the core does not hold";
+	} else {
+		finding.what = describe_sender(inquiry, incident);
+	}
+	return finding;
+}
+
+static struct finding judge_bystander(struct inquiry *inquiry, const struct incident *incident)
+{
+	bool is_abort = incident->signal.number == SIGNAL_ABRT;
+
+	return (struct finding){.kind = is_abort ? "abort" : "killed",
+				.what = is_abort ? "abort by a signal from within the process"
+						 : describe_sender(inquiry, incident),
+				.details = "the thread that took it was not sending it"};
 }
 
 static struct finding judge(struct inquiry *inquiry, const struct incident *incident)
 {
 	const struct signal_info *signal = &incident->signal;
-	const struct report_frame *blamed =
-		task_frame(incident->task, incident->by_itself ? incident->machinery.end : incident->frame);
 
 	if (cause_is_snapshot(inquiry->process))
 		return (struct finding){.kind = "snapshot", .what = "snapshot of a live process"};
 	if (incident->aborted)
 		return judge_abort(incident);
+	if (incident->bystander)
+		return judge_bystander(inquiry, incident);
 	/* Without an instruction that traps, ARM's division routines raise the signal. */
 	if (incident->by_itself && incident->machinery.roles & ROLE_DIVIDE)
-		return (struct finding){.kind = "divide-by-zero", .what = "integer division by zero", .blamed = blamed};
+		return (struct finding){.kind = "divide-by-zero",
+					.what = "integer division by zero",
+					.blamed = machinery_blamed(incident->task, incident->machinery)};
 	if (signals_is_fault(signal) ||
 	    (!signal->detailed && !incident->by_itself && signals_can_be_fault(signal->number)))
 		return fault_judge(inquiry, incident);
-	if (!signal->detailed && !incident->by_itself)
-		return (struct finding){
-			.kind = "unknown", .what = "a signal whose sender the core does not hold", .blamed = blamed};
-	return (struct finding){.kind = "killed", .what = describe_sender(inquiry, incident), .blamed = blamed};
+	if (signal->number == SIGNAL_SYS && signal->detailed && signal->code > 0)
+		return judge_forbidden_call(inquiry, incident);
+	return judge_kill(inquiry, incident);
 }
 
 static const char *with_origin(struct arena *arena, const char *text, const struct report_site *blamed,
@@ -101,6 +139,8 @@ static const char *summarize(struct inquiry *inquiry, const struct finding *find
 	else if (site && site->module)
 		text = arena_printf(arena, "%s in %s+0x%" PRIx64, text, site->module->name,
 				    site->pc - site->module->start);
+	else if (*text && text[strlen(text) - 1] == ',') /* it stood before the place */
+		text = arena_string(arena, text, strlen(text) - 1);
 	text = with_origin(arena, text, site, crash->origin);
 	if (inquiry->culprit != inquiry->tasks->at)
 		text = arena_printf(arena, "%s, in thread %" PRId32, text, inquiry->culprit->report.tid);
@@ -129,7 +169,7 @@ static const struct report_site *origin_of(const struct incident *incident, cons
 	const struct report_frame *fault =
 		finding->task == incident->task ? task_frame(incident->task, incident->frame) : NULL;
 
-	if (finding->origin || !blamed)
+	if (finding->origin || !blamed || finding->no_origin)
 		return finding->origin;
 	return origin_from(finding->task, fault && fault->walked < blamed->walked ? fault : blamed, blamed);
 }

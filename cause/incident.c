@@ -2,6 +2,7 @@
 
 #include "cause/machinery.h"
 #include "process/signals.h"
+#include "symbolize/plt.h"
 #include "unwind/code.h"
 #include "unwind/signal.h"
 
@@ -206,6 +207,64 @@ static void look_in_other_threads(struct inquiry *inquiry, struct incident *inci
 	}
 }
 
+/* Zeros are no instruction either, but nobody means them. */
+static bool is_deliberate(struct inquiry *inquiry, const struct incident *incident)
+{
+	const struct signal_info *signal = &incident->signal;
+	const struct registers *registers = incident->registers;
+	struct instruction instruction = {0};
+	uint64_t bytes;
+
+	if (!registers || signals_was_sent(signal) ||
+	    (signal->number != SIGNAL_ILL && signal->number != SIGNAL_TRAP &&
+	     !signals_has_code(signal, SIGNAL_SEGV, CODE_KERNEL)))
+		return false;
+	return memory_is_code(inquiry->process, registers->pc) &&
+	       code_decode(walker_code(inquiry->walker), registers->pc, registers->alternate_mode, &instruction) &&
+	       instruction.flow == FLOW_STOP &&
+	       memory_uint(inquiry->process, registers->pc, min_u64(instruction.size, sizeof bytes), &bytes) && bytes;
+}
+
+/* A thread that sends itself a signal takes it on its way out of that call, or out of the one that unblocks it. */
+static bool may_be_sending(const struct incident *incident)
+{
+	static const char *const parts[] = {"kill", "raise", "sigqueue", "mask", "_sigs", "send_signal", "sigsuspend"};
+	const struct report_frame *frame;
+	bool named = false;
+
+	if (incident->machinery.roles & (ROLE_RAISE | ROLE_ABORT | ROLE_PANIC))
+		return true;
+	for (size_t i = 0; i < max_u64(incident->machinery.end, 1) && (frame = task_frame(incident->task, i)); i++) {
+		const char *function = frame->site->function;
+		if (frame->after_gap)
+			break;
+		for (size_t k = 0; function && k < COUNT_OF(parts); k++)
+			if (strcasestr(function, parts[k]) || strcmp(function, "syscall") == 0)
+				return true;
+		named |= function != NULL;
+	}
+	return !named;
+}
+
+/* The task only took the signal. If one other is still in the call that sends one, that is the sender. */
+static void look_for_sender(struct inquiry *inquiry, struct incident *incident)
+{
+	const struct task *sender = NULL;
+	size_t count = 0;
+
+	vec_each (task, inquiry->tasks) {
+		if (machinery_from(task, 0).roles & ROLE_RAISE) {
+			sender = task;
+			count++;
+		}
+	}
+	incident->bystander = count != 1;
+	if (incident->bystander)
+		return;
+	incident->task = sender;
+	move_to(incident, 0);
+}
+
 static struct incident find_signal(struct inquiry *inquiry)
 {
 	struct process *process = inquiry->process;
@@ -216,10 +275,10 @@ static struct incident find_signal(struct inquiry *inquiry)
 		incident.by_itself = signals_was_sent(&incident.signal) && incident.signal.sender_pid == process->pid;
 	else
 		incident.by_itself = incident.machinery.roles & (ROLE_RAISE | ROLE_ABORT);
-	if (!incident.by_itself)
-		return incident;
-
-	look_behind_handlers(inquiry, &incident);
+	/* A handler may end the process with a trap as well as with a signal. */
+	if (incident.by_itself || is_deliberate(inquiry, &incident) ||
+	    (incident.signal.number == SIGNAL_TRAP && signals_is_fault(&incident.signal)))
+		look_behind_handlers(inquiry, &incident);
 	if (!incident.by_itself || incident.machinery.roles & ROLE_RAISE)
 		return incident;
 	if (incident.registers && signals_can_be_fault(incident.signal.number))
@@ -227,7 +286,30 @@ static struct incident find_signal(struct inquiry *inquiry)
 	if (incident.signal.detailed && incident.signal.code == CODE_USER)
 		look_in_other_threads(inquiry, &incident);
 	incident.by_itself = !incident.caught;
+	/* The kernel sends SIGXFSZ in the name of the thread that wrote. */
+	if (incident.by_itself && !incident.frame && process->threads.count > 1 &&
+	    incident.signal.number != SIGNAL_XFSZ && !may_be_sending(&incident))
+		look_for_sender(inquiry, &incident);
 	return incident;
+}
+
+/* Behind a gap, a frame is still the caller of an abort if it called a function that never returns. */
+static void mend_gap(struct inquiry *inquiry, struct incident *incident)
+{
+	const struct report_frame *caller = task_frame(incident->task, incident->ending.end);
+	struct module *module = caller ? module_at(inquiry->process, caller->site->pc) : NULL;
+	struct report_site callee = {.module = task_frame(incident->task, incident->frame)->site->module};
+	struct call_site call;
+
+	if (!module || !code_call_before(walker_code(inquiry->walker), caller->site->pc, false, &call) || !call.stub)
+		return;
+	const char *stub = plt_name(inquiry->process, module, call.stub);
+	callee.function = stub ? arena_string(inquiry->arena, stub, strcspn(stub, "@")) : NULL;
+	runtimes_each (instance, inquiry->runtimes, role_of)
+		callee.roles |= instance->runtime->role_of(instance->self, &callee);
+	unsigned roles = callee.roles & (ROLE_ABORT | ROLE_ASSERT | ROLE_CANARY | ROLE_FORTIFY);
+	incident->ending.roles |= roles;
+	incident->ending.broken = !roles;
 }
 
 /* A handler of the program's own may stand between std::terminate and abort(). */
@@ -250,9 +332,15 @@ static struct machinery behind_terminate_handler(const struct incident *incident
 struct incident incident_find(struct inquiry *inquiry)
 {
 	struct incident incident = find_signal(inquiry);
+	const struct idioms *idioms = incident.registers ? arch_of(inquiry->process)->idioms : NULL;
 
-	incident.aborted = incident.by_itself && incident.signal.number == SIGNAL_ABRT &&
+	incident.aborted = incident.by_itself && !incident.bystander && incident.signal.number == SIGNAL_ABRT &&
 			   signals_dumps_core(inquiry->process->signal.number);
 	incident.ending = incident.aborted ? behind_terminate_handler(&incident) : incident.machinery;
+	if (incident.aborted && incident.ending.broken)
+		mend_gap(inquiry, &incident);
+	incident.deliberate = !incident.by_itself && is_deliberate(inquiry, &incident);
+	if (idioms && idioms->trap_at && signals_is_fault(&incident.signal))
+		incident.trap = idioms->trap_at(inquiry->process, incident.registers->pc);
 	return incident;
 }

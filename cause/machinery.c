@@ -1,35 +1,38 @@
 #include "cause/machinery.h"
 
-/* The header inlines it around the call of a function or of its checking twin. */
-static bool is_fortified_wrapper(const struct report_site *site)
-{
-	return site->inlined && site->file && strstr(site->file, "/bits/") && site->function &&
-	       !strstr(site->function, "::") && strstr(site->file, "/include/");
-}
+enum {
+	/* A stale return address of a call to one of these would mean that it had returned. */
+	ROLES_WITHOUT_RETURN = ROLE_ABORT | ROLE_ASSERT | ROLE_HEAP | ROLE_CANARY | ROLE_FORTIFY | ROLE_PANIC
+};
 
 /* Whether a frame belongs to a run if that goes on behind it. */
 static bool is_undecided(const struct report_site *site, bool may_be_c_library)
 {
-	return site->inlined || !site->function || (may_be_c_library && !site->file && *site->function == '_');
+	return site->inlined || !site->function || site->roles & ROLE_SUPPORT ||
+	       (may_be_c_library && !site->file && *site->function == '_');
 }
 
 struct machinery machinery_from(const struct task *task, size_t first)
 {
-	struct machinery run = {first, 0};
+	struct machinery run = {.end = first};
 	bool shared = false; /* the C library is a module of its own */
+	bool broken = false;
 
 	for (size_t i = first; i < task->native.count; i++) {
 		const struct report_frame *frame = &task->native.at[i];
 		const struct report_site *site = frame->site;
 		bool in_runtime = site->roles & ROLE_SYSTEM;
-		unsigned role =
-			site->roles & ROLE_IF_STATIC && shared && !in_runtime ? 0 : site->roles & ROLES_OF_MACHINERY;
+		unsigned role = site->roles & ROLES_OF_MACHINERY;
 		shared |= in_runtime && site->module->path;
+		broken |= frame->after_gap && i > first;
+		if (run.end == i)
+			run.broken = broken;
 		/* What the runtime called is the program's, with a name or without. */
 		if ((in_runtime || frame->trampoline) && run.end < i)
 			break;
-		if (role || frame->trampoline || in_runtime || (run.end == i && is_fortified_wrapper(site))) {
-			run = (struct machinery){i + 1, run.roles | role};
+		if (role || frame->trampoline || in_runtime || (run.end == i && site->roles & ROLE_SUPPORT)) {
+			broken &= !(role & ROLES_WITHOUT_RETURN);
+			run = (struct machinery){i + 1, run.roles | role, broken};
 			if (frame->trampoline && !site->inlined)
 				break;
 		} else if (!is_undecided(site, !shared)) {
@@ -57,8 +60,13 @@ size_t machinery_caller(const struct task *task, size_t index)
 		/* Whoever started an interpreter did not make the calls of its script. */
 		if (frame->site->roles & ROLE_SYSTEM || (frame->after_gap && i > index) || frame->walked >= host)
 			break;
-		if (!(frame->site->roles & ROLE_LIBRARY))
+		if (!(frame->site->roles & (ROLE_LIBRARY | ROLE_SUPPORT)))
 			return i;
 	}
 	return index;
+}
+
+const struct report_frame *machinery_blamed(const struct task *task, struct machinery run)
+{
+	return run.broken ? NULL : task_frame(task, machinery_caller(task, run.end));
 }

@@ -2,11 +2,8 @@
 
 static bool is_programs_own(const struct report_frame *frame)
 {
-	unsigned roles = frame->site->roles;
-
-	if (roles & ROLE_IF_STATIC)
-		roles &= ~(unsigned)ROLES_OF_MACHINERY;
-	return !frame->trampoline && !(roles & (ROLES_OF_MACHINERY | ROLE_SYSTEM | ROLE_LIBRARY));
+	return !frame->trampoline &&
+	       !(frame->site->roles & (ROLES_OF_MACHINERY | ROLE_SYSTEM | ROLE_SUPPORT | ROLE_LIBRARY));
 }
 
 const struct report_site *origin_from(const struct task *task, const struct report_frame *fault,

@@ -19,6 +19,8 @@ enum {
 struct lines {
 	struct arena *arena;
 	VEC(const char *) of;
+	const struct module *program; /* or NULL */
+	bool telling;                 /* one of them tells this program from others */
 };
 
 /* glibc picks among variants such as __strlen_avx2 and __strlen_evex by the CPU, and most of its memcpy are memmove. */
@@ -73,9 +75,18 @@ static const struct report_frame *caller_on_stack(const struct task *task, size_
 	return NULL;
 }
 
+/* Every program has these two functions. A frame without one stands as its module's build ID. */
+static bool is_telling(const struct lines *lines, const struct report_site *site, bool beyond_gap)
+{
+	if (!site->function)
+		return lines->program && site->module->start == lines->program->start;
+	return strcmp(site->function, "_start") != 0 && !(beyond_gap && strcmp(site->function, "main") == 0);
+}
+
 static void add_frames(struct lines *lines, const struct task *task, size_t first, size_t most)
 {
 	const struct report_site *previous = NULL;
+	bool beyond_gap = false;
 
 	for (size_t i = first; i < task->native.count && lines->of.count < most; i++) {
 		const struct report_frame *frame = &task->native.at[i];
@@ -85,8 +96,11 @@ static void add_frames(struct lines *lines, const struct task *task, size_t firs
 					   ? NULL
 					   : line_for_frame(lines->arena, frame, caller_on_stack(task, i));
 		previous = frame->site;
-		if (line)
+		beyond_gap |= frame->after_gap && i > first;
+		if (line) {
 			add_once(lines, line);
+			lines->telling |= is_telling(lines, frame->site, beyond_gap);
+		}
 		if (line && strcmp(line, "main") == 0)
 			break;
 	}
@@ -121,6 +135,22 @@ static const char *assertion_of(const char *message)
 	return message;
 }
 
+/* Messages that were learnt of later would change the signatures that exist. */
+static bool has_message_of_version_1(const struct report_crash *crash)
+{
+	return crash->message && strcmp(crash->kind, "assertion") == 0 && !crash->reason &&
+	       !text_begins_with(crash->message, "Assertion failed: ");
+}
+
+static const char *identity_of(const struct process *process)
+{
+	const struct module *program = process->executable;
+
+	if (program && program->build_id.size)
+		return elf_build_id_text(process->arena, program->build_id);
+	return program ? program->name : process->name ?: "";
+}
+
 static void hash_line(uint64_t *hash, const char *line)
 {
 	*hash = lzma_crc64((const uint8_t *)"\n", 1, lzma_crc64((const uint8_t *)line, strlen(line), *hash));
@@ -130,7 +160,7 @@ void signature_set(struct inquiry *inquiry, size_t first)
 {
 	struct report_crash *crash = &inquiry->report->crash;
 	const struct task *task = inquiry->culprit;
-	struct lines lines = {.arena = inquiry->arena};
+	struct lines lines = {.arena = inquiry->arena, .program = inquiry->process->executable};
 	uint64_t hash = 0;
 
 	/* Where the stack ran out is chance, and so is the thread that takes a signal from outside. */
@@ -144,15 +174,18 @@ void signature_set(struct inquiry *inquiry, size_t first)
 	/* In a stripped static program, nothing tells where the frames of abort() and its callers in the library end.
 	 */
 	bool from_abort = first == 0 && crash->signal_number == SIGNAL_ABRT && strcmp(crash->kind, "killed") != 0;
+	lines.telling = lines.of.count > 0;
 	if (!lines.of.count)
 		add_frames(&lines, task, first, from_abort ? UNNAMED_ABORT_FRAMES : SIGNATURE_FRAMES);
+	if (!lines.telling)
+		vec_push(inquiry->arena, &lines.of, identity_of(inquiry->process));
 
 	hash_line(&hash, crash->kind);
 	vec_each (line, &lines.of)
 		hash_line(&hash, *line);
 	if (crash->exception_type)
 		hash_line(&hash, crash->exception_type);
-	if (crash->message && strcmp(crash->kind, "assertion") == 0)
+	if (has_message_of_version_1(crash))
 		hash_line(&hash, assertion_of(crash->message));
 	crash->signature = arena_printf(inquiry->arena, "%016" PRIx64, hash);
 	crash->signature_version = SIGNATURE_VERSION;

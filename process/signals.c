@@ -1,7 +1,7 @@
 #include "process/signals.h"
 
 enum {
-	MAX_CODES = 10
+	MAX_CODES = 15
 };
 
 static const char *const names[] = {
@@ -18,7 +18,7 @@ static const char *const fault_codes[][MAX_CODES] = {
 	[SIGNAL_TRAP] = {"TRAP_BRKPT", "TRAP_TRACE", "TRAP_BRANCH", "TRAP_HWBKPT", "TRAP_UNK", "TRAP_PERF"},
 	[SIGNAL_BUS] = {"BUS_ADRALN", "BUS_ADRERR", "BUS_OBJERR", "BUS_MCEERR_AR", "BUS_MCEERR_AO"},
 	[SIGNAL_FPE] = {"FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND", "FPE_FLTRES",
-			"FPE_FLTINV", "FPE_FLTSUB"},
+			"FPE_FLTINV", "FPE_FLTSUB", [13] = "FPE_FLTUNK", "FPE_CONDTRAP"},
 	[SIGNAL_SEGV] = {"SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR", "SEGV_PKUERR", "SEGV_ACCADI", "SEGV_ADIDERR",
 			 "SEGV_ADIPERR", "SEGV_MTEAERR", "SEGV_MTESERR", "SEGV_CPERR"},
 };
@@ -40,8 +40,10 @@ const char *signals_code_name(const struct signal_info *signal)
 		return "SI_KERNEL";
 	if (signal->code <= 0)
 		return signal->code > -(int)COUNT_OF(sender_codes) ? sender_codes[-signal->code] : NULL;
-	if (signal->number == SIGNAL_SYS && signal->code == 1)
+	if (signals_has_code(signal, SIGNAL_SYS, CODE_SYS_SECCOMP))
 		return "SYS_SECCOMP";
+	if (signals_has_code(signal, SIGNAL_SYS, CODE_SYS_USER_DISPATCH))
+		return "SYS_USER_DISPATCH";
 	return signals_can_be_fault(signal->number) && signal->code <= MAX_CODES
 		       ? fault_codes[signal->number][signal->code - 1]
 		       : NULL;
@@ -79,6 +81,8 @@ bool signals_parse(struct bytes bytes, struct encoding encoding, struct signal_i
 	reader_seek(&reader, encoding.word == 8 ? 16 : 12);
 	struct reader sender = reader;
 	found.address = reader_word(&reader);
+	found.system_call = (int32_t)reader_u32(&reader);
+	found.call_convention = reader_u32(&reader);
 	found.sender_pid = (int32_t)reader_u32(&sender);
 	found.sender_uid = reader_u32(&sender);
 	if (sender.failed)

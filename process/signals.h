@@ -24,14 +24,30 @@ enum {
 	CODE_KERNEL = 128,
 	CODE_ILL_ILLOPC = 1,
 	CODE_ILL_ILLOPN = 2,
+	CODE_ILL_PRVOPC = 5,
 	CODE_TRAP_BRKPT = 1,
 	CODE_SEGV_MAPERR = 1,
 	CODE_SEGV_ACCERR = 2,
+	CODE_SEGV_BNDERR = 3,
+	CODE_SEGV_PKUERR = 4,
+	CODE_SEGV_ADIDERR = 6,
+	CODE_SEGV_ADIPERR = 7,
+	CODE_SEGV_MTEAERR = 8,
+	CODE_SEGV_MTESERR = 9,
+	CODE_SEGV_CPERR = 10,
 	CODE_BUS_ADRALN = 1,
 	CODE_BUS_ADRERR = 2,
 	CODE_BUS_MCEERR_AR = 4,
+	CODE_BUS_MCEERR_AO = 5,
 	CODE_FPE_INTDIV = 1,
+	CODE_FPE_INTOVF = 2,
 	CODE_FPE_FLTDIV = 3,
+	CODE_FPE_FLTOVF = 4,
+	CODE_FPE_FLTUND = 5,
+	CODE_FPE_FLTRES = 6,
+	CODE_FPE_FLTINV = 7,
+	CODE_SYS_SECCOMP = 1,
+	CODE_SYS_USER_DISPATCH = 2,
 };
 
 /* "SIGSEGV"; for a number without a name, "SIG34". */
@@ -39,6 +55,12 @@ const char *signals_name(struct arena *arena, int32_t number);
 
 /* "SEGV_MAPERR", or NULL. */
 const char *signals_code_name(const struct signal_info *signal);
+
+/* A code means something else with each signal. */
+static inline bool signals_has_code(const struct signal_info *signal, int32_t number, int32_t code)
+{
+	return signal->number == number && signal->detailed && signal->code == code;
+}
 
 /* Whether an instruction can raise the signal. */
 bool signals_can_be_fault(int32_t number);

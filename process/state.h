@@ -89,6 +89,8 @@ struct signal_info {
 	uint64_t address;   /* of a fault */
 	int32_t sender_pid; /* these two overlay the address */
 	uint32_t sender_uid;
+	int32_t system_call;      /* that SIGSYS refuses */
+	uint32_t call_convention; /* the AUDIT_ARCH that it is numbered by */
 };
 
 struct thread {

@@ -43,9 +43,9 @@ enum site_role {
 	ROLE_MACHINERY = 1 << 9, /* any other part of it */
 	ROLES_OF_MACHINERY = (1 << 10) - 1,
 
-	ROLE_IF_STATIC = 1 << 10, /* those roles hold only where the C library is linked into the program */
-	ROLE_SYSTEM = 1 << 11,    /* in a module of the C or C++ runtime */
-	ROLE_LIBRARY = 1 << 12,   /* of a language's standard library or interpreter, in whichever module */
+	ROLE_SYSTEM = 1 << 10,  /* in a module of the C or C++ runtime */
+	ROLE_SUPPORT = 1 << 11, /* of the rest of that runtime: linked into the program, or a compiler's library */
+	ROLE_LIBRARY = 1 << 12, /* of a language's standard library or interpreter, in whichever module */
 };
 
 /* One level of source at one address. All frames that stand there share it. */

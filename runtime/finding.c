@@ -29,12 +29,33 @@ struct finding findings_conclude(const struct findings *findings)
 		whole.message = whole.message ?: next->message;
 		whole.exception_type = whole.exception_type ?: next->exception_type;
 		/* A frame belongs to its task. */
-		if (!whole.blamed && (!whole.task || whole.task == next->task))
+		if (!whole.blamed && (!whole.task || whole.task == next->task)) {
 			whole.blamed = next->blamed;
+			whole.no_origin = next->no_origin;
+		}
 		whole.task = whole.task ?: next->task;
 		whole.origin = whole.origin ?: next->origin;
 	}
 	return whole;
+}
+
+const struct report_frame *incident_frame_with(const struct incident *incident, const char *part)
+{
+	const struct report_frame *frame;
+
+	for (size_t i = incident->frame; i < incident->ending.end && (frame = task_frame(incident->task, i)); i++)
+		if (frame->site->function && strstr(frame->site->function, part))
+			return frame;
+	return NULL;
+}
+
+uint64_t incident_return_address(const struct incident *incident, const struct report_frame *frame)
+{
+	const struct stack *stack = &incident->task->stack;
+	const struct frame *caller =
+		frame->walked + 1 < stack->frames.count ? &stack->frames.at[frame->walked + 1] : NULL;
+
+	return caller && !caller->after_gap && !frame->site->inlined ? caller->pc : 0;
 }
 
 struct finding finding_of_abort(unsigned roles)

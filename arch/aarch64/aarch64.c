@@ -1,6 +1,6 @@
 #include "arch/arch.h"
-#include "arch/decoder.h"
 #include "arch/fault.h"
+#include "arch/idioms.h"
 #include "elf/image.h"
 
 /* DWARF numbers. */
@@ -200,5 +200,6 @@ const struct arch arch_aarch64 = {
 	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.decoder = &decoder_aarch64,
+	.idioms = &idioms_aarch64,
 	.returns_by_link = true,
 };

@@ -1,4 +1,4 @@
-#include "arch/decoder.h"
+#include "arch/idioms.h"
 #include "arch/x86/x86.h"
 
 /* DWARF numbers. */
@@ -122,4 +122,5 @@ const struct arch arch_i386 = {
 	.entries = entries,
 	.frame_pointer = frame_pointer,
 	.decoder = X86_DECODER_IF_BUILT(decoder_i386),
+	.idioms = &idioms_i386,
 };

@@ -1,5 +1,5 @@
 /* x86_64, and x32: the same instructions and registers with 32-bit addresses. */
-#include "arch/decoder.h"
+#include "arch/idioms.h"
 #include "arch/x86/x86.h"
 
 /* DWARF numbers. */
@@ -161,6 +161,7 @@ const struct arch arch_x86_64 = {
 	.is_outermost = is_newborn,
 	.frame_pointer = frame_pointer,
 	.decoder = X86_DECODER_IF_BUILT(decoder_x86_64),
+	.idioms = &idioms_x86_64,
 };
 
 const struct arch arch_x32 = {
@@ -168,4 +169,5 @@ const struct arch arch_x32 = {
 	.trampolines = x32_trampolines,
 	.frame_pointer = frame_pointer,
 	.decoder = X86_DECODER_IF_BUILT(decoder_x86_64),
+	.idioms = &idioms_x86_64,
 };

@@ -4,7 +4,10 @@
  */
 #include "runtime/cxx/exception.h"
 
+#include "arch/constants.h"
+#include "base/text.h"
 #include "symbolize/demangle.h"
+#include "symbolize/symbols.h"
 
 enum {
 	MAX_SEARCHED_BYTES = 32 << 10,
@@ -14,6 +17,7 @@ enum {
 	NEXT_EXCEPTION_WORD = 4,
 	HANDLER_COUNT_WORD = 5,
 	BASE_IS_VIRTUAL = 1,
+	WHAT_SLOT = 2, /* in the vtable of a std::exception, behind the destructors */
 };
 
 /* The sizes of the three parts, which depend on the word and on the largest alignment. */
@@ -27,7 +31,7 @@ struct candidate {
 };
 
 /* Whether an _Unwind_Exception begins at the address. std::rethrow_exception makes a dependent one. */
-static bool has_exception_class(struct process *process, uint64_t address, bool *dependent)
+static bool has_exception_class(struct process *process, uint64_t address, bool *dependent, bool *of_llvm)
 {
 	uint8_t class[8];
 
@@ -37,8 +41,8 @@ static bool has_exception_class(struct process *process, uint64_t address, bool 
 	for (int big_endian = 0; big_endian < 2; big_endian++) {
 		uint64_t value = decode_uint(class, sizeof class, big_endian);
 		*dependent = value & 1;
-		if ((value & ~(uint64_t)1) == 0x474e5543432b2b00 /* GNUCC++ */ ||
-		    (value & ~(uint64_t)1) == 0x434c4e47432b2b00 /* CLNGC++ */)
+		*of_llvm = (value & ~(uint64_t)1) == 0x434c4e47432b2b00; /* CLNGC++ */
+		if (*of_llvm || (value & ~(uint64_t)1) == 0x474e5543432b2b00 /* GNUCC++ */)
 			return true;
 	}
 	return false;
@@ -61,15 +65,16 @@ static bool read_candidate(struct process *process, const struct layout *layout,
 			   struct candidate *found)
 {
 	uint64_t word = layout->word, fields = unwind - layout->fields, handlers;
-	bool dependent;
+	bool dependent, of_llvm;
 
-	if (!has_exception_class(process, unwind, &dependent) ||
+	if (!has_exception_class(process, unwind, &dependent, &of_llvm) ||
 	    !memory_uint(process, fields + HANDLER_COUNT_WORD * word, 4, &handlers) || !handlers ||
 	    !memory_word(process, fields + NEXT_EXCEPTION_WORD * word, &found->next))
 		return false;
 	found->fields = fields;
 	found->object = unwind + layout->unwind;
-	if (dependent && !memory_word(process, fields, &found->object))
+	/* libc++abi has the first exception's address in the place of the count, and libstdc++ in that of the type. */
+	if (dependent && !memory_word(process, of_llvm ? fields - word : fields, &found->object))
 		return false;
 	fields = found->object - layout->unwind - layout->fields;
 	return is_alive(process, layout, fields) && memory_word(process, fields, &found->type) &&
@@ -113,22 +118,22 @@ static const char *kind_of_type(struct process *process, uint64_t type)
 		       : "";
 }
 
-/* Both standard classes have a pointer to their text behind the vtable's. */
-static const char *find_what(struct process *process, uint64_t type, uint64_t object, unsigned *visited)
+/* The address of the object's part that is of the class with this mangled name, or 0. */
+static uint64_t find_base(struct process *process, const char *wanted, uint64_t type, uint64_t object,
+			  unsigned *visited)
 {
-	uint64_t word = process->encoding.word, value, count;
-	const char *name = name_of_type(process, type), *kind = kind_of_type(process, type), *what = NULL;
+	uint64_t word = process->encoding.word, value, count, part = 0;
+	const char *kind = kind_of_type(process, type);
 
 	if (++*visited > MAX_BASES)
-		return NULL;
-	if (strcmp(name, "St13runtime_error") == 0 || strcmp(name, "St11logic_error") == 0)
-		return memory_word(process, object + word, &value) ? memory_string(process, value, MAX_TEXT_LENGTH)
-								   : NULL;
+		return 0;
+	if (strcmp(name_of_type(process, type), wanted) == 0)
+		return object;
 	if (strstr(kind, "__si_class_type_info") && memory_word(process, type + 2 * word, &value))
-		return find_what(process, value, object, visited);
+		return find_base(process, wanted, value, object, visited);
 	if (!strstr(kind, "__vmi_class_type_info") || !memory_uint(process, type + 2 * word + 4, 4, &count))
-		return NULL;
-	for (uint64_t i = 0; i < min_u64(count, MAX_BASES) && !what; i++) {
+		return 0;
+	for (uint64_t i = 0; i < min_u64(count, MAX_BASES) && !part; i++) {
 		uint64_t entry = type + 2 * word + 8 + i * 2 * word, base, table;
 		if (!memory_word(process, entry, &base) || !memory_word(process, entry + word, &value))
 			break;
@@ -137,9 +142,51 @@ static const char *find_what(struct process *process, uint64_t type, uint64_t ob
 		if (value & BASE_IS_VIRTUAL &&
 		    !(memory_word(process, object, &table) && memory_word(process, table + offset, &offset)))
 			break;
-		what = find_what(process, base, (object + offset) & word_mask(process->encoding), visited);
+		part = find_base(process, wanted, base, (object + offset) & word_mask(process->encoding), visited);
 	}
-	return what;
+	return part;
+}
+
+static uint64_t base_of(struct process *process, const struct candidate *exception, const char *wanted)
+{
+	return find_base(process, wanted, exception->type, exception->object, &(unsigned){0});
+}
+
+/* Whether the function is what() of std::runtime_error or std::logic_error, and no class's own. */
+static bool is_standard_what(struct process *process, uint64_t function, const char *type)
+{
+	static const char *const with_own_what[] = {"filesystem_error", "future_error", "failure"};
+	uint64_t address = function & ~(uint64_t)process->machine->mode_bit;
+	struct module *module = module_at(process, address);
+	struct code_symbol symbol = {0};
+
+	if (module)
+		symbols_cover(process, module, &address, 1, &symbol);
+	if (symbol.name)
+		return strstr(symbol.name, "St13runtime_error4whatEv") || strstr(symbol.name, "St11logic_error4whatEv");
+	for (size_t i = 0; i < COUNT_OF(with_own_what); i++)
+		if (strstr(type, with_own_what[i]))
+			return false;
+	/* A class of the program's has its own functions in the program. */
+	return text_begins_with(type, "St") ||
+	       (module && (text_begins_with(module->name, "libstdc++.") || text_begins_with(module->name, "libc++")));
+}
+
+/* What what() would return. Most are a load or two, which can be followed. Where the code cannot be, both standard
+ * classes are known to have a pointer to their text behind the vtable's. */
+static const char *find_what(struct process *process, const struct candidate *exception, const char *type)
+{
+	uint64_t word = process->encoding.word, table, function;
+	uint64_t part =
+		base_of(process, exception, "St13runtime_error") ?: base_of(process, exception, "St11logic_error");
+	uint64_t root = part ?: base_of(process, exception, "St9exception");
+
+	if (!root || !memory_word(process, root, &table) || !memory_word(process, table + WHAT_SLOT * word, &function))
+		return NULL;
+	uint64_t text = constants_result(process, function, root);
+	if (!text && !(part && is_standard_what(process, function, type) && memory_word(process, part + word, &text)))
+		return NULL;
+	return memory_string(process, text, MAX_TEXT_LENGTH);
 }
 
 struct cxx_exception cxx_current_exception(struct process *process, const struct registers *registers,
@@ -148,7 +195,6 @@ struct cxx_exception cxx_current_exception(struct process *process, const struct
 	static const char prefix[] = "typeinfo name for ";
 	struct candidate best = {0};
 	uint64_t sp = registers->value[process->machine->sp], value;
-	unsigned visited = 0;
 
 	for (unsigned number = 0; number < REGISTER_COUNT; number++)
 		if (registers_get(registers, number, &value))
@@ -163,6 +209,6 @@ struct cxx_exception cxx_current_exception(struct process *process, const struct
 	const char *name = demangle_function(process->arena, arena_printf(process->arena, "_ZTS%s", mangled));
 	return (struct cxx_exception){
 		.type = strncmp(name, prefix, sizeof prefix - 1) == 0 ? name + sizeof prefix - 1 : mangled,
-		.what = find_what(process, best.type, best.object, &visited),
+		.what = find_what(process, &best, mangled),
 	};
 }

@@ -5,7 +5,7 @@
 
 struct cxx_exception {
 	const char *type; /* NULL if none was found */
-	const char *what; /* of a std::runtime_error or std::logic_error, or a class derived from one; else NULL */
+	const char *what; /* what its what() returns, or NULL if that takes more than a few loads to tell */
 };
 
 /* The C++ library's frames hold a pointer to the exception, in a register or on their part of the stack, which ends

@@ -1,60 +1,17 @@
-/* The GNU C library. A static program has no module for it, so it is known by its functions' names too. */
+/* The GNU C library, and what compilers link beside it. */
 #include "runtime/glibc/locks.h"
 #include "runtime/glibc/message.h"
+#include "runtime/glibc/names.h"
 #include "runtime/known_code.h"
 
-static const char *const modules[] = {"libc.so", "libc-2.", "libpthread", "ld-linux", "ld64.so",
-				      "ld.so",   "ld-2.",   "libgcc_s.",  "[vdso]",   NULL};
+static const char *const modules[] = {"libc.so", "libc-2.", "libpthread.so", "libpthread-2.", "ld-linux", "ld64.so",
+				      "ld.so",   "ld-2.",   "libgcc_s.",     "[vdso]",        NULL};
 
-/* A program may have functions of its own with these names. */
-static const struct known_function c_library[] = {
-	{"raise", ROLE_RAISE},
-	{"gsignal", ROLE_RAISE},
-	{"kill", ROLE_RAISE},
-	{"tgkill", ROLE_RAISE},
-	{"pthread_kill*", ROLE_RAISE},
-	{"sigqueue", ROLE_RAISE},
-	{"abort", ROLE_ABORT},
-	{"_assert", ROLE_ASSERT},
-	{"_assert_fail", ROLE_ASSERT},
-	{"_assert_fail_base", ROLE_ASSERT},
-	{"_assert_perror_fail", ROLE_ASSERT},
-	{"malloc_printerr", ROLE_HEAP},
-	{"_malloc_assert", ROLE_HEAP},
-	{"_chk_fail", ROLE_FORTIFY},
-	/* What a static program has in the place of the whole library. */
-	{"_kernel_vsyscall", ROLE_MACHINERY},
-	{"_kernel_syscall_via*", ROLE_MACHINERY},
-	{"_dl_sysinfo_int80", ROLE_MACHINERY},
-	{"_do_syscall", ROLE_MACHINERY},
-	{"syscall", ROLE_MACHINERY},
-	{"_message", ROLE_MACHINERY},
-	{"_message_impl", ROLE_MACHINERY},
-	{"_fatal", ROLE_MACHINERY},
-	{"_fortify_fail*", ROLE_MACHINERY},
-	{"_int_free*", ROLE_MACHINERY},
-	{"_int_malloc", ROLE_MACHINERY},
-	{"_int_realloc", ROLE_MACHINERY},
-	{"_int_memalign", ROLE_MACHINERY},
-	{"_mid_memalign", ROLE_MACHINERY},
-	{"sysmalloc", ROLE_MACHINERY},
-	{"malloc_consolidate", ROLE_MACHINERY},
-	{"unlink_chunk", ROLE_MACHINERY},
-	{"munmap_chunk", ROLE_MACHINERY},
-	{"mremap_chunk", ROLE_MACHINERY},
-	{"malloc", ROLE_MACHINERY},
-	{"calloc", ROLE_MACHINERY},
-	{"realloc", ROLE_MACHINERY},
-	{"reallocarray", ROLE_MACHINERY},
-	{"memalign", ROLE_MACHINERY},
-	{"posix_memalign", ROLE_MACHINERY},
-	{"aligned_alloc", ROLE_MACHINERY},
-	{"free", ROLE_MACHINERY},
-	{"cfree", ROLE_MACHINERY},
-	{"strdup", ROLE_MACHINERY},
-	{"strndup", ROLE_MACHINERY},
-	{0},
-};
+/* The rest of the C library, and what compilers link for their languages. */
+static const char *const support_modules[] = {
+	"libm.so",   "libm-2.",      "libmvec.so",   "libdl.so",       "libdl-2.",       "librt.so",
+	"librt-2.",  "libresolv.so", "libatomic.so", "libgfortran.so", "libquadmath.so", "libgnat-",
+	"libgnarl-", "libgomp.so",   "libomp.so",    "libobjc.so",     "libunwind.so",   NULL};
 
 /* These may be linked into any module. */
 static const struct known_function helpers[] = {
@@ -65,25 +22,31 @@ static const struct known_function helpers[] = {
 	{0},
 };
 
-static bool is_checking_twin(const char *function)
+/* What a header or the linker puts into the program on the library's behalf. */
+static bool is_glue(const struct report_site *site)
 {
-	size_t length = strlen(function);
+	static const char *const headers[] = {"/usr/include/stdlib.h", "/usr/include/stdio.h", "/usr/include/ctype.h",
+					      NULL};
+	static const char *const linked[] = {"_gfortran", "__llvm_retpoline", NULL};
 
-	return *function == '_' && length > strlen("_chk") && strcmp(function + length - strlen("_chk"), "_chk") == 0;
+	if (!site->function)
+		return false;
+	if (!site->inlined)
+		return strstr(site->function, "@plt") || strstr(site->function, "_indirect_thunk") ||
+		       strcmp(site->function, "_start") == 0 || known_prefix(linked, site->function);
+	return site->file && !strstr(site->function, "::") && strstr(site->file, "/include/") &&
+	       (strstr(site->file, "/bits/") || strstr(site->file, "intrin.h") || known_prefix(headers, site->file));
 }
 
 static unsigned role_of(void *self, const struct report_site *site)
 {
 	unsigned roles = known_function_roles(helpers, site->function);
+	unsigned system = known_system_module(modules, site);
 
 	(void)self;
-	if (!roles && site->function) {
-		roles = known_function_roles(c_library, site->function)
-				?: is_checking_twin(site->function) ? ROLE_MACHINERY
-								    : 0;
-		roles |= roles ? ROLE_IF_STATIC : 0;
-	}
-	return roles | known_system_module(modules, site);
+	if (system)
+		return system | (roles ?: glibc_roles_by_name(site->function));
+	return roles | (is_glue(site) || known_system_module(support_modules, site) ? ROLE_SUPPORT : 0);
 }
 
 static bool is_outermost(void *self, const char *name, bool interrupted)

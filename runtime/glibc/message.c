@@ -1,7 +1,11 @@
 #include "runtime/glibc/message.h"
 
+#include "arch/constants.h"
+#include "runtime/glibc/names.h"
 #include "symbolize/demangle.h"
 #include "symbolize/symbols.h"
+
+#include <inttypes.h>
 
 enum {
 	MAX_MESSAGE_SIZE = 4096,
@@ -69,13 +73,27 @@ static const struct {
 	const char *text;
 	enum site_role role;
 } phrases[] = {
-	{"malloc assertion", ROLE_HEAP}, {": malloc.c:", ROLE_HEAP},
-	{"Assertion `", ROLE_ASSERT},    {"assertion failed", ROLE_ASSERT},
-	{"stack smashing", ROLE_CANARY}, {"buffer overflow", ROLE_FORTIFY},
-	{"FD_SETSIZE", ROLE_FORTIFY},    {"free(", ROLE_HEAP},
-	{"alloc(", ROLE_HEAP},           {"malloc_", ROLE_HEAP},
-	{"_chunk(", ROLE_HEAP},          {"corrupt", ROLE_HEAP},
-	{"tcache", ROLE_HEAP},           {"fastbin", ROLE_HEAP},
+	{"Fatal glibc error: malloc", ROLE_HEAP},
+	{": sysmalloc: Assertion", ROLE_HEAP},
+	{": _int_malloc: Assertion", ROLE_HEAP},
+	{": _int_free: Assertion", ROLE_HEAP},
+	{": _int_realloc: Assertion", ROLE_HEAP},
+	{": __libc_malloc: Assertion", ROLE_HEAP},
+	{": mremap_chunk: Assertion", ROLE_HEAP},
+	{": munmap_chunk: Assertion", ROLE_HEAP},
+	{"Assertion `", ROLE_ASSERT},
+	{"Assertion failed: ", ROLE_ASSERT},
+	{"assertion failed", ROLE_ASSERT},
+	{"stack smashing", ROLE_CANARY},
+	{"buffer overflow", ROLE_FORTIFY},
+	{"FD_SETSIZE", ROLE_FORTIFY},
+	{"free(", ROLE_HEAP},
+	{"alloc(", ROLE_HEAP},
+	{"malloc_", ROLE_HEAP},
+	{"_chunk(", ROLE_HEAP},
+	{"corrupt", ROLE_HEAP},
+	{"tcache", ROLE_HEAP},
+	{"fastbin", ROLE_HEAP},
 };
 
 static unsigned role_of_message(const char *message)
@@ -99,27 +117,124 @@ static struct module *aborting_module(const struct process *process, const struc
 	return NULL;
 }
 
-/* glibc never clears its message, so after a direct call it is that of an earlier abort which a handler left. */
-static bool program_called_abort(const struct incident *incident)
+/* glibc never clears its message, so if anything else called abort(), that is the message of an earlier abort which a
+ * handler left. `called` is the frame of abort(), of which an alias may be inlined or have jumped to it. */
+static bool is_call_from_outside(const struct task *task, const struct report_frame *called)
 {
-	const struct report_frame *caller = task_frame(incident->task, incident->machinery.end);
+	const struct report_frame *caller = called;
 
-	if (!caller || incident->machinery.end == incident->frame)
+	while (caller <= vec_last(&task->native) && caller->site->roles & ROLE_ABORT)
+		caller++;
+	if (caller > vec_last(&task->native) || caller->after_gap)
 		return false;
-	const struct report_site *last = caller[-1].site;
-	return last->function && strcmp(demangle_plain_name(last->function), "abort") == 0 &&
-	       (caller->site->function || caller->site->module != last->module);
+	if (caller->site->module != called->site->module)
+		return true;
+	/* In a static program, the library's cold code lies apart from the rest, but has reserved names. */
+	return caller->site->function && !(called->site->roles & ROLE_SYSTEM) &&
+	       !(caller->site->roles & ROLE_SUPPORT) && !glibc_roles_by_name(caller->site->function);
+}
+
+static const struct report_frame *frame_with_role(const struct task *task, size_t first, size_t end, unsigned roles)
+{
+	for (size_t i = first; i < end && i < task->native.count; i++)
+		if (task->native.at[i].site->roles & roles)
+			return &task->native.at[i];
+	return NULL;
+}
+
+/* There is one message for all threads, and the last to fail replaces it. */
+static bool has_rival(const struct incident *incident)
+{
+	vec_each (task, incident->tasks) {
+		const struct report_frame *frame = frame_with_role(
+			task, 0, SIZE_MAX, ROLE_ABORT | ROLE_ASSERT | ROLE_HEAP | ROLE_FORTIFY | ROLE_CANARY);
+		if (task != incident->task && frame &&
+		    !(frame->site->roles & ROLE_ABORT && is_call_from_outside(task, frame)))
+			return true;
+	}
+	return false;
+}
+
+/* What the program passed to __assert_fail(). */
+struct assertion {
+	const char *expression, *file, *function; /* all or none */
+	uint32_t line;
+};
+
+static struct assertion read_assertion(struct process *process, const struct incident *incident)
+{
+	const struct report_frame *caller = task_frame(incident->task, incident->ending.end);
+	const char *called = caller && incident->ending.end > incident->frame ? caller[-1].site->function : NULL;
+	const char *texts[IDIOM_ARGUMENTS] = {0};
+
+	if (!called || incident->ending.broken || strcmp(demangle_plain_name(called), "assert_fail") != 0)
+		return (struct assertion){0};
+	struct call_constants call = constants_of_call(process, caller->site->pc);
+	for (size_t i = 0; i < IDIOM_ARGUMENTS; i++)
+		texts[i] = call.argument[i] ? memory_string(process, call.argument[i], MAX_MESSAGE_SIZE) : NULL;
+	if (!texts[0] || !texts[1] || !texts[3] || !call.argument[2])
+		return (struct assertion){0};
+	return (struct assertion){texts[0], texts[1], texts[3], (uint32_t)call.argument[2]};
+}
+
+/* Whether the message names the function and the line that failed in this thread. */
+static bool names_caller(struct arena *arena, const struct incident *incident, const char *message)
+{
+	const struct report_frame *caller = task_frame(incident->task, incident->ending.end);
+	const struct report_site *site = caller ? caller->site : NULL;
+
+	return site && site->function && site->line && strstr(message, site->function) &&
+	       strstr(message, arena_printf(arena, ":%" PRIu32 ": ", site->line));
+}
+
+/* Put together as the library would have. musl keeps no message at all. */
+static const char *message_of_call(struct process *process, const struct incident *incident, bool as_glibc)
+{
+	struct assertion call = read_assertion(process, incident);
+
+	if (!call.expression)
+		return NULL;
+	if (as_glibc)
+		return arena_printf(process->arena, "%s:%" PRIu32 ": %s: Assertion `%s' failed.", call.file, call.line,
+				    call.function, call.expression);
+	return arena_printf(process->arena, "Assertion failed: %s (%s: %s: %" PRIu32 ")", call.expression, call.file,
+			    call.function, call.line);
+}
+
+/* Of a message that another thread may have left: the one that is this thread's, or NULL. */
+static const char *own_message(struct process *process, const struct incident *incident, const char *message)
+{
+	if (!(incident->ending.roles & ROLE_ASSERT))
+		return NULL;
+	const char *own = message_of_call(process, incident, true);
+	if (own)
+		return strstr(message, own) ? message : own;
+	return names_caller(process->arena, incident, message) ? message : NULL;
 }
 
 void glibc_explain(void *process, const struct incident *incident, struct findings *out)
 {
-	struct module *module =
-		incident->aborted && !program_called_abort(incident) ? aborting_module(process, incident) : NULL;
-	const char *message = module ? abort_message(process, module) : NULL;
-	struct finding finding = finding_of_abort(incident->ending.roles | role_of_message(message));
+	unsigned roles = incident->ending.roles;
 
+	if (!incident->aborted)
+		return;
+	const struct report_frame *called =
+		frame_with_role(incident->task, incident->frame, incident->machinery.end, ROLE_ABORT);
+	struct module *module =
+		called && is_call_from_outside(incident->task, called) ? NULL : aborting_module(process, incident);
+	const char *message = module ? abort_message(process, module) : NULL;
+	/* The allocator aborts for nothing else, so what another thread found there is the same kind. */
+	if (role_of_message(message) == ROLE_HEAP &&
+	    (incident_frame_with(incident, "free") || incident_frame_with(incident, "alloc")))
+		roles |= ROLE_HEAP;
+	if (message && has_rival(incident))
+		message = own_message(process, incident, message);
+	else if (!message && roles & ROLE_ASSERT)
+		message = message_of_call(process, incident, false);
+
+	struct finding finding = finding_of_abort(roles | role_of_message(message));
 	finding.specificity = SPECIFICITY_RUNTIME;
 	finding.details = finding.message = message;
-	if (message)
+	if (message || roles != incident->ending.roles)
 		findings_add(out, finding);
 }

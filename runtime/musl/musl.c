@@ -1,14 +1,17 @@
 /* musl. What it names as glibc does is in that runtime's lists. */
+#include "runtime/glibc/names.h"
 #include "runtime/known_code.h"
 #include "runtime/runtime.h"
 
 static unsigned role_of(void *self, const struct report_site *site)
 {
-	static const char *const modules[] = {"ld-musl", NULL};
-	static const struct known_function functions[] = {{"_restore_sigs", ROLE_MACHINERY | ROLE_IF_STATIC}, {0}};
+	static const char *const modules[] = {"ld-musl", "libc.musl-", NULL};
+	static const struct known_function functions[] = {{"_restore_sigs", ROLE_MACHINERY}, {0}};
+	unsigned system = known_system_module(modules, site);
 
 	(void)self;
-	return known_function_roles(functions, site->function) | known_system_module(modules, site);
+	return known_function_roles(functions, site->function) | system |
+	       (system ? glibc_roles_by_name(site->function) : 0);
 }
 
 static bool is_outermost(void *self, const char *symbol, bool interrupted)

@@ -69,9 +69,9 @@ assert_summary() {
 	dies bad-call poisoned_call poisoned_call
 }
 
-@test "a division by zero and an illegal instruction" {
+@test "a division by zero and a deliberate trap" {
 	dies divide-by-zero divide divide
-	dies illegal-instruction illegal illegal
+	dies trap illegal illegal
 	assert_field .crash.instruction ud2
 }
 
