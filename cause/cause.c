@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cause/fault.h"
+#include "cause/fingerprint.h"
 #include "cause/incident.h"
 #include "cause/machinery.h"
 #include "cause/origin.h"
@@ -200,5 +201,7 @@ void cause_find(struct inquiry *inquiry)
 	}
 	waits_find(inquiry);
 	crash->summary = summarize(inquiry, &finding);
-	signature_set(inquiry, blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame);
+	size_t first = blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame;
+	signature_set(inquiry, first);
+	fingerprint_set(inquiry, first);
 }

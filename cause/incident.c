@@ -329,9 +329,23 @@ static struct machinery behind_terminate_handler(const struct incident *incident
 	return ending;
 }
 
+static void ask_runtimes(struct inquiry *inquiry, struct incident *incident)
+{
+	runtimes_each (instance, inquiry->runtimes, first_signal) {
+		struct incident first = {.tasks = inquiry->tasks};
+		if (!instance->runtime->first_signal(instance->self, &first))
+			continue;
+		first.caught = signals_is_fault(&first.signal);
+		first.by_itself = signals_was_sent(&first.signal) && first.signal.sender_pid == inquiry->process->pid;
+		move_to(&first, first.frame);
+		*incident = first;
+	}
+}
+
 struct incident incident_find(struct inquiry *inquiry)
 {
 	struct incident incident = find_signal(inquiry);
+	ask_runtimes(inquiry, &incident);
 	const struct idioms *idioms = incident.registers ? arch_of(inquiry->process)->idioms : NULL;
 
 	incident.aborted = incident.by_itself && !incident.bystander && incident.signal.number == SIGNAL_ABRT &&

@@ -1,6 +1,6 @@
 #include "cause/origin.h"
 
-static bool is_programs_own(const struct report_frame *frame)
+bool origin_is_programs_own(const struct report_frame *frame)
 {
 	return !frame->trampoline &&
 	       !(frame->site->roles & (ROLES_OF_MACHINERY | ROLE_SYSTEM | ROLE_SUPPORT | ROLE_LIBRARY));
@@ -19,7 +19,7 @@ const struct report_site *origin_from(const struct task *task, const struct repo
 			break;
 		reached |= frame->walked > blamed->walked ||
 			   (frame->walked == blamed->walked && frame->site == blamed->site);
-		if (!is_programs_own(frame))
+		if (!origin_is_programs_own(frame))
 			continue;
 		if (frame->scripted)
 			return frame->site;

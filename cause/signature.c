@@ -51,8 +51,8 @@ static void add_once(struct lines *lines, const char *line)
 
 /* Of a run of frames in the C runtime only the function that the program called counts, and only by its name: the
  * rest depends on the library's version, on its debug information and on the CPU. */
-static const char *line_for_frame(struct arena *arena, const struct report_frame *frame,
-				  const struct report_frame *caller)
+const char *signature_line_for_frame(struct arena *arena, const struct report_frame *frame,
+				     const struct report_frame *caller)
 {
 	const struct report_site *site = frame->site;
 
@@ -94,7 +94,7 @@ static void add_frames(struct lines *lines, const struct task *task, size_t firs
 			break;
 		const char *line = frame->virtual || frame->site == previous
 					   ? NULL
-					   : line_for_frame(lines->arena, frame, caller_on_stack(task, i));
+					   : signature_line_for_frame(lines->arena, frame, caller_on_stack(task, i));
 		previous = frame->site;
 		beyond_gap |= frame->after_gap && i > first;
 		if (line) {
@@ -123,7 +123,7 @@ static void add_deadlock(struct lines *lines, const struct inquiry *inquiry)
 }
 
 /* The message of a failed assertion is "PROGRAM: FILE:LINE: FUNCTION: Assertion `EXPRESSION' failed." */
-static const char *assertion_of(const char *message)
+const char *signature_assertion_of(const char *message)
 {
 	for (const char *colon = message; (colon = strchr(colon, ':')); colon++) {
 		size_t digits = strspn(colon + 1, "0123456789");
@@ -186,7 +186,7 @@ void signature_set(struct inquiry *inquiry, size_t first)
 	if (crash->exception_type)
 		hash_line(&hash, crash->exception_type);
 	if (has_message_of_version_1(crash))
-		hash_line(&hash, assertion_of(crash->message));
+		hash_line(&hash, signature_assertion_of(crash->message));
 	crash->signature = arena_printf(inquiry->arena, "%016" PRIx64, hash);
 	crash->signature_version = SIGNATURE_VERSION;
 }

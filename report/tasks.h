@@ -17,6 +17,7 @@ struct report_task_group {
 struct report_task {
 	const struct report_task_group *group;
 	const char *name;
+	const struct wait *waits_for; /* or NULL */
 	uint64_t id;
 	int32_t tid;   /* 0 if no thread runs it */
 	uint32_t next; /* the index of the next in its group */

@@ -99,6 +99,10 @@ struct runtime {
 	/* Lists goroutines, coroutines and the like, after add_frames(): see runtime/task_sink.h. */
 	void (*tasks)(void *self, const struct tasks *threads, struct task_sink *out);
 
+	/* Where its handler took a signal and then ended the process in a way of its own, perhaps from another thread:
+	 * sets the incident's `signal`, `task` and `frame` to that signal and what it interrupted. */
+	bool (*first_signal)(void *self, struct incident *incident);
+
 	/* Proposes causes. `out` holds those of the rules in cause/, and of the runtimes before it in the table. */
 	void (*explain)(void *self, const struct incident *incident, struct findings *out);
 };

@@ -11,6 +11,8 @@ struct task_record {
 	const char *name, *state; /* or NULL. The state is the runtime's own word */
 	int32_t tid;              /* of the thread that runs it, or 0 */
 
+	const struct wait *waits_for; /* or NULL; it must last, and tasks may share one */
+
 	/* Where it was started, if that is known: one of these. */
 	uint64_t created_at; /* a return address */
 	const struct location *created_by;

@@ -1,6 +1,7 @@
 #include "report/build/tasks.h"
 
 #include "base/limits.h"
+#include "cause/origin.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
 #include "report/tasks.h"
@@ -221,7 +222,7 @@ static bool add(struct task_sink *sink, const struct task_record *task)
 		group->first = index;
 	group->last = index;
 	vec_push(pass->builder->arena, &pass->tasks->all,
-		 (struct report_task){group, task->name, task->id, task->tid, 0, task->id_is_address});
+		 (struct report_task){group, task->name, task->waits_for, task->id, task->tid, 0, task->id_is_address});
 	return true;
 }
 
@@ -242,7 +243,7 @@ static void name_walks(struct pass *pass)
 static bool has_own_code(const struct shared_stack *stack)
 {
 	vec_each (frame, &stack->report.frames)
-		if (!(frame->site->roles & (ROLES_OF_MACHINERY | ROLE_SYSTEM | ROLE_LIBRARY)))
+		if (origin_is_programs_own(frame))
 			return true;
 	return false;
 }

@@ -1,6 +1,7 @@
 /* The tasks of the JSON format. */
 #include "base/map.h"
 #include "report/format/json.h"
+#include "report/format/json_waits.h"
 #include "report/tasks.h"
 
 enum {
@@ -56,6 +57,7 @@ void json_tasks(struct json *json, struct arena *arena, const struct report_task
 		write_id(json, task);
 		json_string(json, "name", task->name);
 		json_number(json, "tid", (struct report_number){task->tid != 0, (uint32_t)task->tid});
+		json_waits_for(json, task->waits_for);
 		const struct writer_piece *piece = map_get(&pieces, (uintptr_t)task->group);
 		uint64_t position = writer_position(json->out);
 		if (piece) {

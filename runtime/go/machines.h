@@ -29,6 +29,7 @@ enum go_role {
 	MCALL,
 	CALLS_C,
 	CALLBACK,
+	CLONE,
 };
 
 /* Assembly that C or the kernel calls builds its frame by hand. These hold once it is built. */

@@ -1,5 +1,6 @@
 #include "runtime/go/rows.h"
 
+#include "base/text.h"
 #include "runtime/go/machines.h"
 #include "runtime/go/threads.h"
 
@@ -7,6 +8,7 @@ enum {
 	SPARE_COLUMN = REGISTER_COUNT - 1, /* for a return address that must leave the link register alone */
 	CGO_SAVE_AREA = 192,               /* what asmcgocall puts on the system stack at most */
 	MAX_NESTED_CALLBACKS = 4096,
+	NEW_STACK_DEPTH = 64, /* what clone puts on a new thread's stack at most */
 };
 
 static const struct {
@@ -17,7 +19,7 @@ static const struct {
 	{"sigtramp", SIGNAL_HANDLER},      {"crosscall2", CALLED_FROM_C},      {"runtime.nanotime1", CALLS_VDSO},
 	{"runtime.walltime", CALLS_VDSO},  {"time.now", CALLS_VDSO},           {"runtime.systemstack", SYSTEMSTACK},
 	{"runtime.morestack", MORESTACK},  {"runtime.mcall", MCALL},           {"runtime.asmcgocall", CALLS_C},
-	{"runtime.cgocallback", CALLBACK},
+	{"runtime.cgocallback", CALLBACK}, {"runtime.clone", CLONE},
 };
 
 /* A row in the making. Its CFA is the caller's sp on every architecture. */
@@ -201,6 +203,19 @@ static uint64_t home_sp(const struct plan *plan, enum go_role role, const struct
 	return thread->has_goroutine && sp == thread->system_sp ? thread->context.sp : 0;
 }
 
+/* Both threads come out of the system call here. The new one has its maker's registers and an empty stack. */
+static bool is_new_thread(const struct plan *plan, const struct go_table *table, uint64_t g, uint64_t sp, uint32_t size)
+{
+	struct go_function caller;
+	uint64_t return_address;
+
+	if (plan->convention->g != NO_REGISTER)
+		return go_stack_depth(plan->process, g, sp) <= NEW_STACK_DEPTH;
+	return !memory_word(plan->process, sp + size, &return_address) ||
+	       !go_table_find(table, return_address - 1, &caller) ||
+	       !text_begins_with(caller.name, "runtime.newosproc");
+}
+
 const struct row *go_switch_row(const struct go_function *function, const struct registers *registers)
 {
 	enum go_role role = role_of(function);
@@ -215,8 +230,16 @@ const struct row *go_switch_row(const struct go_function *function, const struct
 	if (role == MCALL && !registers->interrupted)
 		return outermost(&plan);
 	registers_get(registers, plan.convention->g, &g);
-	if (!go_thread_find(plan.process, sp, g, &thread) ||
-	    !go_frame_size(function, registers_lookup_address(registers), &size))
+	if (!go_frame_size(function, registers_lookup_address(registers), &size))
+		return NULL;
+	if (role == CLONE && (!registers->interrupted || is_new_thread(&plan, function->table, g, sp, size)))
+		return outermost(&plan);
+	/* A parked goroutine's stack goes on with the Go code that called C, as in the runtime's own tracebacks. */
+	if (role == CLONE || (role == CALLBACK && go_is_parked(plan.process, g, sp))) {
+		plan_frame(&plan, plan.machine->sp, 0, size, registers->interrupted);
+		return row_finish(plan.process->arena, &plan.draft);
+	}
+	if (!go_thread_find(plan.process, sp, g, &thread))
 		return NULL;
 	if (role == MORESTACK && thread.on_system_stack)
 		return thread.has_goroutine ? after_morestack(&plan, function->table, &thread.context, sp)

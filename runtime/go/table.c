@@ -11,12 +11,21 @@ enum {
 	MODULE_NAMES = 1,
 	MODULE_MAX_PC = 21,
 	MODULE_TEXT = 22,
-	MODULE_FUNCTION_DATA_1_18 = 38,
-	MODULE_FUNCTION_DATA_1_20 = 40,
+	MODULE_DATA = 26,
+	MODULE_BSS = 28,
+	MODULE_TYPES_1_18 = 35,
+	MODULE_TYPES_1_20 = 37,
+	/* From the types on. Go 1.27 put a length where their end was, and added two more words. */
+	TYPES_TO_FUNCTION_DATA = 3,
+	TYPES_TO_FUNCTION_DATA_1_27 = 6,
 };
 
 enum {
 	NOTE_BUILD_ID = 4,
+	BUILD_INFO_FLAGS_AT = 15,
+	BUILD_INFO_HAS_STRINGS = 2,
+	BUILD_INFO_VERSION_AT = 32,
+	MAX_VERSION_LENGTH = 64,
 	INDEX_ENTRY_SIZE = 8, /* the offsets of a function's code and of its record */
 	INLINE_INDEX_RUN = 2, /* among a function's further runs of steps */
 	INLINE_TREE_DATUM = 3,
@@ -91,61 +100,110 @@ static uint64_t find_header(const struct image *image, struct go_table *table)
 	return 0;
 }
 
-/* A pointer in the module's data: from the file, unless that leaves it to the dynamic linker. 0 if not known. */
-static uint64_t pointer_at(const struct go_table *table, uint64_t address, bool from_file)
+uint64_t go_static_pointer(const struct go_table *table, uint64_t address)
 {
 	const struct module *module = table->module;
 	uint64_t value = 0;
 
-	if (!from_file) {
-		memory_word(table->process, module->bias + address, &value);
-		return value;
-	}
-	struct reader reader = reader_of(image_at(module->image, address), table->process->encoding);
+	if (table->relocated)
+		return memory_word(table->process, address, &value) ? value : 0;
+	struct reader reader = reader_of(image_at(module->image, address - module->bias), table->process->encoding);
 	value = reader_word(&reader);
 	return value ? module->bias + value : 0;
 }
 
-/* Takes the bases from the runtime's record of the module, which is known by its first two words. */
-static bool read_module_data(struct go_table *table, uint64_t header, bool from_file)
+static uint64_t module_word(const struct go_table *table, uint64_t record, uint64_t index)
 {
+	return go_static_pointer(table, record + index * table->process->encoding.word);
+}
+
+static void read_module_data(struct go_table *table, uint64_t record)
+{
+	uint64_t types = table->has_start_lines ? MODULE_TYPES_1_20 : MODULE_TYPES_1_18;
+
+	table->text = module_word(table, record, MODULE_TEXT);
+	table->data =
+		(struct go_span){module_word(table, record, MODULE_DATA), module_word(table, record, MODULE_DATA + 1)};
+	table->bss =
+		(struct go_span){module_word(table, record, MODULE_BSS), module_word(table, record, MODULE_BSS + 1)};
+	table->types = module_word(table, record, types);
+	bool has_length = table->minor_version ? table->minor_version >= 27
+					       : module_word(table, record, types + 1) < table->types;
+	table->function_data =
+		module_word(table, record, types + (has_length ? TYPES_TO_FUNCTION_DATA_1_27 : TYPES_TO_FUNCTION_DATA));
+	/* Where the linker has split the code and moved the parts, offsets do not give addresses. */
+	if (module_word(table, record, MODULE_MAX_PC) != start_of(table, table->function_count))
+		table->text = 0;
+}
+
+/* The runtime's record of the module is known by its first two words. */
+static bool find_module_data(struct go_table *table, uint64_t header, bool relocated)
+{
+	const struct module *module = table->module;
 	uint64_t word = table->process->encoding.word;
 
-	vec_each (segment, &table->module->image->segments) {
-		uint64_t size = image_segment_bytes(table->module->image, segment).size;
+	table->relocated = relocated;
+	vec_each (segment, &module->image->segments) {
+		uint64_t size = image_segment_bytes(module->image, segment).size;
 		if (segment->type != PT_LOAD || !(segment->flags & PF_W))
 			continue;
-		for (uint64_t at = segment->address & ~(word - 1); at < segment->address + size; at += word) {
-			if (pointer_at(table, at, from_file) != header ||
-			    pointer_at(table, at + MODULE_NAMES * word, from_file) != header + table->names_at)
-				continue;
-			uint64_t index = table->has_start_lines ? MODULE_FUNCTION_DATA_1_20 : MODULE_FUNCTION_DATA_1_18;
-			table->function_data = pointer_at(table, at + index * word, from_file);
-			table->text = pointer_at(table, at + MODULE_TEXT * word, from_file);
-			/* Where the linker has split the code and moved the parts, offsets do not give addresses. */
-			if (pointer_at(table, at + MODULE_MAX_PC * word, from_file) !=
-			    start_of(table, table->function_count))
-				table->text = 0;
-			return true;
+		for (uint64_t into = 0; into < size; into += word) {
+			uint64_t record = module->bias + (segment->address & ~(word - 1)) + into;
+			if (module_word(table, record, 0) == header &&
+			    module_word(table, record, MODULE_NAMES) == header + table->names_at) {
+				read_module_data(table, record);
+				return true;
+			}
 		}
 	}
 	return false;
 }
 
+/* The text is "go1.22.3", and may have more words on either side. */
+static void read_version(const struct section *build_info, struct go_table *table)
+{
+	struct reader reader = reader_at(build_info ? build_info->stored : (struct bytes){0}, BUILD_INFO_FLAGS_AT,
+					 table->process->encoding);
+	bool has_strings = reader_u8(&reader) & BUILD_INFO_HAS_STRINGS;
+
+	table->version = reader.failed || has_strings ? "of an unknown version" : "before 1.18";
+	reader_skip(&reader, BUILD_INFO_VERSION_AT - BUILD_INFO_FLAGS_AT - 1);
+	struct bytes bytes = reader_bytes(&reader, reader_uleb(&reader));
+	if (!has_strings || !bytes.size)
+		return;
+	char *text =
+		arena_string(table->process->arena, (const char *)bytes.data, min_u64(bytes.size, MAX_VERSION_LENGTH));
+	text = strstr(text, "go1.");
+	if (!text)
+		return;
+	text[strcspn(text, " ")] = 0;
+	table->version = text + strlen("go");
+	table->minor_version = (unsigned)strtoul(text + strlen("go1."), NULL, 10);
+}
+
 void go_table_open(struct process *process, struct module *module, struct go_table *table)
 {
 	const struct image *image = module_image(process, module);
-	struct go_table found = *table = (struct go_table){.process = process, .module = module};
+	const struct section *build_info = image ? image_section(image, ".go.buildinfo") : NULL;
 
-	if (!image || (!image_section(image, ".go.buildinfo") && !image_note(image, "Go", NOTE_BUILD_ID).size))
+	*table = (struct go_table){.process = process, .module = module};
+	if (!image || (!build_info && !image_note(image, "Go", NOTE_BUILD_ID).size))
 		return;
+	read_version(build_info, table);
+	struct go_table found = *table;
 	uint64_t header = find_header(image, &found);
 	if (!header)
 		return;
 	header += module->bias;
-	if (!read_module_data(&found, header, true) && !read_module_data(&found, header, false) && found.text)
+	if (!find_module_data(&found, header, false) && !find_module_data(&found, header, true) && found.text)
 		found.text += module->bias;
 	*table = found;
+}
+
+void go_warn(const struct go_table *table, const char *trouble)
+{
+	warnings_add(table->process->warnings, "%s was built with Go %s: %s", table->module->name, table->version,
+		     trouble);
 }
 
 static bool parse_function(const struct go_table *table, uint64_t offset, struct go_function *function)
@@ -170,6 +228,16 @@ static bool parse_function(const struct go_table *table, uint64_t offset, struct
 	return !reader.failed && function->name && *function->name;
 }
 
+bool go_table_function(const struct go_table *table, uint64_t index, struct go_function *function)
+{
+	*function = (struct go_function){
+		.table = table, .start = start_of(table, index), .end = start_of(table, index + 1)};
+	/* The linker also lists C functions that it links itself, but has no frame sizes for them. */
+	return parse_function(table, u32_at(table, table->functions, index * INDEX_ENTRY_SIZE + 4, NO_OFFSET),
+			      function) &&
+	       function->sizes;
+}
+
 bool go_table_find(const struct go_table *table, uint64_t address, struct go_function *function)
 {
 	uint64_t low = 0, high = table->function_count;
@@ -181,13 +249,7 @@ bool go_table_find(const struct go_table *table, uint64_t address, struct go_fun
 		else
 			high = middle;
 	}
-	*function =
-		(struct go_function){.table = table, .start = start_of(table, low), .end = start_of(table, low + 1)};
-	/* The linker also lists C functions that it links itself, but has no frame sizes for them. */
-	return function->start <= address && address < function->end &&
-	       parse_function(table, u32_at(table, table->functions, low * INDEX_ENTRY_SIZE + 4, NO_OFFSET),
-			      function) &&
-	       function->sizes;
+	return go_table_function(table, low, function) && function->start <= address && address < function->end;
 }
 
 /* A run is pairs of a change to the value, in zigzag form, and the length of the code that has that value.
@@ -270,8 +332,13 @@ void go_name_place(const struct go_function *function, bool names_only, struct p
 	struct location locations[MAX_INLINE_DEPTH];
 	size_t count = names_only ? 0 : find_locations(function, place->address, locations);
 
+	if (!count && !names_only)
+		go_warn(function->table,
+			"some of its inlined calls cannot be read, so those frames and their lines are missing");
 	if (!count)
 		locations[count++] = (struct location){.function = function->name};
+	for (size_t i = 0; i < count; i++)
+		locations[i].language = "go";
 	place->module = function->table->module;
 	place->symbol = function->name;
 	place->symbol_start = function->start;

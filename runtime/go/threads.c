@@ -56,6 +56,7 @@ static bool read_thread(struct process *process, uint64_t m, uint64_t sp, struct
 	uint64_t current = field(process, m + SIGNAL_MASK_SIZE, signal_g + WORDS_BEFORE_CURRENT_G);
 
 	*thread = (struct go_thread){
+		.g = current,
 		.system_sp = field(process, system, G_SP),
 		.has_goroutine = field(process, current, G_THREAD) == m,
 		.context = {field(process, current, G_SP), field(process, current, G_PC),
@@ -63,6 +64,7 @@ static bool read_thread(struct process *process, uint64_t m, uint64_t sp, struct
 	};
 	if (thread->has_goroutine && stack_holds(process, current, sp))
 		return true;
+	thread->g = system;
 	thread->on_system_stack = true;
 	return stack_holds(process, system, sp);
 }
@@ -100,4 +102,14 @@ uint64_t go_thread_saved_sp(struct process *process, uint64_t address, uint64_t 
 				return high - depths[i];
 	}
 	return 0;
+}
+
+bool go_is_parked(struct process *process, uint64_t g, uint64_t sp)
+{
+	return stack_holds(process, g, sp) && !field(process, g, G_THREAD);
+}
+
+uint64_t go_stack_depth(struct process *process, uint64_t g, uint64_t sp)
+{
+	return stack_holds(process, g, sp) ? field(process, g, G_STACK_HIGH) - sp : 0;
 }

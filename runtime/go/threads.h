@@ -10,6 +10,7 @@ struct go_context {
 };
 
 struct go_thread {
+	uint64_t g;                /* whose stack holds the frame */
 	bool on_system_stack;      /* the frame is on g0's stack, and not on the goroutine's */
 	uint64_t system_sp;        /* where the next switch to g0's stack would begin */
 	bool has_goroutine;        /* the thread runs one */
@@ -21,3 +22,9 @@ bool go_thread_find(struct process *process, uint64_t sp, uint64_t hint, struct 
 
 /* The sp that asmcgocall had on the goroutine's stack, from what it saved in the `size` bytes at `address`; or 0. */
 uint64_t go_thread_saved_sp(struct process *process, uint64_t address, uint64_t size);
+
+/* Whether `sp` lies on the stack of a goroutine that no thread runs. */
+bool go_is_parked(struct process *process, uint64_t g, uint64_t sp);
+
+/* How many bytes of the g's stack are in use above `sp`; 0 if that lies elsewhere. */
+uint64_t go_stack_depth(struct process *process, uint64_t g, uint64_t sp);
