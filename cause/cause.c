@@ -21,6 +21,33 @@ bool cause_is_snapshot(const struct process *process)
 	return process->machine ? !signals_dumps_core(number) : number == 0 || number == SIGNAL_STOP;
 }
 
+bool cause_needs_all_threads(const struct process *process)
+{
+	return !signals_is_fault(&process->signal) || process->signal.number == SIGNAL_TRAP;
+}
+
+static bool is_same_place(const struct report_site *a, const struct report_site *b)
+{
+	return a && b && a->pc == b->pc && a->line == b->line && strcmp(a->function ?: "", b->function ?: "") == 0;
+}
+
+void cause_adopt(struct arena *arena, struct report *report, const struct report_crash *other)
+{
+	struct report_crash own = report->crash, *crash = &report->crash;
+	bool same_blame = own.blamed && other->blamed && is_same_place(own.blamed->site, other->blamed->site);
+
+	*crash = *other;
+	crash->blamed = same_blame ? own.blamed : NULL;
+	crash->source = same_blame ? own.source : NULL;
+	if (is_same_place(own.origin, other->origin)) {
+		crash->origin = own.origin;
+	} else if (other->origin) {
+		struct report_site *origin = arena_copy(arena, other->origin, sizeof *origin);
+		origin->id = report->site_count++;
+		crash->origin = origin;
+	}
+}
+
 static const char *describe_sender(struct inquiry *inquiry, const struct incident *incident)
 {
 	const struct signal_info *signal = &incident->signal;
@@ -147,7 +174,7 @@ static const char *summarize(struct inquiry *inquiry, const struct finding *find
 		text = arena_printf(arena, "%s, in thread %" PRId32, text, inquiry->culprit->report.tid);
 	if (crash->original_signal)
 		text = arena_printf(arena, "%s (a handler caught the %s)", text, crash->original_signal);
-	if (inquiry->report->deadlocks.count)
+	if (inquiry->report->deadlocks.count && cause_needs_all_threads(inquiry->process))
 		text = arena_printf(arena, "%s, in a deadlock", text);
 	return finding->details ? arena_printf(arena, "%s: %s", text, finding->details) : text;
 }

@@ -200,6 +200,10 @@ struct stack walk_thread(struct walker *walker, const struct thread *thread)
 							  process->header.machine)};
 	if (!thread_registers(process, thread, walker->options.keep_registers, &registers))
 		return (struct stack){.end = thread->absence ?: "the thread's registers are cut short"};
+	/* The kernel clears both for the workers of io_uring, and a thread that got there by itself has crashed. */
+	if (!registers.pc && !registers.value[process->machine->sp] && thread != process->threads.at)
+		return (struct stack){.complete = true,
+				      .end = "a thread of the kernel's, which has no stack in the process"};
 	struct stack stack = walk_from(walker, thread, &registers, &damaged);
 	if (!damaged || walker->arch->stepper || walker->frame_count >= LIMIT_FRAMES)
 		return stack;

@@ -105,7 +105,7 @@ static void walk_threads(struct builder *builder)
 					       .name = thread->name,
 					       .crashed = first && !cause_is_snapshot(process)}};
 		task.wanted = is_wanted(builder->options, &task.report);
-		if (!task.wanted && !first)
+		if (!task.wanted && !first && !cause_needs_all_threads(process))
 			continue;
 		task.stack = walk_thread(builder->walker, thread);
 		vec_push(builder->arena, &builder->tasks, task);
@@ -144,7 +144,22 @@ static void find_cause(struct builder *builder)
 	builder->culprit = inquiry.culprit;
 }
 
-struct report *build_report(struct process *process, const struct build_options *options, struct error *error)
+/* The cause may lie in a script even if none is to be shown. */
+static void find_cause_with_scripts(struct builder *builder)
+{
+	bool hidden = builder->options->symbolize.names_only;
+	size_t count = builder->tasks.count;
+
+	if (hidden)
+		builder->tasks.count = !deadline_passed && !cause_is_snapshot(builder->process);
+	script_frames_add(builder);
+	builder->tasks.count = count;
+	find_cause(builder);
+	if (hidden)
+		builder->tasks.at->report.frames = builder->tasks.at->native;
+}
+
+static struct report *build(struct process *process, const struct build_options *options, struct error *error)
 {
 	struct builder builder = {.arena = process->arena, .process = process, .options = options};
 	struct walk_options walk = options->walk;
@@ -168,9 +183,7 @@ struct report *build_report(struct process *process, const struct build_options 
 	struct sites *sites = sites_build(&builder, &builder.tasks);
 	vec_each (task, &builder.tasks)
 		frames_build(&builder, sites, task);
-	if (!options->symbolize.names_only)
-		script_frames_add(&builder);
-	find_cause(&builder);
+	find_cause_with_scripts(&builder);
 	watch_deadline(&builder);
 	options = builder.options;
 	if (options->source)
@@ -189,4 +202,18 @@ struct report *build_report(struct process *process, const struct build_options 
 	vec_each (line, &process->warnings->lines)
 		vec_push(process->arena, &builder.report->warnings, *line);
 	return builder.report;
+}
+
+struct report *build_report(struct process *process, const struct build_options *options, struct error *error)
+{
+	struct report *report = build(process, options, error);
+
+	if (!report || options->walk.methods == METHODS_ALL || deadline_passed)
+		return report;
+	/* Fewer methods shorten the stacks that are shown, but the cause is what all of them find. */
+	struct build_options plain = {.walk = {.methods = METHODS_ALL, .runtimes = options->walk.runtimes},
+				      .symbolize = options->symbolize,
+				      .no_tasks = true};
+	cause_adopt(process->arena, report, &build(process, &plain, error)->crash);
+	return report;
 }

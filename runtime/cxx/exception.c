@@ -89,7 +89,9 @@ static void consider(struct process *process, uint64_t value, struct candidate *
 
 	for (size_t i = 0; mapping && mapping->flags & PF_W && i < COUNT_OF(layouts); i++) {
 		const struct layout *layout = &layouts[i];
-		const int distances[] = {0, layout->fields, layout->fields + layout->references, -layout->unwind};
+		/* libc++abi pads its count to two words. */
+		const int distances[] = {0, layout->fields, layout->fields + layout->references,
+					 layout->fields + 2 * layout->word, -layout->unwind};
 		for (size_t k = 0; layout->word == process->encoding.word && k < COUNT_OF(distances); k++)
 			if (read_candidate(process, layout, value + (uint64_t)(int64_t)distances[k], &found) &&
 			    (!best->fields || found.next == best->fields))
