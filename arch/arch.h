@@ -4,6 +4,7 @@
  * docs/porting.md goes through the fields. */
 #pragma once
 
+#include "arch/syscall_abi.h"
 #include "cfi/method.h"
 #include "cfi/row.h"
 
@@ -66,6 +67,8 @@ struct arch {
 
 	/* Optional: whether the ABI marks the frame as the outermost in a way of its own. */
 	bool (*is_outermost)(struct process *process, const struct registers *registers);
+
+	const struct syscall_abi *syscalls; /* optional */
 
 	const struct decoder *decoder; /* optional: for code analysis */
 	const struct idioms *idioms;   /* optional: for the cause */

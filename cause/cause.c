@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cause/fault.h"
 #include "cause/fingerprint.h"
+#include "cause/hangs.h"
 #include "cause/incident.h"
 #include "cause/machinery.h"
 #include "cause/origin.h"
@@ -188,6 +189,7 @@ static struct finding weigh_findings(struct inquiry *inquiry, const struct incid
 	findings_add(&findings, by_signal);
 	runtimes_each (instance, inquiry->runtimes, explain)
 		instance->runtime->explain(instance->self, incident, &findings);
+	hangs_explain(inquiry, &findings);
 	return findings_conclude(&findings);
 }
 
@@ -214,6 +216,7 @@ void cause_find(struct inquiry *inquiry)
 		crash->code = signals_code_name(&incident.signal);
 		crash->original_signal = incident.caught ? signals_name(inquiry->arena, incident.signal.number) : NULL;
 	}
+	waits_find(inquiry);
 	struct finding finding = weigh_findings(inquiry, &incident);
 	const struct report_frame *blamed = finding.blamed;
 	crash->kind = finding.kind;
@@ -226,7 +229,6 @@ void cause_find(struct inquiry *inquiry)
 		crash->blamed = arena_copy(inquiry->arena, blamed, sizeof *blamed);
 		crash->function = blamed->site->function;
 	}
-	waits_find(inquiry);
 	crash->summary = summarize(inquiry, &finding);
 	size_t first = blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame;
 	signature_set(inquiry, first);

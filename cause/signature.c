@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cause/machinery.h"
 #include "cause/recursion.h"
+#include "cause/waits.h"
 #include "process/signals.h"
 #include "symbolize/demangle.h"
 
@@ -168,7 +169,8 @@ void signature_set(struct inquiry *inquiry, size_t first)
 		struct recursion recursion = recursion_find(inquiry, &task->native);
 		vec_each (name, &recursion.names)
 			vec_push(inquiry->arena, &lines.of, *name);
-	} else if (strcmp(crash->kind, "snapshot") == 0 || strcmp(crash->kind, "killed") == 0) {
+	} else if ((strcmp(crash->kind, "snapshot") == 0 || strcmp(crash->kind, "killed") == 0) &&
+		   waits_deadlock_on_mutexes(inquiry)) {
 		add_deadlock(&lines, inquiry);
 	}
 	/* In a stripped static program, nothing tells where the frames of abort() and its callers in the library end.

@@ -1,8 +1,7 @@
 /* The part of a report that says what a thread is blocked in, and who it waits for. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/arena.h"
 
 enum {
 	SYSCALL_ARGUMENTS = 6
@@ -31,3 +30,6 @@ struct wait {
 	bool deadlocked;         /* the waiter is on a cycle */
 	const char *owner_place; /* "in read, from slow_holder", or NULL */
 };
+
+/* What follows "waits": "for the mutex queue_lock, held by 4244 (in read, from slow_holder)". It is not escaped. */
+const char *wait_phrase(struct arena *arena, const struct wait *wait, int32_t waiter);

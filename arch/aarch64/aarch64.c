@@ -196,6 +196,7 @@ const struct arch arch_aarch64 = {
 			.foreign_code_bits = signature_bits,
 			.plt_slot = plt_slot,
 		},
+	.syscalls = &syscalls_aarch64,
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,

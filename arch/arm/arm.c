@@ -204,6 +204,7 @@ const struct arch arch_arm = {
 			.mode_status_bit = CPSR_THUMB,
 			.plt_slot = plt_slot,
 		},
+	.syscalls = &syscalls_arm,
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,

@@ -202,6 +202,7 @@ static const struct entry_code entries_64le[] = {
 
 const struct arch arch_ppc64le = {
 	.machine = MACHINE("ppc64le", EM_PPC64, false, 8, notes_64),
+	.syscalls = &syscalls_ppc64,
 	.trampolines = trampolines_64le,
 	.entries = entries_64le,
 	.frame_pointer = back_chain,
@@ -212,6 +213,7 @@ const struct arch arch_ppc64le = {
 
 const struct arch arch_ppc64 = {
 	.machine = MACHINE("ppc64", EM_PPC64, true, 8, notes_64),
+	.syscalls = &syscalls_ppc64,
 	.trampolines = trampolines_64,
 	.entries = entries_64,
 	.frame_pointer = back_chain,
@@ -222,6 +224,7 @@ const struct arch arch_ppc64 = {
 
 const struct arch arch_ppc = {
 	.machine = MACHINE("ppc", EM_PPC, true, 4, notes_32),
+	.syscalls = &syscalls_ppc,
 	.trampolines = trampolines_32,
 	.entries = entries_32,
 	.frame_pointer = back_chain,

@@ -107,6 +107,7 @@ const struct arch arch_riscv64 = {
 			.float_registers = {{REGISTER_BITS(F0, F0 + 31)}},
 			.plt_slot = plt_slot,
 		},
+	.syscalls = &syscalls_riscv64,
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,

@@ -118,6 +118,7 @@ const struct arch arch_i386 = {
 			.long_double = LONG_DOUBLE_X87,
 			.plt_slot = x86_plt_slot,
 		},
+	.syscalls = &syscalls_i386,
 	.trampolines = trampolines,
 	.entries = entries,
 	.frame_pointer = frame_pointer,

@@ -156,6 +156,7 @@ static bool is_newborn(struct process *process, const struct registers *register
 
 const struct arch arch_x86_64 = {
 	.machine = MACHINE("x86_64", 8),
+	.syscalls = &syscalls_x86_64,
 	.trampolines = trampolines,
 	.entries = entries,
 	.is_outermost = is_newborn,
@@ -166,6 +167,7 @@ const struct arch arch_x86_64 = {
 
 const struct arch arch_x32 = {
 	.machine = MACHINE("x32", 4),
+	.syscalls = &syscalls_x32,
 	.trampolines = x32_trampolines,
 	.frame_pointer = frame_pointer,
 	.decoder = X86_DECODER_IF_BUILT(decoder_x86_64),

@@ -68,9 +68,6 @@ void text_origin_source(const struct text *text);
 
 void text_hints(const struct text *text, const struct report_module *const *modules, size_t count);
 
-/* What follows "waits": "for the mutex queue_lock, held by 4244 (in read, from slow_holder)". It is not escaped. */
-const char *text_wait_phrase(struct arena *arena, const struct wait *wait, int32_t waiter);
-
 /* The lines below the heading of a thread, or of the group that it stands for. */
 void text_waits(const struct text *text, const struct report_thread *thread);
 

@@ -1,5 +1,4 @@
 /* The GNU C library, and what compilers link beside it. */
-#include "runtime/glibc/locks.h"
 #include "runtime/glibc/message.h"
 #include "runtime/glibc/names.h"
 #include "runtime/known_code.h"
@@ -77,6 +76,5 @@ const struct runtime runtime_glibc = {
 	.attach = attach,
 	.is_outermost = is_outermost,
 	.role_of = role_of,
-	.waits_for = glibc_waits_for,
 	.explain = glibc_explain,
 };

@@ -1,114 +1,157 @@
-#include "runtime/glibc/locks.h"
-
-#include "symbolize/demangle.h"
+/* Which of glibc's locks a thread waits for. The futex call gives the address, and the memory there the kind and the
+ * owner. Names of functions only narrow the choice, since a stripped library or program has few or none. */
+#include "base/text.h"
+#include "runtime/glibc/lock_shapes.h"
+#include "runtime/glibc/threads.h"
+#include "runtime/runtime.h"
 
 enum {
-	MAX_LOCKING_FRAMES = 6,
-	MAX_LOCKING_STACK = 1024,
-	MUTEX_CONTENDED = 2,
-	MUTEX_INHERITS_PRIORITY = 32,
-	MUTEX_KIND_BITS = 0x3ff,
+	MAX_REFUSAL_DEPTH = 512, /* from the stack pointer to the word that a refused thread sleeps on */
+	MUTEX_KIND_OFFSET = 16,  /* at most */
 };
 
-/* A robust or priority-inheriting mutex has the owner's ID in its futex word. */
-static const uint32_t futex_waiters = 0x80000000u, futex_tid_bits = 0x3fffffffu;
+static const struct waiting_function functions[] = {
+	{"pthread_cond_", "condition"}, {"pthread_mutex_", "mutex"},   {"pthread_rwlock_", "rwlock"},
+	{"pthread_barrier", "barrier"}, {"pthread_once", "once"},      {"pthread_join", "join"},
+	{"pthread_clockjoin", "join"},  {"new_sem_wait", "semaphore"}, {0},
+};
 
-/* The ID of the thread that holds the mutex at the address, or 0 unless that looks like one which is waited for. */
-static int32_t contended_mutex_owner(struct process *process, uint64_t address)
+/* Who made the system call. */
+enum caller {
+	CALLER_OTHER,
+	CALLER_UNKNOWN, /* a static program, which may hold the library */
+	CALLER_LIBRARY,
+	CALLER_OLD_LIBRARY, /* libpthread, which had the locks up to 2.33 */
+};
+
+static enum caller caller_of(const struct process *process, const struct task *task)
 {
-	uint64_t futex, owner;
+	const struct report_frame *frame = task_frame(task, 0);
 
-	if (address % 4 || !memory_uint(process, address, 4, &futex) || !memory_uint(process, address + 8, 4, &owner))
-		return 0;
-	bool contended = futex == MUTEX_CONTENDED || (futex & futex_waiters && (futex & futex_tid_bits) == owner);
-	return contended && owner <= futex_tid_bits ? (int32_t)owner : 0;
+	if (frame && frame->site->module && !frame->site->module->path)
+		frame = task_frame(task, 1); /* it went through the vDSO */
+	if (!frame || !frame->site->module)
+		return CALLER_UNKNOWN;
+	const char *module = frame->site->module->name, *function = frame->site->function;
+	if (function && strcmp(function, "syscall") == 0)
+		return CALLER_OTHER;
+	if (text_begins_with(module, "libpthread"))
+		return CALLER_OLD_LIBRARY;
+	if (text_begins_with(module, "libc.so.") || text_begins_with(module, "libc-2."))
+		return CALLER_LIBRARY;
+	return process_auxv(process, AT_BASE) ? CALLER_OTHER : CALLER_UNKNOWN;
 }
 
-/* The same for a mutex with PTHREAD_PRIO_INHERIT, and 0 for any other. The address may be that of one of its fields. */
-static int32_t inheriting_mutex_owner(struct process *process, uint64_t address)
-{
-	/* With 64-bit words, the number of users comes before the kind. */
-	uint64_t kind_at = process->machine->register_size == 8 ? 16 : 12, kind;
+struct refusal {
+	struct glibc_ids *ids;
+	const struct thread *waiter;
+	struct glibc_lock others, own; /* the first mutex that another thread holds, and that the waiter does */
+};
 
-	for (uint64_t into = 0; into <= kind_at; into += 4) {
-		int32_t owner = contended_mutex_owner(process, address - into);
-		if (owner && memory_uint(process, address - into + kind_at, 4, &kind) &&
-		    kind & MUTEX_INHERITS_PRIORITY && kind <= MUTEX_KIND_BITS)
-			return owner;
+/* The value may point at the mutex or at one of its fields. */
+static void consider_refused(struct refusal *refusal, uint64_t value)
+{
+	for (uint64_t into = 0; into <= MUTEX_KIND_OFFSET; into += sizeof(uint32_t)) {
+		bool has_waiters;
+		uint32_t owner = glibc_inheriting_owner(refusal->ids->process, value - into, &has_waiters);
+		if (!owner)
+			continue;
+		bool is_own = glibc_thread_of_id(refusal->ids, owner) == refusal->waiter;
+		struct glibc_lock *lock = is_own ? &refusal->own : &refusal->others;
+		if (!lock->kind && (is_own || has_waiters))
+			*lock = (struct glibc_lock){.kind = "mutex", .address = value - into, .owner = owner};
 	}
-	return 0;
 }
 
-/* The outermost frame of pthread_mutex_lock, or NULL. A wait with a time-out ends by itself. */
-static const struct report_frame *locking_frame(const struct task *task)
+/* The kernel refuses a wait for a priority-inheriting mutex that would close a cycle or whose owner is gone, and
+ * glibc then sleeps for ever on a word of its own. A pointer into the mutex is still in a register, or saved below
+ * that word. Those above it are the caller's. */
+static bool find_refused(struct glibc_ids *ids, const struct task *task, const struct futex_wait *futex,
+			 struct glibc_lock *lock)
 {
-	const struct report_frame *found = NULL;
+	struct process *process = ids->process;
+	const struct registers *registers = task_registers(task, task_frame(task, 0));
+	struct refusal refusal = {.ids = ids, .waiter = task->thread};
+	uint64_t sp, value;
 
-	for (size_t i = 0; i < task->native.count && i < MAX_LOCKING_FRAMES; i++) {
-		const struct report_site *site = task->native.at[i].site;
-		const char *name = site->function ? demangle_plain_name(site->function) : "";
-		if (strncmp(name, "pthread_mutex_lock", strlen("pthread_mutex_lock")) == 0 ||
-		    strcmp(name, "pthread_mutex_cond_lock") == 0)
-			found = &task->native.at[i];
-	}
-	return found;
-}
-
-/* The mutex is the first argument of the futex call. That is the lowest scratch register which points at one or,
- * where system calls take their arguments in preserved registers, the lowest of those. */
-static int32_t awaited_owner(struct process *process, const struct registers *registers)
-{
-	for (int preserved = 0; preserved < 2; preserved++) {
-		for (unsigned number = 0; number < REGISTER_COUNT; number++) {
-			uint64_t value;
-			if (register_set_has(&process->machine->preserved, number) != preserved ||
-			    !registers_get(registers, number, &value))
-				continue;
-			int32_t owner = contended_mutex_owner(process, value);
-			if (owner)
-				return owner;
-		}
-	}
-	return 0;
-}
-
-/* The kernel refuses the wait that would close a cycle of priority-inheriting mutexes, and glibc then sleeps for ever
- * on a word of its own. Some pointer into the mutex is still in a register, or saved in the frames below `end`. */
-static int32_t refused_owner(struct process *process, const struct registers *registers, uint64_t end, int32_t tid)
-{
-	uint64_t sp = registers->value[process->machine->sp], value;
-	int32_t owner;
-
+	if (futex->expected || futex->timed || !registers || !registers_get(registers, process->machine->sp, &sp) ||
+	    futex->address - sp > MAX_REFUSAL_DEPTH)
+		return false;
 	for (unsigned number = 0; number < REGISTER_COUNT; number++)
-		if (registers_get(registers, number, &value) && (owner = inheriting_mutex_owner(process, value)) &&
-		    owner != tid)
-			return owner;
-	for (uint64_t at = sp; at < end && at - sp < MAX_LOCKING_STACK && memory_word(process, at, &value);
-	     at += process->encoding.word)
-		if ((owner = inheriting_mutex_owner(process, value)) && owner != tid)
-			return owner;
-	return 0;
+		if (registers_get(registers, number, &value))
+			consider_refused(&refusal, value);
+	for (uint64_t at = sp; at < futex->address && memory_word(process, at, &value); at += process->encoding.word)
+		consider_refused(&refusal, value);
+	*lock = refusal.others.kind ? refusal.others : refusal.own;
+	return lock->kind;
 }
 
-/* The thread that holds the mutex which the task waits for, or 0. */
-static int32_t blocker_of(struct process *process, const struct task *task)
+static bool find_lock(struct glibc_ids *ids, const struct task *task, const struct futex_wait *futex,
+		      struct glibc_lock *lock)
 {
-	const struct report_frame *locking = locking_frame(task);
-	const struct frame_state *state = locking ? task->stack.frames.at->state : NULL;
+	enum caller caller = caller_of(ids->process, task);
+	const char *named = futex_kind_by_frames(task, functions, caller == CALLER_UNKNOWN ? 0 : ROLE_SYSTEM);
 
-	if (!state)
-		return 0;
-	int32_t owner = awaited_owner(process, &state->registers), tid = task->report.tid;
-	if (owner && owner != tid)
-		return owner;
-	const struct report_frame *caller = locking == vec_last(&task->native) ? locking : locking + 1;
-	int32_t refused = refused_owner(process, &state->registers, caller->sp, tid);
-	return refused ? refused : owner;
+	if (caller == CALLER_OTHER)
+		return false;
+	for (const struct glibc_shape *shape = glibc_shapes; shape->kind; shape++) {
+		/* A thread that leaves a condition takes the mutex again. */
+		bool is_named = named && (strcmp(named, shape->kind) == 0 ||
+					  (strcmp(named, "condition") == 0 && strcmp(shape->kind, "mutex") == 0));
+		if ((named && !is_named) || (shape->weak && caller == CALLER_UNKNOWN && !is_named) ||
+		    (shape->uses_bitset && futex->operation != FUTEX_OPERATION_WAIT_BITSET &&
+		     caller != CALLER_OLD_LIBRARY && !is_named))
+			continue;
+		*lock = (struct glibc_lock){.kind = shape->kind, .address = futex->address};
+		if (shape->fits(ids->process, futex, lock))
+			return true;
+	}
+	if ((!named || strcmp(named, "mutex") == 0) && find_refused(ids, task, futex, lock))
+		return true;
+	/* It is just being released, or its memory is not in the core. */
+	*lock = (struct glibc_lock){.kind = named};
+	return named;
 }
 
-bool glibc_waits_for(void *process, const struct task *task, struct wait *wait)
+static bool waits_for(void *self, const struct task *task, struct wait *wait)
 {
-	wait->kind = "mutex";
-	wait->owner = blocker_of(process, task);
-	return wait->owner;
+	struct glibc_ids *ids = self;
+	struct futex_wait futex;
+	struct glibc_lock lock;
+
+	if (!futex_wait_of(task, &futex) || !find_lock(ids, task, &futex, &lock))
+		return false;
+	*wait = (struct wait){.kind = lock.kind, .address = lock.address, .remark = lock.remark, .timed = futex.timed};
+	const struct thread *owner = lock.owner ? glibc_thread_of_id(ids, lock.owner) : NULL;
+	/* The kernel hands such a mutex over before the waiter runs again. */
+	if (owner == task->thread && futex.operation == FUTEX_OPERATION_LOCK_PI)
+		return true;
+	if (owner)
+		wait->owner = owner->tid;
+	else if (lock.owner && lock.shared)
+		wait->remark =
+			arena_printf(ids->process->arena, "held by %u, which is not of this process", lock.owner);
+	else if (lock.owner && ids->differ)
+		wait->remark = arena_printf(ids->process->arena,
+					    "held by %u of the process's own PID namespace, which "
+					    "is none of its threads",
+					    lock.owner);
+	else if (strcmp(lock.kind, "join") != 0)
+		wait->owner = (int32_t)lock.owner;
+	return true;
 }
+
+static void *attach(const struct runtime_host *host)
+{
+	struct glibc_ids *ids = arena_new(host->process->arena, struct glibc_ids);
+
+	ids->process = host->process;
+	return ids;
+}
+
+const struct runtime runtime_glibc_locks = {
+	.name = "glibc's locks",
+	.everywhere = true,
+	.attach = attach,
+	.waits_for = waits_for,
+};

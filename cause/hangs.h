@@ -1,0 +1,7 @@
+/* What the other threads add to the cause: a hang that the process was stopped or killed in, or a race with exit(). */
+#pragma once
+
+#include "cause/inquiry.h"
+
+/* Comes after waits_find() and after all other findings, whose wording it keeps. */
+void hangs_explain(const struct inquiry *inquiry, struct findings *findings);
