@@ -2,12 +2,14 @@
 #include "report/format/text.h"
 #include "report/format/wording.h"
 #include "report/tasks.h"
+#include "report/wait.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
 enum {
-	MAX_LISTED = 6 /* names, or ranges of IDs, in a group's title */
+	MAX_LISTED_WAITS = 3,
+	MAX_LISTED = 6, /* names, or ranges of IDs, in a group's title */
 };
 
 /* "Goroutine", "Virtual threads", "Asyncio tasks". */
@@ -63,6 +65,37 @@ static void write_creator(const struct text *text, const struct report_site *sit
 	writer_char(text->out, '\n');
 }
 
+/* Those that wait for the same thing share one struct wait. */
+static void write_waits(const struct text *text, const struct report_task *task, size_t count)
+{
+	struct queue {
+		const struct wait *wait;
+		size_t count;
+	} queues[MAX_LISTED_WAITS];
+	size_t used = 0, unlisted = 0;
+
+	for (size_t left = count; left; left--, task = &text->report->tasks->all.at[task->next]) {
+		size_t i = 0;
+		if (!task->waits_for)
+			continue;
+		while (i < used && queues[i].wait != task->waits_for)
+			i++;
+		if (i == used && used < MAX_LISTED_WAITS)
+			queues[used++] = (struct queue){task->waits_for, 0};
+		*(i < used ? &queues[i].count : &unlisted) += 1;
+	}
+	for (const struct queue *queue = queues; queue < queues + used; queue++) {
+		if (count > 1)
+			writer_printf(text->out, "  %zu %s ", queue->count, queue->count > 1 ? "wait" : "waits");
+		else
+			writer_text(text->out, "  waits ");
+		text_styled(text, TEXT_YELLOW, wait_phrase(text->arena, queue->wait, 0));
+		writer_char(text->out, '\n');
+	}
+	if (unlisted)
+		writer_printf(text->out, "  ... and %zu more, which --no-fold shows\n", unlisted);
+}
+
 static void write_tasks(const struct text *text, const struct report_task *first, size_t count, struct site_text *sites)
 {
 	const struct report_task_group *group = first->group;
@@ -81,6 +114,7 @@ static void write_tasks(const struct text *text, const struct report_task *first
 	if (first->tid && count == 1)
 		writer_printf(text->out, ", on thread %" PRId32 "%s", first->tid, group->on_thread ? " above" : "");
 	writer_char(text->out, '\n');
+	write_waits(text, first, count);
 	if (!group->on_thread || !first->tid || count > 1)
 		text_stack(text, group->stack, sites);
 	if (group->created_by)

@@ -134,8 +134,13 @@ bool go_first_signal(struct go *go, struct incident *incident)
 	if (!has_aborted(go->process))
 		return false;
 	struct dying dying = find_dying(go, incident->tasks);
+	if (dying.task && !find_fault(go, dying, incident))
+		*incident = (struct incident){.signal = go->process->signal,
+					      .tasks = incident->tasks,
+					      .task = dying.task,
+					      .frame = dying.frame};
 	if (dying.task)
-		return find_fault(go, dying, incident);
+		return incident->signal.detailed;
 	vec_each (task, incident->tasks)
 		if (find_handled_signal(go, task, incident))
 			return true;

@@ -1,0 +1,183 @@
+#include "runtime/rust/panic.h"
+
+enum {
+	MAX_FRAMES = 48,       /* from the abort outward, which a hook of the program's own may have called */
+	MAX_FRAME_SIZE = 2048, /* of the frames that make a panic's data */
+	MAX_FRAMES_TO_INFO = 5,
+	MAX_WORDS_TO_LOCATION = 3,
+	MAX_PATH_LENGTH = 4096,
+	MAX_MESSAGE_LENGTH = 4096,
+	MAX_COLUMN = 1 << 20,
+};
+
+/* Words of the table of a `dyn Any`. */
+enum {
+	TABLE_SIZE = 1,
+	TABLE_ALIGNMENT,
+	TABLE_TYPE_ID,
+};
+
+/* A frame on the machine's stack. */
+struct extent {
+	uint64_t start, end;
+	size_t caller; /* the index of the next native frame */
+};
+
+struct search {
+	struct process *process;
+	uint64_t word;
+	struct extent frames[MAX_FRAMES];
+	size_t count;
+};
+
+static uint64_t word_at(const struct search *search, uint64_t address, int64_t index)
+{
+	uint64_t value;
+
+	return memory_word(search->process, address + (uint64_t)index * search->word, &value) ? value : 0;
+}
+
+static void list_frames(struct search *search, const struct task *task, size_t first)
+{
+	const struct report_frame *frame;
+
+	for (size_t i = first; search->count < MAX_FRAMES && (frame = task_frame(task, i)); i++) {
+		if (frame->site->inlined || frame->virtual || !frame->sp)
+			continue;
+		if (search->count)
+			search->frames[search->count - 1].end = frame->sp;
+		search->frames[search->count++] = (struct extent){frame->sp, frame->sp, i + 1};
+	}
+}
+
+static bool holds(const struct extent *frame, uint64_t address)
+{
+	return frame->start <= address && address < frame->end;
+}
+
+static const char *text_at(struct process *process, uint64_t address, uint64_t length, size_t limit)
+{
+	size_t kept = (size_t)min_u64(length, limit);
+	char *text = arena_array(process->arena, kept + sizeof "...", char);
+
+	if (memory_read(process, address, text, kept) != MEMORY_PRESENT || memchr(text, 0, kept))
+		return NULL;
+	if (length > kept)
+		memcpy(text + kept, "...", sizeof "...");
+	return text;
+}
+
+/* A Location is constant: the file's name, a line and a column. -Z location-detail leaves "<redacted>" and zeros. */
+static bool read_location(const struct search *search, uint64_t address, struct rust_panic *panic)
+{
+	struct process *process = search->process;
+	uint64_t line, column;
+
+	if (address % search->word || !module_at(process, address) || memory_is_code(process, address))
+		return false;
+	uint64_t file = word_at(search, address, 0), length = word_at(search, address, 1);
+	if (module_at(process, file) != module_at(process, address) || !length || length > MAX_PATH_LENGTH ||
+	    !memory_uint(process, address + 2 * search->word, 4, &line) ||
+	    !memory_uint(process, address + 2 * search->word + 4, 4, &column) || line > INT32_MAX ||
+	    column > MAX_COLUMN)
+		return false;
+	panic->file = text_at(process, file, length, MAX_PATH_LENGTH);
+	panic->line = (uint32_t)line;
+	panic->column = (uint32_t)column;
+	if (!panic->file || strcmp(panic->file, "<redacted>") != 0)
+		return panic->file && line && column;
+	panic->file = NULL;
+	return true;
+}
+
+static bool is_table_of_any(const struct search *search, uint64_t table)
+{
+	if (!module_at(search->process, table))
+		return false;
+	uint64_t alignment = word_at(search, table, TABLE_ALIGNMENT);
+	return alignment && !(alignment & (alignment - 1)) && word_at(search, table, TABLE_SIZE) % alignment == 0 &&
+	       memory_is_code(search->process, word_at(search, table, TABLE_TYPE_ID));
+}
+
+/* A &str is a pointer and a length. A String has its capacity too, which releases have put first or second. */
+static const char *read_payload(const struct search *search, uint64_t payload, uint64_t table)
+{
+	uint64_t size = word_at(search, table, TABLE_SIZE);
+	uint64_t words[] = {word_at(search, payload, 0), word_at(search, payload, 1), word_at(search, payload, 2)};
+
+	if (word_at(search, table, TABLE_ALIGNMENT) != search->word)
+		return NULL;
+	if (size == 2 * search->word)
+		return module_at(search->process, words[0])
+			       ? text_at(search->process, words[0], words[1], MAX_MESSAGE_LENGTH)
+			       : NULL;
+	if (size != 3 * search->word || min_u64(words[0], words[1]) < words[2])
+		return NULL;
+	return text_at(search->process, max_u64(words[0], words[1]), words[2], MAX_MESSAGE_LENGTH);
+}
+
+static bool frame_has_word(const struct search *search, const struct extent *frame, uint64_t value)
+{
+	for (uint64_t into = 0; into < min_u64(frame->end - frame->start, MAX_FRAME_SIZE); into += search->word)
+		if (word_at(search, frame->start + into, 0) == value)
+			return true;
+	return false;
+}
+
+/* The location came down from panic_fmt or begin_panic, whose frame has it too. Returns that frame, or NULL. */
+static const struct extent *find_source(const struct search *search, size_t payload_frame, uint64_t location)
+{
+	const struct extent *found = NULL;
+
+	for (size_t i = payload_frame + 1; i < search->count && i <= payload_frame + MAX_FRAMES_TO_INFO; i++) {
+		bool has_it = frame_has_word(search, &search->frames[i], location);
+		if (found && !has_it)
+			break;
+		found = has_it ? &search->frames[i] : NULL;
+	}
+	return found;
+}
+
+/* The function that calls the hook has a PanicHookInfo: a `dyn Any` beside the location. Its caller owns the payload.
+ */
+static bool read_hook_info(const struct search *search, size_t index, uint64_t at, struct rust_panic *panic)
+{
+	uint64_t payload = word_at(search, at, 0), table = word_at(search, at, 1);
+
+	if (!holds(&search->frames[index + 1], payload) || !is_table_of_any(search, table))
+		return false;
+	for (int64_t distance = -MAX_WORDS_TO_LOCATION; distance <= 1 + MAX_WORDS_TO_LOCATION; distance++) {
+		uint64_t location = word_at(search, at, distance);
+		const struct extent *source =
+			read_location(search, location, panic) ? find_source(search, index + 1, location) : NULL;
+		if (!source)
+			continue;
+		panic->message = read_payload(search, payload, table);
+		panic->caller = source->caller;
+		return true;
+	}
+	return false;
+}
+
+bool rust_panic_find(struct process *process, const struct task *task, size_t first, struct rust_panic *panic)
+{
+	struct search search = {.process = process, .word = process->encoding.word};
+
+	list_frames(&search, task, first);
+	for (size_t i = 0; i + 1 < search.count; i++) {
+		const struct extent *frame = &search.frames[i];
+		struct rust_panic found;
+		bool any = false;
+		/* The frame may also hold the payload's own `dyn` pointer, which leads to no text. */
+		for (uint64_t into = 0; frame->end - frame->start <= MAX_FRAME_SIZE && into < frame->end - frame->start;
+		     into += search.word) {
+			if (!read_hook_info(&search, i, frame->start + into, &found) || (any && panic->message))
+				continue;
+			*panic = found;
+			any = true;
+		}
+		if (any)
+			return true;
+	}
+	return false;
+}
