@@ -1,5 +1,6 @@
 #include "cause/cause.h"
 
+#include "arch/syscall.h"
 #include "base/text.h"
 #include "cause/fault.h"
 #include "cause/fingerprint.h"
@@ -82,11 +83,17 @@ static struct finding judge_abort(const struct incident *incident)
 
 static struct finding judge_forbidden_call(struct inquiry *inquiry, const struct incident *incident)
 {
-	return (struct finding){.kind = "killed",
-				.reason = "forbidden-system-call",
-				.what = arena_printf(inquiry->arena, "killed for the forbidden system call %" PRId32,
-						     incident->signal.system_call),
-				.blamed = task_frame(incident->task, incident->frame)};
+	const struct signal_info *signal = &incident->signal;
+	const struct process *process = inquiry->process;
+	const char *name =
+		signals_call_is_native(signal, process) ? syscall_name(process, (uint32_t)signal->system_call) : NULL;
+
+	return (struct finding){
+		.kind = "killed",
+		.reason = "forbidden-system-call",
+		.what = arena_printf(inquiry->arena, "killed for the forbidden system call %s",
+				     name ?: arena_printf(inquiry->arena, "%" PRId32, signal->system_call)),
+		.blamed = task_frame(incident->task, incident->frame)};
 }
 
 static struct finding judge_kill(struct inquiry *inquiry, const struct incident *incident)

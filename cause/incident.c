@@ -1,5 +1,6 @@
 #include "cause/incident.h"
 
+#include "arch/syscall.h"
 #include "cause/machinery.h"
 #include "process/signals.h"
 #include "symbolize/plt.h"
@@ -226,21 +227,33 @@ static bool is_deliberate(struct inquiry *inquiry, const struct incident *incide
 }
 
 /* A thread that sends itself a signal takes it on its way out of that call, or out of the one that unblocks it. */
-static bool may_be_sending(const struct incident *incident)
+static bool is_name_of_sending(const char *name)
 {
 	static const char *const parts[] = {"kill", "raise", "sigqueue", "mask", "_sigs", "send_signal", "sigsuspend"};
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		if (strcasestr(name, parts[i]))
+			return true;
+	return strcmp(name, "syscall") == 0;
+}
+
+static bool may_be_sending(struct process *process, const struct incident *incident)
+{
 	const struct report_frame *frame;
+	struct blocked_call call;
 	bool named = false;
 
 	if (incident->machinery.roles & (ROLE_RAISE | ROLE_ABORT | ROLE_PANIC))
 		return true;
+	/* What the kernel interrupted needs no symbols. */
+	if (incident->registers && syscall_of_thread(process, incident->task->thread, incident->registers, &call))
+		return is_name_of_sending(syscall_name(process, call.number) ?: "syscall");
 	for (size_t i = 0; i < max_u64(incident->machinery.end, 1) && (frame = task_frame(incident->task, i)); i++) {
 		const char *function = frame->site->function;
 		if (frame->after_gap)
 			break;
-		for (size_t k = 0; function && k < COUNT_OF(parts); k++)
-			if (strcasestr(function, parts[k]) || strcmp(function, "syscall") == 0)
-				return true;
+		if (function && is_name_of_sending(function))
+			return true;
 		named |= function != NULL;
 	}
 	return !named;
@@ -288,7 +301,7 @@ static struct incident find_signal(struct inquiry *inquiry)
 	incident.by_itself = !incident.caught;
 	/* The kernel sends SIGXFSZ in the name of the thread that wrote. */
 	if (incident.by_itself && !incident.frame && process->threads.count > 1 &&
-	    incident.signal.number != SIGNAL_XFSZ && !may_be_sending(&incident))
+	    incident.signal.number != SIGNAL_XFSZ && !may_be_sending(process, &incident))
 		look_for_sender(inquiry, &incident);
 	return incident;
 }

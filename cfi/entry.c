@@ -103,7 +103,8 @@ static bool read_augmentation_data(const struct cfi_section *section, const char
 			cie->pointer_encoding = reader_u8(&data);
 			break;
 		case 'L':
-			reader_u8(&data);
+			cie->has_handlers = true;
+			cie->handlers_encoding = reader_u8(&data);
 			break;
 		case 'P':
 			/* Only the size of the personality routine's address matters. */
@@ -179,8 +180,7 @@ enum cfi_entry cfi_parse_entry(const struct cfi_section *section, uint64_t *offs
 	fde->section = section;
 	fde->start = cfi_read_pointer(section, body, fde->cie.pointer_encoding, 0);
 	fde->end = fde->start + read_number(body, fde->cie.pointer_encoding & FORMAT_BITS);
-	if (fde->cie.has_augmentation_data)
-		reader_skip(body, reader_uleb(body));
+	fde->augmentation = reader_bytes(body, fde->cie.has_augmentation_data ? reader_uleb(body) : 0);
 	fde->instructions = reader_bytes(body, reader_left(body));
 	return body->failed || fde->end < fde->start ? CFI_BROKEN : CFI_FDE;
 }

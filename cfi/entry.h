@@ -25,6 +25,8 @@ struct cie {
 	uint8_t pointer_encoding; /* of the addresses in its FDEs */
 	bool has_augmentation_data;
 	bool signal_frame;
+	bool has_handlers;         /* the augmentation of its FDEs begins with the address of an LSDA */
+	uint8_t handlers_encoding; /* of that address */
 	struct bytes instructions;
 };
 
@@ -32,7 +34,7 @@ struct fde {
 	uint64_t start, end; /* the code that it covers, without the bias */
 	const struct cfi_section *section;
 	struct cie cie;
-	struct bytes instructions;
+	struct bytes augmentation, instructions;
 };
 
 enum cfi_entry {

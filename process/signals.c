@@ -1,5 +1,7 @@
 #include "process/signals.h"
 
+#include "process/machine.h"
+
 enum {
 	MAX_CODES = 15
 };
@@ -63,6 +65,13 @@ bool signals_was_sent(const struct signal_info *signal)
 {
 	return signal->detailed &&
 	       (signal->code == CODE_USER || signal->code == CODE_QUEUE || signal->code == CODE_TKILL);
+}
+
+bool signals_call_is_native(const struct signal_info *signal, const struct process *process)
+{
+	/* An AUDIT_ARCH is the ELF machine, with the highest bit set for 64-bit registers. */
+	return process->machine && (uint16_t)signal->call_convention == process->machine->elf_machine &&
+	       signal->call_convention >> 31 == (process->machine->register_size == 8);
 }
 
 bool signals_dumps_core(int32_t number)

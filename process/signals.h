@@ -71,6 +71,9 @@ bool signals_is_fault(const struct signal_info *signal);
 /* Whether a process sent it, so that the sender is known. */
 bool signals_was_sent(const struct signal_info *signal);
 
+/* Of a SIGSYS: whether the call has its number from the process's own architecture, and not from its 32-bit kin. */
+bool signals_call_is_native(const struct signal_info *signal, const struct process *process);
+
 /* Whether it ends a process with a core. */
 bool signals_dumps_core(int32_t number);
 

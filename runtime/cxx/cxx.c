@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "runtime/cxx/assertion.h"
 #include "runtime/cxx/exception.h"
+#include "runtime/cxx/noexcept.h"
 #include "runtime/known_code.h"
 #include "runtime/runtime.h"
 
@@ -89,6 +90,18 @@ static bool explain_misuse(const struct incident *incident, struct finding *find
 	return finding->details != NULL;
 }
 
+static void add_noexcept(struct process *process, const struct incident *incident, struct finding *finding)
+{
+	const struct report_frame *frame = cxx_noexcept_frame(process, incident);
+	const char *function = frame ? frame->site->function : NULL;
+
+	if (!frame)
+		return;
+	finding->reason = finding->reason ?: "noexcept";
+	finding->details = arena_printf(process->arena, "%s%sstopped at noexcept%s%s", finding->details ?: "",
+					finding->details ? "; " : "", function ? " in " : "", function ?: "");
+}
+
 static void explain(void *self, const struct incident *incident, struct findings *out)
 {
 	struct process *process = self;
@@ -111,6 +124,7 @@ static void explain(void *self, const struct incident *incident, struct findings
 	finding.message = exception.what;
 	finding.details = exception.what && strcmp(exception.what, exception.type) != 0 ? exception.what : NULL;
 	finding.exception_type = exception.type;
+	add_noexcept(process, incident, &finding);
 	findings_add(out, finding);
 }
 

@@ -2,6 +2,7 @@
 # Why a process died.
 
 load helpers
+load causes.bash
 
 DEATHS=(gcc deaths.c -O1 -g -pthread -D_FORTIFY_SOURCE=2 -fstack-protector-strong)
 
@@ -15,17 +16,6 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	cp "$BATS_FILE_TMPDIR"/{exe,throws} .
 	ulimit -S -s 512
-}
-
-# dies KIND FUNCTION ARGUMENT...
-dies() {
-	crash "${PROGRAM:-./exe}" "${@:3}"
-	walk core
-	assert_field '.crash | "\(.kind) \(.function)"' "$1 $2"
-}
-
-assert_summary() {
-	assert_regex "$(field .crash.summary)" "$1"
 }
 
 @test "a null pointer, with the instruction that read through it" {
