@@ -110,6 +110,8 @@ static struct register_set kept_registers(const struct machine *machine, const s
 	/* Code that returns through another register, such as RISC-V's millicode, leaves the link register alone. */
 	if (machine->has_link_register && row->return_column != machine->return_column)
 		kept.bits[machine->return_column / 64] |= REGISTER_BIT(machine->return_column);
+	if (machine->steady_value)
+		kept.bits[machine->steady_register / 64] |= REGISTER_BIT(machine->steady_register);
 	return kept;
 }
 

@@ -146,7 +146,7 @@ static struct image_stamp stamp_of(const struct stat *status)
 				    (uint64_t)status->st_ctim.tv_nsec};
 }
 
-struct image *image_from_file(struct arena *arena, int fd, const char *path)
+struct image *image_from_part(struct arena *arena, int fd, uint64_t offset, const char *path)
 {
 	struct stat status;
 
@@ -156,10 +156,15 @@ struct image *image_from_file(struct arena *arena, int fd, const char *path)
 	}
 	bool copied = status.st_size <= MAX_COPIED_SIZE && arena->shared_size < COPYING_BUDGET;
 	struct bytes file = (copied ? copy_file : map_file)(arena, fd, (size_t)status.st_size);
-	struct image *image = image_from_bytes(arena, file, path);
-	if (image)
+	struct image *image = image_from_bytes(arena, bytes_slice(file, offset, UINT64_MAX), path);
+	if (image && !offset)
 		image->stamp = stamp_of(&status);
 	return image;
+}
+
+struct image *image_from_file(struct arena *arena, int fd, const char *path)
+{
+	return image_from_part(arena, fd, 0, path);
 }
 
 int image_reopen(const struct image *image)

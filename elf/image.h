@@ -43,6 +43,9 @@ struct image {
 /* Maps or reads the file, and closes the descriptor. NULL if it is no ELF file. */
 struct image *image_from_file(struct arena *arena, int fd, const char *path);
 
+/* The same for an image that begins at an offset in the file. */
+struct image *image_from_part(struct arena *arena, int fd, uint64_t offset, const char *path);
+
 /* A new descriptor of the very file that the image was read from, or -1. */
 int image_reopen(const struct image *image);
 

@@ -39,11 +39,12 @@ static bool fits_mappings(const struct process *process, const struct module *mo
 	const struct mapping *last = vec_last(&process->memory.mappings), *mapping = mapping_at(process, module->start);
 
 	for (; mapping && mapping <= last && mapping->module == module; mapping++) {
+		uint64_t offset = mapping->file_offset - module->file_offset;
 		bool fits = !(mapping->flags & (PF_X | PF_W));
 		vec_each (segment, &image->segments)
 			fits |= segment->type == PT_LOAD &&
-				bias + segment->address - segment->offset == mapping->start - mapping->file_offset &&
-				mapping->file_offset <= segment->offset + segment->file_size;
+				bias + segment->address - segment->offset == mapping->start - offset &&
+				offset <= segment->offset + segment->file_size;
 		if (!fits)
 			return false;
 	}

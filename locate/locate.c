@@ -1,11 +1,16 @@
 #include "locate/locate.h"
 
+#include "base/text.h"
+#include "locate/changed_file.h"
 #include "locate/debug_file.h"
 #include "locate/given_file.h"
 #include "locate/identity.h"
+#include "locate/inner_image.h"
 #include "locate/loaded_image.h"
 #include "locate/read_ahead.h"
 #include "process/module_map.h"
+
+#include <inttypes.h>
 
 struct binary_search {
 	struct search search;
@@ -129,6 +134,11 @@ static bool try_own_path(struct binary_search *self)
 
 	/* On this host, whatever took a deleted file's place is most likely an upgrade. */
 	self->needs_proof = module->deleted && !files->sysroot && !files->open;
+	if (module->file_offset) {
+		bool inside = inner_image_search(&self->search, module);
+		self->absence = self->search.failure;
+		return inside;
+	}
 	struct image *ready = read_ahead_take(self->search.process, module);
 	bool found = ready ? search_offer(&self->search, (struct file_path){FILES_TARGET, path}, ready)
 			   : search_at(&self->search, FILES_TARGET, "%s", path);
@@ -160,16 +170,21 @@ static bool try_near_executable(struct binary_search *self)
 	       (executable != given->image && search_beside(search, executable, self->module->name));
 }
 
+static const char *id_of(const struct process *process, const struct module *module)
+{
+	return module->build_id.size ? elf_build_id_text(process->arena, module->build_id) : "unknown";
+}
+
 static const char *explain_absence(const struct binary_search *self)
 {
 	struct process *process = self->search.process;
 	const struct module *module = self->module;
 	const char *reason = self->absence ? self->absence : "the file there is cut short, or has no code";
-	const char *id = module->build_id.size ? elf_build_id_text(process->arena, module->build_id) : "unknown";
 
 	return arena_printf(process->arena, "%s%s is missing%s (%s; build ID %s); %s", module->path,
 			    module->deleted ? ", deleted while in use," : "",
-			    files_of(process)->sysroot ? " in the sysroot" : "", reason, id, way_out(process, module));
+			    files_of(process)->sysroot ? " in the sysroot" : "", reason, id_of(process, module),
+			    way_out(process, module));
 }
 
 /* No whole file of the right build is to be had. */
@@ -192,10 +207,32 @@ static void make_do(const struct binary_search *self)
 			process->arena, "%s is read from the core, which has only its exported names", module->path);
 }
 
+/* An image without a path can only be found by its build ID. */
+static void locate_loose(struct binary_search *self)
+{
+	struct process *process = self->search.process;
+	struct module *module = self->module;
+
+	if (try_given_file(self) || search_by_build_id(&self->search, module->build_id, SEARCH_BINARY) ||
+	    search_servers(&self->search, module->build_id, SEARCH_BINARY)) {
+		module->name = text_base_name(module->image->path);
+		return;
+	}
+	module->image = loaded_image_rebuild(process, module);
+	module->status = module->image ? MODULE_MEMORY : MODULE_MISSING;
+	module->trouble =
+		arena_printf(process->arena, "the core names no file for the image at 0x%" PRIx64 " (build ID %s); %s",
+			     module->start, id_of(process, module), way_out(process, module));
+}
+
 static void locate_binary(struct process *process, struct module *module)
 {
 	struct binary_search self = {.search = {.process = process, .accept = accept_binary}, .module = module};
 
+	if (module->loose) {
+		locate_loose(&self);
+		return;
+	}
 	if (!module->path) {
 		module->image = loaded_image_of_vdso(process, module);
 		if (module->image)
@@ -206,6 +243,7 @@ static void locate_binary(struct process *process, struct module *module)
 	    !search_by_build_id(&self.search, module->build_id, SEARCH_BINARY) &&
 	    !search_servers(&self.search, module->build_id, SEARCH_BINARY))
 		make_do(&self);
+	module->trouble = changed_file_warning(process, module) ?: module->trouble;
 }
 
 struct locator *locate_start(struct arena *arena, const struct files *files)

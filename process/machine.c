@@ -17,7 +17,8 @@ bool machine_load_registers(const struct process *process, const struct register
 			if (reader.failed)
 				continue;
 			if (run->number == REGISTER_PC) {
-				registers->pc = value & process->code_mask;
+				registers->pc =
+					process->machine->fetches_by_all_bits ? value : value & process->code_mask;
 				registers->interrupted = has_pc = true;
 			} else if (run->number == REGISTER_STATUS) {
 				registers->alternate_mode = value & process->machine->mode_status_bit;

@@ -67,6 +67,10 @@ struct machine {
 	uint8_t record_pointer;        /* optional: a frame pointer that points at where its own function saved it */
 	struct register_set preserved; /* what a callee keeps for its caller, where no rule says otherwise */
 
+	/* Optional: a register that CFI uses and that is the same in all of a thread's frames, and its value or 0. */
+	uint8_t steady_register;
+	uint64_t (*steady_value)(const struct process *process, const struct thread *thread);
+
 	uint8_t address_bits; /* optional: an address whose higher bits are not all alike faults without being told */
 
 	struct register_set float_registers;
@@ -78,6 +82,7 @@ struct machine {
 
 	/* Optional: the bits of a code address that are no part of it in this process, such as a signature. */
 	uint64_t (*foreign_code_bits)(struct process *process);
+	bool fetches_by_all_bits; /* the processor does not ignore those bits in the pc, but faults */
 
 	/* Optional: the GOT slot through which the stub at `address` in the section jumps, or 0. */
 	uint64_t (*plt_slot)(const struct image *image, const struct section *plt, uint64_t address);
@@ -87,6 +92,16 @@ struct machine {
  * Returns whether the pc was among them. */
 bool machine_load_registers(const struct process *process, const struct register_run *runs, struct bytes bytes,
 			    struct registers *registers);
+
+/* Forgets all registers but the steady one. */
+static inline void machine_forget_registers(const struct machine *machine, struct registers *registers)
+{
+	bool steady = machine->steady_value && register_set_has(&registers->known, machine->steady_register);
+
+	registers->known = (struct register_set){0};
+	if (steady)
+		registers_set(registers, machine->steady_register, registers->value[machine->steady_register]);
+}
 
 /* How many bytes the runs span from offset 0. */
 size_t machine_runs_size(const struct register_run *runs);

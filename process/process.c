@@ -1,6 +1,7 @@
 #include "process/process.h"
 
 #include "process/link_map.h"
+#include "process/loose_images.h"
 #include "process/module_map.h"
 
 void process_set_machine(struct process *process, const struct elf_header *header)
@@ -37,6 +38,7 @@ struct process *process_open(struct arena *arena, struct process_source *source,
 	module_map_build(process);
 	if (!process->lists_files)
 		link_map_add_modules(process);
+	loose_images_add(process);
 	vec_sort(&process->modules, compare_modules);
 	return process;
 }

@@ -59,10 +59,13 @@ struct module {
 	uint64_t start, end; /* another module may lie in a gap between them */
 	uint64_t bias; /* an address in the process less the same in the file; final once module_image() has run */
 	bool bias_known;
-	const char *name; /* the base name of the path, or "[vdso]" */
-	const char *path; /* as the core names it, less " (deleted)"; NULL if there never was a file */
-	bool deleted;     /* the file was unlinked while it was mapped, so one at `path` is another */
-	uint64_t dynamic; /* where the dynamic linker's list has the dynamic section, or 0 */
+	const char *name;     /* the base name of the path, or "[vdso]" */
+	const char *path;     /* as the core names it, less " (deleted)"; NULL if there never was a file */
+	bool deleted;         /* the file was unlinked while it was mapped, so one at `path` is another */
+	bool emptied;         /* the file was cut to nothing while it was mapped */
+	bool loose;           /* only its header in memory tells of it, so it has no path */
+	uint64_t file_offset; /* where its image begins in the file, which is an archive unless this is 0 */
+	uint64_t dynamic;     /* where the dynamic linker's list has the dynamic section, or 0 */
 
 	/* From the image's first page in the core. Without that page there are no segments. */
 	struct elf_header header;

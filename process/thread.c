@@ -21,6 +21,9 @@ bool thread_registers(const struct process *process, const struct thread *thread
 					    : thread_note(process, thread, note->type, buffer, sizeof buffer);
 		has_pc |= machine_load_registers(process, note->runs, data, registers);
 	}
+	uint64_t steady = process->machine->steady_value ? process->machine->steady_value(process, thread) : 0;
+	if (steady)
+		registers_set(registers, process->machine->steady_register, steady);
 	return has_pc;
 }
 

@@ -22,3 +22,10 @@ struct function_calls {
 
 /* Reads the function that holds the address. False if DWARF does not describe it. */
 bool call_sites_read(struct process *process, uint64_t address, struct function_calls *calls);
+
+struct call_target {
+	const char *function, *symbol;
+};
+
+/* The function that the source calls by the instruction before the return address. False if DWARF does not say. */
+bool call_sites_target(struct process *process, uint64_t return_address, struct call_target *target);

@@ -82,6 +82,17 @@ const char *demangle_function(struct arena *arena, const char *symbol)
 	return stub ? arena_printf(arena, "%s@plt", bare) : bare;
 }
 
+const char *demangle_ada(struct arena *arena, const char *name)
+{
+	/* libiberty leaves no room for the attributes of streams, which begin with an S. */
+	char *text = strnlen(name, LIMIT_NAME_LENGTH) < LIMIT_NAME_LENGTH && !strchr(name, 'S') ? ada_demangle(name, 0)
+												: NULL;
+
+	arena_defer(arena, free, text);
+	/* It puts what it cannot read in angle brackets. */
+	return text && *text != '<' ? text : name;
+}
+
 const char *demangle_plain_name(const char *function)
 {
 	static const char *const prefixes[] = {"__GI_", "__libc_", "_"};

@@ -68,3 +68,9 @@ bool language_has_scoped_names(uint64_t language)
 	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 && language != DW_LANG_C11 &&
 	       language != DW_LANG_Go;
 }
+
+bool language_is_ada(uint64_t language)
+{
+	return language == DW_LANG_Ada83 || language == DW_LANG_Ada95 || language == LANGUAGE_ADA2005 ||
+	       language == LANGUAGE_ADA2012;
+}

@@ -9,3 +9,5 @@ const char *language_name(uint64_t dwarf_language);
 
 /* Whether a function's name needs those of the entries around it. */
 bool language_has_scoped_names(uint64_t language);
+
+bool language_is_ada(uint64_t language);

@@ -18,6 +18,7 @@ struct place {
 	struct module *module; /* or NULL */
 	const char *symbol;    /* the linker's name of the function, or NULL */
 	uint64_t symbol_start;
+	const char *twin;           /* another function that has the same code, or NULL; see symbolize/folded.h */
 	struct location *locations; /* inlined calls, innermost first, and last the function that holds them */
 	size_t count;               /* at least 1 */
 };

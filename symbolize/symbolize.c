@@ -20,6 +20,10 @@ static void name_places(struct process *process, struct module *module, struct p
 		place->symbol_start = symbols[i].start;
 		if (place->symbol)
 			place->locations->function = demangle_function(process->arena, place->symbol);
+		/* A constructor's variants have one name. */
+		const char *twin = symbols[i].twin ? demangle_function(process->arena, symbols[i].twin) : NULL;
+		if (twin && strcmp(twin, place->locations->function) != 0)
+			place->twin = twin;
 	}
 }
 

@@ -1,9 +1,12 @@
 #include "symbolize/symbols.h"
 
+#include "cfi/module_cfi.h"
 #include "elf/symbol_table.h"
+#include "symbolize/demangle.h"
 
 enum {
 	MAX_INNER_SYMBOLS = 32, /* a function's inner labels can stand between its start and an address in it */
+	MAX_ENTRY_PADDING = 4,  /* between a symbol and the start of its FDE */
 	SIEVE_SLICES = 4096,
 };
 
@@ -140,6 +143,25 @@ static inline bool sieve_passes(const struct sieve *sieve, const struct code_sym
 	       (slice + 1 < SIEVE_SLICES && sieve->has_address[slice + 1]);
 }
 
+/* Libraries give one function many names, which are weak or reserved. */
+static bool is_own_name(const struct code_symbol *symbol)
+{
+	return symbol->name && symbol->size && is_function(symbol->type) && !strchr(symbol->name, '@') &&
+	       (demangle_is_mangled(symbol->name) || (*symbol->name != '_' && symbol->binding != STB_WEAK));
+}
+
+static void offer(const struct code_symbol *candidate, struct code_symbol *best)
+{
+	bool better = is_better(candidate, best), same_start = best->name && best->start == candidate->start;
+	const char *twin = same_start || !better ? best->twin : NULL;
+
+	if (same_start && is_own_name(best) && is_own_name(candidate) && strcmp(best->name, candidate->name) != 0)
+		twin = better ? best->name : candidate->name;
+	if (better)
+		*best = *candidate;
+	best->twin = twin;
+}
+
 static void cover_from_table(struct process *process, struct module *module, const struct symbol_table *table,
 			     const uint64_t *addresses, size_t count, struct code_symbol *found)
 {
@@ -153,8 +175,8 @@ static void cover_from_table(struct process *process, struct module *module, con
 		size_t i = code.start ? count_up_to(addresses, count, sizeof *addresses, code.start - 1) : 0;
 		for (; i < count && covers(&code, addresses[i]); i++) {
 			code.name = symbol_table_name(table, &symbol);
-			if (is_name(code.name) && is_better(&code, &found[i]))
-				found[i] = code;
+			if (is_name(code.name))
+				offer(&code, &found[i]);
 		}
 	}
 }
@@ -198,6 +220,7 @@ static void stretch_sizeless(const struct module *module, struct module_symbols 
 		const struct section *section = sizeless ? described_section(module, symbol->start) : NULL;
 		if (section) {
 			uint64_t next = symbol < vec_last(&symbols->sorted) ? symbol[1].start : UINT64_MAX;
+			symbol->stretched = true;
 			symbol->size = min_u64(next, module->bias + section->address + section->size) - symbol->start;
 		}
 		covered = max_u64(covered, symbol->start + symbol->size);
@@ -251,6 +274,11 @@ const struct code_symbol *symbols_at(struct process *process, struct module *mod
 	for (size_t back = 1; back <= below && back <= MAX_INNER_SYMBOLS; back++)
 		if (covers(&sorted[below - back], address) && is_better(&sorted[below - back], best))
 			best = &sorted[below - back];
+	/* A function whose symbol was stripped still has its FDE. */
+	struct fde fde;
+	if (best && best->stretched && cfi_module_find(process, module, address, &fde) &&
+	    module->bias + fde.start > best->start + MAX_ENTRY_PADDING)
+		return NULL;
 	return best;
 }
 

@@ -8,6 +8,8 @@ struct code_symbol {
 	const char *name;     /* NULL for no symbol */
 	uint8_t type, binding;
 	bool alternate_mode; /* Thumb */
+	bool stretched;      /* its size is the distance to the next symbol */
+	const char *twin; /* from symbols_cover(): another function of the program's that has the same code, or NULL */
 };
 
 /* The best symbol for each of the sorted addresses, in one pass over the tables. */

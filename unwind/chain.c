@@ -9,6 +9,12 @@
 
 #include <inttypes.h>
 
+enum {
+	/* Of those that a step by the frame pointer passes over. */
+	MAX_SKIPPED_FRAMES = 16,
+	MAX_SKIPPED_SIZE = 64 << 10,
+};
+
 static const struct step not_applicable = {.result = STEP_NOT_APPLICABLE};
 
 /* A stack scan tries many ways that fail, and needs no reasons. */
@@ -109,11 +115,12 @@ static struct step by_bad_call(struct walker *walker, const struct cursor *calle
 		struct step step =
 			by_guess(walker, callee, bad_call_row(process), METHOD_BAD_CALL, LINK_POSSIBLE, caller);
 		/* A return leaves the caller's own data on top of the stack, where a stale return address may lie. Only
-		 * a call through a pointer outweighs the trace of a return. */
+		 * a call through a pointer, or of a thunk that jumps through one, outweighs the trace of a return. */
 		if (step.result == STEP_DONE &&
 		    (!returned ||
 		     !code_call_before(walker->code, caller->registers.pc, caller->registers.alternate_mode, &call) ||
-		     call.indirect || !callee->registers.pc))
+		     call.indirect || !callee->registers.pc ||
+		     code_kind_at(walker->code, call.target, call.alternate_mode) == CODE_INDIRECT_JUMP))
 			return step;
 	}
 	return step_failed(returned ? "the return address that led here was overwritten" : "the pc is not in code");
@@ -146,6 +153,56 @@ static struct step by_inexact_table(struct walker *walker, const struct cursor *
 	return analysis;
 }
 
+/* Whether tables lead from the frame to `outer`. */
+static bool leads_to(struct walker *walker, const struct cursor *frame, const struct cursor *outer)
+{
+	struct cursor frames[2] = {*frame};
+
+	for (unsigned i = 0; i < MAX_SKIPPED_FRAMES; i++) {
+		struct cursor *caller = &frames[(i + 1) % 2];
+		if (follow_tables(walker, &frames[i % 2], caller).result != STEP_DONE || caller->floor > outer->floor ||
+		    link_direct(walker, &frames[i % 2], caller) == LINK_REFUTED)
+			return false;
+		if (caller->floor == outer->floor)
+			return caller->registers.pc == outer->registers.pc;
+	}
+	return false;
+}
+
+/* A function whose code is missing may keep no frame pointer. The one in the register is then that of a frame further
+ * out, whose return address lies between the two. If there is such a frame, it replaces `caller`. */
+static bool find_skipped(struct walker *walker, const struct cursor *callee, struct cursor *caller)
+{
+	struct process *process = walker->process;
+	const struct machine *machine = process->machine;
+	const struct module *module = module_at(process, registers_lookup_address(&callee->registers));
+	uint64_t size = machine->register_size, end = min_u64(caller->floor - size, callee->floor + MAX_SKIPPED_SIZE),
+		 word;
+	struct cursor frame;
+
+	if (!module || module->image || machine->has_link_register || !is_allowed(walker, METHOD_SCAN))
+		return false;
+	for (uint64_t slot = callee->floor; slot < end && walker_spend(walker) && memory_word(process, slot, &word);
+	     slot += size) {
+		if (!module_at(process, word) || !memory_is_code(process, word))
+			continue;
+		frame.registers = callee->registers;
+		frame.registers.known =
+			(struct register_set){{callee->registers.known.bits[0] & machine->preserved.bits[0]}};
+		frame.registers.pc = word;
+		frame.registers.interrupted = false;
+		registers_set(&frame.registers, machine->sp, slot + size);
+		cursor_start(walker, &frame, METHOD_SCAN);
+		if (frame.recipe->behind_call && link_across_gap(walker, callee, &frame) != LINK_REFUTED &&
+		    leads_to(walker, &frame, caller)) {
+			*caller = frame;
+			caller->doubtful = machine->preserved;
+			return true;
+		}
+	}
+	return false;
+}
+
 static struct step by_frame_pointer(struct walker *walker, const struct cursor *callee, enum link needed,
 				    struct cursor *caller)
 {
@@ -155,7 +212,7 @@ static struct step by_frame_pointer(struct walker *walker, const struct cursor *
 			 METHOD_FRAME_POINTER, needed, caller);
 
 	if (step.result == STEP_DONE)
-		caller->after_gap = link_shows_gap(walker, callee, caller);
+		caller->after_gap = find_skipped(walker, callee, caller) || link_shows_gap(walker, callee, caller);
 	return step;
 }
 

@@ -1,10 +1,13 @@
 #include "unwind/outermost.h"
 
+#include "cfi/module_cfi.h"
+#include "elf/image.h"
 #include "symbolize/symbols.h"
 
 /* Entry code is short, and ends with a call that does not return. */
 enum {
-	MAX_ENTRY_CODE_SIZE = 64
+	MAX_ENTRY_CODE_SIZE = 64,
+	MAX_LINKER_ENTRY_SIZE = 160, /* this one also runs the constructors */
 };
 
 static bool has_code(struct process *process, uint64_t address, const struct entry_code *entry)
@@ -35,6 +38,22 @@ static bool is_entry_name(const struct runtimes *runtimes, const char *name, boo
 	return false;
 }
 
+/* The process began in the dynamic linker. If that was run as the program, the kernel gives no base for it. */
+static bool is_linker_entry(struct process *process, struct module *module, uint64_t address)
+{
+	uint64_t base = process_auxv(process, AT_BASE);
+	const struct image *image = module ? module_image(process, module) : NULL;
+	struct fde fde;
+
+	if (!image || !image->header.entry ||
+	    (base ? module->bias != base
+		  : image_dynamic(image, DT_NEEDED) || module == process->executable || !module->path))
+		return false;
+	uint64_t entry = module->bias + (image->header.entry & process->code_mask);
+	return address - entry < MAX_LINKER_ENTRY_SIZE &&
+	       (!cfi_module_find(process, module, address, &fde) || module->bias + fde.start == entry);
+}
+
 bool outermost_frame(const struct walker *walker, const struct registers *registers)
 {
 	struct process *process = walker->process;
@@ -48,5 +67,5 @@ bool outermost_frame(const struct walker *walker, const struct registers *regist
 		return true;
 	if (symbol)
 		return symbol->start == entry || is_entry_name(walker->runtimes, symbol->name, registers->interrupted);
-	return entry && address - entry < MAX_ENTRY_CODE_SIZE;
+	return (entry && address - entry < MAX_ENTRY_CODE_SIZE) || is_linker_entry(process, module, address);
 }

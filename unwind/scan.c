@@ -106,6 +106,8 @@ static bool guess_registers(const struct scan *scan, enum register_guess guess, 
 		if (register_set_has(&machine->preserved, number) &&
 		    (guess != GUESS_UNCHANGED || registers_get(&scan->last->registers, number, &value)))
 			registers_set(registers, number, value);
+	if (machine->steady_value && registers_get(&scan->last->registers, machine->steady_register, &value))
+		registers_set(registers, machine->steady_register, value);
 	registers_set(registers, machine->sp, sp);
 	return true;
 }

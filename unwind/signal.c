@@ -47,7 +47,7 @@ struct step signal_step(struct process *process, const struct trampoline *trampo
 	if (got < size)
 		return step_failed(memory_explain(process, "the signal frame", context + got));
 
-	registers->known = (struct register_set){0};
+	machine_forget_registers(process->machine, registers);
 	machine_load_registers(process, trampoline->runs, (struct bytes){buffer, size}, registers);
 	return (struct step){.result = STEP_DONE, .from_memory = true};
 }

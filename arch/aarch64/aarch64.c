@@ -10,6 +10,7 @@ enum {
 	FP = 29,
 	LR = 30,
 	SP = 31,
+	VG = 46, /* the length of a vector, in doublewords */
 	V0 = 64,
 	V8 = 72,
 	V15 = 79
@@ -43,6 +44,25 @@ static uint64_t signature_bits(struct process *process)
 		if (mapping->start & mask)
 			return UINT64_MAX << 52;
 	return mask;
+}
+
+/* Both notes begin with a struct user_sve_header. In streaming mode, the second has the registers and their length. */
+static uint64_t vector_granules(const struct process *process, const struct thread *thread)
+{
+	enum {
+		NOTE_STREAMING_SVE = 0x40b,
+		LENGTH_AT = 8,
+		FLAGS_AT = 12,
+		HAS_VECTORS = 1,
+	};
+	uint8_t buffer[16];
+	struct reader header = reader_at(thread_note(process, thread, NOTE_STREAMING_SVE, buffer, sizeof buffer),
+					 FLAGS_AT, process->encoding);
+
+	if (!(reader_u16(&header) & HAS_VECTORS))
+		header = reader_of(thread_note(process, thread, NT_ARM_SVE, buffer, sizeof buffer), process->encoding);
+	reader_seek(&header, LENGTH_AT);
+	return reader_u16(&header) / 8;
 }
 
 /* struct sigcontext. Records with a magic number and a size follow the registers. */
@@ -193,7 +213,10 @@ const struct arch arch_aarch64 = {
 			.record_pointer = FP,
 			.preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(V8, V15)}},
 			.float_registers = {{0, REGISTER_BITS(V0, V0 + 31)}},
+			.steady_register = VG,
+			.steady_value = vector_granules,
 			.foreign_code_bits = signature_bits,
+			.fetches_by_all_bits = true,
 			.plt_slot = plt_slot,
 		},
 	.syscalls = &syscalls_aarch64,

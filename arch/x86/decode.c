@@ -1,5 +1,6 @@
 /* x86 instructions, through Zydis. No other file uses that library. */
 #include "arch/decoder.h"
+#include "arch/x86/apx.h"
 
 #include <Zydis/Zydis.h>
 
@@ -10,6 +11,10 @@ enum {
 	ID_COUNT = 16
 };
 
+enum {
+	OPCODE_LEA = 0x8d
+};
+
 struct decoded {
 	const struct encoded *code;
 	bool wide; /* 64-bit mode */
@@ -18,10 +23,10 @@ struct decoded {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
+static const uint8_t wide_numbers[ID_COUNT] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+
 static unsigned number_of_id(const struct decoded *decoded, unsigned id)
 {
-	static const uint8_t wide_numbers[ID_COUNT] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
-
 	return decoded->wide ? wide_numbers[id % ID_COUNT] : id;
 }
 
@@ -283,14 +288,69 @@ static bool decode_effects(const struct decoded *decoded, struct instruction *in
 	}
 }
 
+/* Puts a register that is no general one in the place of each that APX added. */
+static void hide_new_registers(struct decoded *decoded, unsigned fields)
+{
+	const ZydisRegister other = ZYDIS_REGISTER_XMM0;
+
+	for (unsigned i = 0; i < decoded->head.operand_count_visible; i++) {
+		ZydisDecodedOperand *operand = &decoded->operands[i];
+		bool in_reg = operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG;
+		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+			operand->mem.base = fields & APX_NEW_BASE ? other : operand->mem.base;
+			operand->mem.index = fields & APX_NEW_INDEX ? other : operand->mem.index;
+		} else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			   operand->encoding != ZYDIS_OPERAND_ENCODING_NONE &&
+			   fields & (in_reg ? APX_NEW_REG : APX_NEW_BASE)) {
+			operand->reg.value = other;
+		}
+	}
+}
+
+static bool read_rex2(const struct encoded *code, struct decoded *decoded)
+{
+	uint8_t bytes[APX_MAX_SIZE];
+	struct encoded plain = *code;
+	unsigned fields;
+
+	plain.bytes = (struct bytes){bytes, (size_t)min_u64(code->bytes.size, sizeof bytes)};
+	bool known = apx_without_rex2(code->bytes, bytes, &fields) && read_instruction(&plain, decoded);
+	decoded->code = code;
+	if (known)
+		hide_new_registers(decoded, fields);
+	return known;
+}
+
+/* A retpoline calls over a trap for speculation, and then replaces or drops the address that the call pushed. */
+static bool decode_retpoline(const struct decoded *decoded, struct instruction *instruction)
+{
+	static const char trap[] = "\xf3\x90\x0f\xae\xe8"; /* pause; lfence */
+	const ZydisDecodedOperand *operand = &decoded->operands[0];
+	struct bytes behind = bytes_slice(decoded->code->bytes, decoded->head.length, UINT64_MAX);
+
+	if (decoded->head.mnemonic != ZYDIS_MNEMONIC_CALL || operand->type != ZYDIS_OPERAND_TYPE_IMMEDIATE ||
+	    !bytes_equal(bytes_slice(behind, 0, sizeof trap - 1),
+			 (struct bytes){(const uint8_t *)trap, sizeof trap - 1}))
+		return false;
+	struct bytes opcode = bytes_slice(bytes_slice(behind, operand->imm.value.u, UINT64_MAX), decoded->wide, 1);
+	if (opcode.size && *opcode.data == OPCODE_LEA) {
+		emit_transfer(instruction, true, register_bit(DECODER_SCRATCH), decoded->sp, 0);
+		emit_set(instruction, decoded->sp, decoded->sp, decoded->word);
+		emit_indirect(instruction, FLOW_RETURN, DECODER_SCRATCH);
+	} else {
+		emit_indirect(instruction, FLOW_JUMP, DECODER_OTHER);
+	}
+	return true;
+}
+
 static bool decode(const struct encoded *code, struct instruction *instruction)
 {
 	struct decoded decoded;
 
-	if (!read_instruction(code, &decoded))
-		return false;
+	if (!read_instruction(code, &decoded) && !(decoded.wide && read_rex2(code, &decoded)))
+		return decoded.wide && apx_decode_evex(code->bytes, wide_numbers, instruction);
 	instruction->size = decoded.head.length;
-	if (decode_effects(&decoded, instruction))
+	if (decode_retpoline(&decoded, instruction) || decode_effects(&decoded, instruction))
 		return true;
 	for (unsigned i = 0; i < decoded.head.operand_count; i++) {
 		const ZydisDecodedOperand *operand = &decoded.operands[i];

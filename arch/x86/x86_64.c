@@ -112,6 +112,9 @@ static const struct entry_code entries[] = {
 	/* __start_context, without and with endbr64: mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi */
 	{"\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 10, 0},
 	{"\xf3\x0f\x1e\xfa\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff", 14, 0},
+	/* Boost's make_fcontext, without and with endbr64: xor %rdi, %rdi; call _exit; hlt */
+	{"\x48\x31\xff\xe8....\xf4", 9, 0xf0},
+	{"\xf3\x0f\x1e\xfa\x48\x31\xff\xe8....\xf4", 13, 0xf00},
 	/* musl's __clone: mov %eax, %edi; xor %eax, %eax; mov $60, %al; syscall */
 	{"\x89\xc7\x31\xc0\xb0\x3c\x0f\x05", 8, 0},
 	{0},

@@ -150,7 +150,7 @@ static void keep_essentials(struct plan *plan)
 	const struct process *process = plan->process;
 
 	vec_each (mapping, &process->memory.mappings)
-		if (mapping->path ? mapping->file_offset == 0 : !process->lists_files)
+		if (!(mapping->flags & PF_W) || (mapping->path ? mapping->file_offset == 0 : !process->lists_files))
 			keep_around(plan, mapping, mapping->start, 0, MEMORY_PAGE_SIZE);
 	keep_whole(plan, mapping_at(process, process_auxv(process, AT_SYSINFO_EHDR)));
 	keep_whole(plan, mapping_at(process, process_auxv(process, AT_RANDOM))); /* the main stack */

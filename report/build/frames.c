@@ -5,7 +5,7 @@ static size_t count_sites(const struct sites *sites, const struct stack *stack)
 	size_t count = stack->frames.count;
 
 	vec_each (frame, &stack->frames)
-		for (const struct report_site *site = sites_of(sites, frame); site->inlined; site++)
+		for (const struct report_site *site = sites_in_stack(sites, stack, frame); site->inlined; site++)
 			count++;
 	return count;
 }
@@ -21,7 +21,7 @@ void frames_build(struct builder *builder, const struct sites *sites, struct tas
 	thread->frames.room = count_sites(sites, stack);
 	thread->frames.at = arena_resize(builder->arena, NULL, thread->frames.room, sizeof *thread->frames.at);
 	vec_each (frame, &stack->frames) {
-		const struct report_site *first = sites_of(sites, frame);
+		const struct report_site *first = sites_in_stack(sites, stack, frame);
 		const char *method = method_name(frame->method);
 		bool guessed = method_is_guess(frame->method);
 		for (const struct report_site *site = first; site == first || site[-1].inlined; site++) {

@@ -1,9 +1,13 @@
 #include "report/build/sites.h"
 
 #include "report/build/modules.h"
+#include "symbolize/demangle.h"
+#include "symbolize/folded.h"
 
 struct sites {
 	struct map by_pc[2]; /* by frame.exact_pc */
+	struct map shared;   /* the places that have a twin, by address */
+	struct map called;   /* the sites of frames there, by call_key() */
 };
 
 static struct report_site *sites_of_place(struct builder *builder, const struct place *place, uint64_t pc)
@@ -61,6 +65,29 @@ static void name_places(struct builder *builder, struct place *places, size_t co
 	}
 }
 
+static uint64_t call_key(const struct frame *frame)
+{
+	return map_key((const uint64_t[]){frame->pc, frame->exact_pc, frame[1].pc}, 3 * sizeof(uint64_t));
+}
+
+/* Names each frame in code that functions share after the one that its caller called. */
+static void tell_twins_apart(struct builder *builder, struct sites *sites, const struct task *task)
+{
+	vec_each (frame, &task->stack.frames) {
+		const struct place *place = map_get(&sites->shared, frame_lookup_address(frame));
+		if (!place || frame == vec_last(&task->stack.frames) || frame[1].after_gap ||
+		    map_get(&sites->called, call_key(frame)))
+			continue;
+		const struct place *called = folded_called(builder->process, place, frame[1].pc);
+		map_put(builder->arena, &sites->called, call_key(frame),
+			called && called != place ? sites_of_place(builder, called, frame->pc)
+						  : map_get(&sites->by_pc[frame->exact_pc], frame->pc));
+		if (!called && task->report.crashed && frame == task->stack.frames.at)
+			warnings_add(builder->process->warnings, "%s and %s share their code, so frame 0 may be either",
+				     demangle_function(builder->arena, place->symbol), place->twin);
+	}
+}
+
 struct sites *sites_build(struct builder *builder, const struct tasks *tasks)
 {
 	struct sites *sites = arena_new(builder->arena, struct sites);
@@ -80,13 +107,27 @@ struct sites *sites_build(struct builder *builder, const struct tasks *tasks)
 	vec_sort(&places, compare_keys);
 	name_places(builder, places.at, places.count);
 	vec_each (place, &places) {
+		if (place->twin && !builder->options->symbolize.names_only)
+			map_put(builder->arena, &sites->shared, place->address, place);
 		for (unsigned exact = 0; exact < COUNT_OF(sites->by_pc); exact++) {
 			uint64_t pc = place->address + !exact;
 			if (map_get(&sites->by_pc[exact], pc))
 				map_put(builder->arena, &sites->by_pc[exact], pc, sites_of_place(builder, place, pc));
 		}
 	}
+	if (sites->shared.count)
+		vec_each (task, tasks)
+			tell_twins_apart(builder, sites, task);
 	return sites;
+}
+
+const struct report_site *sites_in_stack(const struct sites *sites, const struct stack *stack,
+					 const struct frame *frame)
+{
+	bool shared = sites->called.count && frame < vec_last(&stack->frames) && !frame[1].after_gap &&
+		      map_get(&sites->shared, frame_lookup_address(frame));
+
+	return (shared ? map_get(&sites->called, call_key(frame)) : NULL) ?: sites_of(sites, frame);
 }
 
 const struct report_site *sites_of(const struct sites *sites, const struct frame *frame)

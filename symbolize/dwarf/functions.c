@@ -133,11 +133,16 @@ const char *functions_name(const struct die *function, const char *symbol)
 {
 	struct arena *arena = function->unit->file->arena;
 	const char *linkage = functions_linkage_name(function);
-
-	if (linkage && demangle_is_mangled(linkage))
-		return demangle_function(arena, linkage);
 	const char *name = die_string(function, DW_AT_name);
-	if (!name || (symbol && demangle_is_mangled(symbol)))
-		return symbol ? demangle_function(arena, symbol) : NULL;
-	return language_has_scoped_names(function->unit->language) ? qualified_name(function, name) : name;
+	const char *mangled = linkage && demangle_is_mangled(linkage) ? linkage : symbol;
+
+	if (mangled && (!name || demangle_is_mangled(mangled))) {
+		/* The demangler fails on much of C++20. */
+		const char *demangled = demangle_function(arena, mangled);
+		if (!name || !demangle_is_mangled(demangled))
+			return demangled;
+	}
+	if (name && language_is_ada(function->unit->language))
+		return demangle_ada(arena, linkage ?: name);
+	return name && language_has_scoped_names(function->unit->language) ? qualified_name(function, name) : name;
 }
