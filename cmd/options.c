@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -69,7 +70,7 @@ static const struct argp_option table[] = {
 	{"modules", KEY_MODULES, NULL, 0, "Each module, and what was found for it", 0},
 
 	{NULL, 0, NULL, 0, "Output:", 4},
-	{"format", KEY_FORMAT, "FORMAT", 0, "text (the default), json, gdb, sentry or abrt", 0},
+	{"format", KEY_FORMAT, "FORMAT", 0, "text (the default), json, html, gdb, sentry or abrt", 0},
 	{"json", KEY_JSON, NULL, 0, "The same as --format=json", 0},
 	{"color", KEY_COLOR, "WHEN", 0, "auto (the default), always or never", 0},
 	{"slim", KEY_SLIM, "OUT", 0, "Also write a small copy of the core that gives the same report", 0},
@@ -142,7 +143,12 @@ static const char *perf_map_folder(struct arena *arena, const struct options *op
 
 void options_set_core(struct arena *arena, struct options *options, const char *core)
 {
+	struct stat status;
+
 	options->core = options->build.core_path = core;
+	if (!options->pid && strcmp(core, "-") != 0 && stat(core, &status) == 0 && !S_ISFIFO(status.st_mode) &&
+	    status.st_mtime > 0)
+		options->build.core_time = report_known((uint64_t)status.st_mtime);
 	options->build.walk.runtimes.perf_map_folder = perf_map_folder(arena, options);
 }
 
@@ -219,6 +225,7 @@ static void finish(struct argp_state *state, struct parser *parser)
 	options->input.find_machine = arch_find_machine;
 	options->build.modules = options->output.modules || options->format->needs_modules;
 	choose_layout(options);
+	options->build.foreign_names = options->format->needs_foreign_names;
 	options->build.fold &= options->format->can_fold;
 	options->build.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
 }

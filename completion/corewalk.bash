@@ -3,7 +3,7 @@
 
 _corewalk_values() {
 	case $1 in
-	--format) echo text json gdb sentry abrt ;;
+	--format) echo text json html gdb sentry abrt ;;
 	--color) echo auto always never ;;
 	--keep) echo slim full none ;;
 	--syslog) echo yes no ;;

@@ -57,7 +57,10 @@ struct report_site {
 	uint32_t line, column; /* 0 if not known */
 	unsigned roles;        /* see enum site_role */
 	bool inlined;
-	uint32_t id; /* below report.site_count, so that a format can keep what it made of each site */
+	/* For formats that must name a frame as another tool does; see build_options.foreign_names. */
+	const char *linkage_name; /* by DWARF */
+	const char *binary_name;  /* by the binary's own symbols, with its parameters */
+	uint32_t id;              /* below report.site_count, so that a format can keep what it made of each site */
 };
 
 struct report_variable {
@@ -87,6 +90,7 @@ struct report_frame {
 	bool guessed;               /* the method infers what no table states */
 	bool virtual;               /* it has no place on the machine's stack: a tail call, or an interpreter's frame */
 	bool scripted;              /* only a runtime knows it */
+	bool exact_pc;              /* the pc is in the frame's own instruction, and no return address */
 	bool after_gap;             /* frames may be missing before this one */
 	bool trampoline;            /* a signal handler returns here */
 };
@@ -128,6 +132,8 @@ struct report_source {
 struct report_crash {
 	struct report_number tid;
 	int signal_number; /* 0 in a snapshot */
+	bool has_signal_code;
+	int signal_code; /* si_code, of that very signal */
 	const char *signal, *code;
 	struct report_number address;
 	const char *kind, *reason, *summary, *function, *message, *exception_type;
@@ -151,6 +157,7 @@ struct report {
 	struct {
 		const char *path, *arch;
 		unsigned word_size;
+		struct report_number time; /* when its file was written */
 		bool big_endian, truncated;
 	} core;
 	struct {

@@ -102,3 +102,16 @@ const char *demangle_plain_name(const char *function)
 			function += strlen(prefixes[i]);
 	return function;
 }
+
+const char *demangle_with_parameters(struct arena *arena, const char *symbol)
+{
+	struct name name;
+
+	if (setjmp(name.too_long))
+		return symbol;
+	name.length = 0;
+	if (strncmp(symbol, "_Z", 2) != 0 ||
+	    !cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, append, &name))
+		return symbol;
+	return arena_string(arena, name.text, name.length);
+}

@@ -14,3 +14,6 @@ const char *demangle_ada(struct arena *arena, const char *name);
 
 /* A function's name without the prefixes of glibc's aliases: "raise" for "__GI___libc_raise". */
 const char *demangle_plain_name(const char *function);
+
+/* The whole of a C++ symbol, as __cxa_demangle() gives it. Any other stays as it is. */
+const char *demangle_with_parameters(struct arena *arena, const char *symbol);

@@ -56,6 +56,7 @@ static void locate(struct unit *unit, const struct line_row *row, struct place *
 	}
 	const char *by_dwarf = depth ? functions_name(&chain[0], place->symbol) : NULL;
 	location->function = by_dwarf ? by_dwarf : by_symbol;
+	location->linkage_name = depth ? functions_linkage_name(&chain[0]) : NULL;
 	for (size_t i = 0; i < place->count; i++)
 		place->locations[i].language = language_name(unit_content(unit)->language ?: unit->language);
 }

@@ -6,6 +6,7 @@
 /* One level of source at an address. Whatever is not known is NULL or 0. */
 struct location {
 	const char *function;
+	const char *linkage_name; /* as DWARF has it */
 	const char *file;
 	const char *language; /* as reports name it */
 	uint32_t line, column;

@@ -21,6 +21,9 @@ static void describe_process(struct builder *builder)
 	struct report *report = builder->report;
 
 	report->core.path = builder->options->core_path;
+	report->core.time = builder->options->core_time;
+	report->crash.has_signal_code = process->signal.detailed;
+	report->crash.signal_code = process->signal.code;
 	report->core.arch = process->machine ? process->machine->name : NULL;
 	report->core.word_size = process->encoding.word;
 	report->core.big_endian = process->encoding.big_endian;

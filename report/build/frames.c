@@ -32,6 +32,7 @@ void frames_build(struct builder *builder, const struct sites *sites, struct tas
 				.method = method,
 				.walked = (uint32_t)(frame - stack->frames.at),
 				.guessed = guessed,
+				.exact_pc = frame->exact_pc,
 				.virtual = frame->method == METHOD_TAIL_CALL,
 				.after_gap = frame->after_gap && site == first,
 				.trampoline = frame < vec_last(&stack->frames) && frame[1].method == METHOD_SIGNAL,

@@ -61,7 +61,8 @@ static void add(struct frame_sink *sink, const struct report_frame *host, const 
 				    .sp = host->sp,
 				    .method = frame->method ?: "runtime",
 				    .walked = host->walked,
-				    .virtual = true,
+				    .exact_pc = host->exact_pc,
+				    .virtual = !frame->replaces_host,
 				    .scripted = true};
 	if (frame->args.count || frame->locals.count)
 		*report_extra_of(arena, &made) = (struct report_extra){.has_args = sink->wants_args,

@@ -1,5 +1,6 @@
 #include "report/build/sites.h"
 
+#include "report/build/foreign_names.h"
 #include "report/build/modules.h"
 #include "symbolize/demangle.h"
 #include "symbolize/folded.h"
@@ -33,6 +34,8 @@ static struct report_site *sites_of_place(struct builder *builder, const struct 
 		runtimes_each (instance, builder->runtimes, role_of)
 			sites[i].roles |= instance->runtime->role_of(instance->self, &sites[i]);
 	}
+	if (builder->options->foreign_names)
+		foreign_names_add(builder, place, &sites[place->count - 1]);
 	return sites;
 }
 

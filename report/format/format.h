@@ -13,14 +13,15 @@ struct format_options {
 
 struct format {
 	const char *name;
-	bool needs_modules; /* it lists every module, so all must be looked for */
-	bool can_fold;      /* it can show a folded cycle */
-	bool is_one_page;   /* several reports cannot follow each other */
+	bool needs_modules;       /* it lists every module, so all must be looked for */
+	bool can_fold;            /* it can show a folded cycle */
+	bool needs_foreign_names; /* see struct report_site */
+	bool is_one_page;         /* several reports cannot follow each other */
 	void (*write)(struct arena *arena, const struct report *report, const struct format_options *options,
 		      struct writer *out);
 };
 
-extern const struct format format_text, format_json, format_gdb, format_sentry, format_abrt;
+extern const struct format format_text, format_json, format_html, format_gdb, format_sentry, format_abrt;
 
 /* NULL if there is none of that name. */
 const struct format *format_named(const char *name);

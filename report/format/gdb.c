@@ -1,4 +1,4 @@
-/* The text of gdb's `thread apply all bt`, as Apport, satyr and CASR parse it. */
+/* The text of gdb's `thread apply all bt`, as Apport, satyr, ClusterFuzz and CASR parse it. */
 #include "report/format/escape.h"
 #include "report/format/format.h"
 
@@ -9,11 +9,35 @@ static void write_variable(struct writer *out, const struct report_variable *var
 	escape_text(out, variable->value ? variable->value : "<optimized out>");
 }
 
-static void write_call(struct writer *out, const struct report_frame *frame)
+/* satyr's parse ends at a brace or a hash, so "{lambda(int)#1}" is written as gdb has it: "<lambda(int)>". */
+static const char *without_braces(struct arena *arena, const char *name)
+{
+	if (!strpbrk(name, "{}#"))
+		return name;
+	char *copy = arena_array(arena, strlen(name) + 1, char), *out = copy;
+	for (; *name; name++) {
+		size_t digits = *name == '#' ? strspn(name + 1, "0123456789") : 0;
+		if (digits && name[1 + digits] == '}')
+			name += digits;
+		else
+			*out++ = (char)(*name == '{' ? '<' : *name == '}' ? '>' : *name == '#' ? '_' : *name);
+	}
+	return copy;
+}
+
+/* Apport skips the frames up to the C library's abort only under the name that gdb has for it with debug files. */
+static const char *name_of(struct arena *arena, const struct report_site *site)
+{
+	if (site->function && site->roles & ROLE_ABORT && strcmp(site->function, "abort") == 0)
+		return "__GI_abort";
+	return without_braces(arena, site->linkage_name ?: site->function ?: "??");
+}
+
+static void write_call(struct arena *arena, struct writer *out, const struct report_frame *frame)
 {
 	const struct report_site *site = frame->site;
 
-	escape_text(out, site->function ? site->function : "??");
+	escape_text(out, name_of(arena, site));
 	writer_text(out, " (");
 	for (size_t i = 0; frame->extra && i < frame->extra->args.count; i++) {
 		writer_text(out, i ? ", " : "");
@@ -32,8 +56,8 @@ static void write_call(struct writer *out, const struct report_frame *frame)
 }
 
 /* As in gdb, an address appears once: on the innermost of the frames that were inlined into each other. */
-static void write_frame(struct writer *out, const struct report *report, const struct report_frame *frame, size_t index,
-			bool with_address)
+static void write_frame(struct arena *arena, struct writer *out, const struct report *report,
+			const struct report_frame *frame, size_t index, bool with_address)
 {
 	writer_printf(out, "#%-2zu ", index);
 	if (frame->trampoline) {
@@ -44,7 +68,7 @@ static void write_frame(struct writer *out, const struct report *report, const s
 		writer_hex(out, frame->site->pc, 2 * report->core.word_size);
 		writer_text(out, " in ");
 	}
-	write_call(out, frame);
+	write_call(arena, out, frame);
 	writer_char(out, '\n');
 }
 
@@ -63,12 +87,13 @@ static void write_details(struct writer *out, const struct report_frame *frame)
 static const struct report_frame *first_native(const struct report_thread *thread)
 {
 	vec_each (frame, &thread->frames)
-		if (!frame->scripted)
+		if (!frame->scripted || !frame->virtual)
 			return frame;
 	return NULL;
 }
 
-static void write_thread(struct writer *out, const struct report *report, const struct report_thread *thread)
+static void write_thread(struct arena *arena, struct writer *out, const struct report *report,
+			 const struct report_thread *thread)
 {
 	size_t index = thread->skipped;
 	bool hosts_inlined = false;
@@ -76,11 +101,14 @@ static void write_thread(struct writer *out, const struct report *report, const 
 	writer_printf(out, "\nThread %zu (LWP %u):\n", (size_t)(thread - report->threads.at) + 1,
 		      (uint32_t)thread->tid);
 	vec_each (frame, &thread->frames) {
-		if (frame->scripted)
+		if (frame->scripted && frame->virtual)
 			continue;
-		write_frame(out, report, frame, index++, !hosts_inlined);
+		write_frame(arena, out, report, frame, index++, !hosts_inlined);
 		write_details(out, frame);
 		hosts_inlined = frame->site->inlined;
+		/* As gdb does. Apport would count the C library's frames beyond into a short stack's signature. */
+		if (!hosts_inlined && frame->site->function && strcmp(frame->site->function, "main") == 0)
+			return;
 	}
 	if (!thread->complete) {
 		writer_text(out, "Backtrace stopped: ");
@@ -94,16 +122,18 @@ static void write_gdb(struct arena *arena, const struct report *report, const st
 {
 	const struct report_thread *first = report->threads.at;
 
-	(void)arena;
 	(void)options;
-	/* satyr picks the crashed one of several threads by a frame above them all. CASR, which takes one thread, would
-	 * count that frame twice. */
+	/* ClusterFuzz finds no crash without this line. */
+	if (report->crash.signal)
+		writer_printf(out, "\nProgram received signal %s, %s.\n", report->crash.signal,
+			      strsignal(report->crash.signal_number));
+	/* satyr picks the crashed one of several threads by a frame above them all. The tools that take one thread
+	 * would count that frame twice. */
 	if (report->threads.count > 1 && first->crashed && first_native(first)) {
-		writer_char(out, '\n');
-		write_frame(out, report, first_native(first), first->skipped, true);
+		write_frame(arena, out, report, first_native(first), first->skipped, true);
 	}
 	vec_each (thread, &report->threads)
-		write_thread(out, report, thread);
+		write_thread(arena, out, report, thread);
 }
 
-const struct format format_gdb = {.name = "gdb", .write = write_gdb};
+const struct format format_gdb = {.name = "gdb", .needs_foreign_names = true, .write = write_gdb};

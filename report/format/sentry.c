@@ -1,13 +1,29 @@
 /* A Sentry event of the native platform. What is not known is left out. */
+#include "base/text.h"
+#include "report/format/budget.h"
 #include "report/format/format.h"
 #include "report/format/json_writer.h"
+#include "report/format/machines.h"
 
-#include <sys/stat.h>
 #include <time.h>
 
 enum {
-	UUID_SIZE = 16
+	UUID_SIZE = 16,
+	MAX_EVENT_SIZE = 1000000, /* Relay refuses more than 1 MiB */
+	OUTER_SHARE = 5,          /* of the frames that a cut stack keeps, one in so many is from its outer end */
 };
+
+struct event {
+	struct arena *arena;
+	const struct report *report;
+	struct json json;
+	const struct allowance *allowance;
+};
+
+static void write_text(struct event *event, const char *key, const char *text)
+{
+	json_string_if_known(&event->json, key, budget_text(event->arena, event->allowance, text));
+}
 
 /* A version 4 UUID without its dashes. */
 static void write_event_id(struct json *json)
@@ -24,16 +40,6 @@ static void write_event_id(struct json *json)
 	writer_char(json->out, '"');
 }
 
-/* A core does not hold the time of its crash, but its file was written then. */
-static uint64_t time_of_crash(const struct report *report)
-{
-	struct stat status;
-	const char *path = report->core.path;
-	bool is_file = path && strcmp(path, "-") != 0 && stat(path, &status) == 0 && status.st_mtime > 0;
-
-	return (uint64_t)(is_file ? status.st_mtime : time(NULL));
-}
-
 /* Sentry's word for how a frame was found, or NULL if it has none. */
 static const char *trust_of(const struct report_frame *frame)
 {
@@ -46,20 +52,20 @@ static const char *trust_of(const struct report_frame *frame)
 	return frame->guessed ? NULL : "cfi";
 }
 
-static void write_frame(struct json *json, const struct report_frame *frame)
+static void write_frame(struct event *event, const struct report_frame *frame, bool adjusted)
 {
 	const struct report_site *site = frame->site;
+	struct json *json = &event->json;
 
 	json_open(json, NULL, '{');
-	json_address(json, "instruction_addr", report_known(site->pc));
-	json_string_if_known(json, "function", site->function);
-	json_string_if_known(json, "symbol", site->symbol);
+	json_address(json, "instruction_addr", report_known(site->pc - (adjusted && !frame->exact_pc)));
+	write_text(event, "function", site->function);
+	write_text(event, "symbol", site->symbol);
 	if (site->module)
-		json_string(json, "package", site->module->path ? site->module->path : site->module->name);
+		write_text(event, "package", site->module->path ? site->module->path : site->module->name);
 	if (site->file) {
-		const char *slash = strrchr(site->file, '/');
-		json_string(json, "filename", slash ? slash + 1 : site->file);
-		json_string(json, "abs_path", site->file);
+		write_text(event, "filename", text_base_name(site->file));
+		write_text(event, "abs_path", site->file);
 	}
 	if (site->line)
 		json_number(json, "lineno", report_known(site->line));
@@ -67,21 +73,38 @@ static void write_frame(struct json *json, const struct report_frame *frame)
 	json_close(json, '}');
 }
 
-/* Frames run from the outermost in, and there must be one. */
-static void write_stacktrace(struct json *json, const struct report_thread *thread)
+/* Frames run from the outermost in, and there must be one. Sentry steps back from every address but the innermost,
+ * which is wrong behind a signal frame. So a stack that has one gets addresses that are adjusted already. */
+static void write_stacktrace(struct event *event, const struct report_thread *thread, size_t most)
 {
-	size_t count = thread->frames.count;
+	struct json *json = &event->json;
+	size_t count = 0, index = 0;
+	bool adjusted = false;
 
-	while (count && !format_is_machine_frame(&thread->frames.at[count - 1]))
-		count--;
+	vec_each (frame, &thread->frames)
+		if (format_is_machine_frame(frame))
+			adjusted |= frame->exact_pc != !count++;
 	if (!count)
 		return;
+	size_t cut_start = count > most ? most / OUTER_SHARE : count,
+	       cut_end = count > most ? cut_start + count - most : count;
 	json_open(json, "stacktrace", '{');
 	json_open(json, "frames", '[');
-	while (count-- > 0)
-		if (format_is_machine_frame(&thread->frames.at[count]))
-			write_frame(json, &thread->frames.at[count]);
+	for (size_t i = thread->frames.count; i-- > 0;) {
+		if (!format_is_machine_frame(&thread->frames.at[i]))
+			continue;
+		if (index < cut_start || index >= cut_end)
+			write_frame(event, &thread->frames.at[i], adjusted);
+		index++;
+	}
 	json_close(json, ']');
+	json_string(json, "instruction_addr_adjustment", adjusted ? "none" : "all_but_first");
+	if (count > most) {
+		json_open(json, "frames_omitted", '[');
+		json_number(json, NULL, report_known(cut_start));
+		json_number(json, NULL, report_known(cut_end));
+		json_close(json, ']');
+	}
 	if (thread->registers.count) {
 		json_open(json, "registers", '{');
 		vec_each (entry, &thread->registers)
@@ -100,42 +123,53 @@ static void write_mechanism(struct json *json, const struct report_crash *crash)
 	json_open(json, "meta", '{');
 	json_open(json, "signal", '{');
 	json_number(json, "number", report_known((uint32_t)crash->signal_number));
+	if (crash->has_signal_code) {
+		json_key(json, "code");
+		writer_printf(json->out, "%d", crash->signal_code);
+	}
 	json_string_if_known(json, "name", crash->signal);
+	json_string_if_known(json, "code_name", crash->original_signal ? NULL : crash->code);
 	json_close(json, '}');
 	json_close(json, '}');
 	json_close(json, '}');
 }
 
-static void write_exception(struct json *json, const struct report *report)
+static void write_exception(struct event *event)
 {
+	const struct report *report = event->report;
+	struct json *json = &event->json;
 	const struct report_crash *crash = &report->crash;
 
 	json_open(json, "exception", '{');
 	json_open(json, "values", '[');
 	json_open(json, NULL, '{');
 	json_string(json, "type", crash->signal ? crash->signal : "signal");
-	json_string_if_known(json, "value", crash->summary);
+	write_text(event, "value", crash->summary);
 	if (crash->tid.known)
 		json_number(json, "thread_id", crash->tid);
 	write_mechanism(json, crash);
 	if (report->threads.count && report->threads.at->crashed)
-		write_stacktrace(json, report->threads.at);
+		write_stacktrace(event, report->threads.at, event->allowance->first_frames);
 	json_close(json, '}');
 	json_close(json, ']');
 	json_close(json, '}');
 }
 
-static void write_threads(struct json *json, const struct report *report)
+static void write_threads(struct event *event)
 {
+	const struct report *report = event->report;
+	struct json *json = &event->json;
+
 	json_open(json, "threads", '{');
 	json_open(json, "values", '[');
-	vec_each (thread, &report->threads) {
+	for (size_t i = 0; i < min_u64(report->threads.count, event->allowance->items); i++) {
+		const struct report_thread *thread = &report->threads.at[i];
 		json_open(json, NULL, '{');
 		json_number(json, "id", report_known((uint32_t)thread->tid));
-		json_string_if_known(json, "name", thread->name);
+		write_text(event, "name", thread->name);
 		json_bool(json, "crashed", thread->crashed);
 		if (!thread->crashed)
-			write_stacktrace(json, thread);
+			write_stacktrace(event, thread, event->allowance->other_frames);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -160,15 +194,17 @@ static void write_debug_id(struct json *json, const char *hex, bool big_endian)
 }
 
 /* Sentry refuses an image without a debug ID. */
-static void write_image(struct json *json, const struct report *report, const struct report_module *module)
+static void write_image(struct event *event, const struct report_module *module)
 {
+	const struct report *report = event->report;
+	struct json *json = &event->json;
 	const char *id = module->build_id ? module->build_id : module->text_id;
 
 	if (!id)
 		return;
 	json_open(json, NULL, '{');
 	json_string(json, "type", "elf");
-	json_string(json, "code_file", module->path ? module->path : module->name);
+	write_text(event, "code_file", module->path ? module->path : module->name);
 	json_string_if_known(json, "code_id", module->build_id);
 	write_debug_id(json, id, report->core.big_endian);
 	json_address(json, "image_addr", report_known(module->start));
@@ -177,36 +213,81 @@ static void write_image(struct json *json, const struct report *report, const st
 	json_close(json, '}');
 }
 
+static void write_contexts(struct json *json, const struct report *report)
+{
+	json_open(json, "contexts", '{');
+	json_open(json, "os", '{');
+	json_string(json, "type", "os");
+	json_string(json, "name", "Linux");
+	json_close(json, '}');
+	if (report->core.arch) {
+		json_open(json, "device", '{');
+		json_string(json, "type", "device");
+		json_string(json, "arch", machines_sentry_name(report->core.arch));
+		json_close(json, '}');
+	}
+	json_close(json, '}');
+}
+
+static void write_cut(struct event *event)
+{
+	const struct report *report = event->report;
+	const struct allowance *allowance = event->allowance;
+
+	json_open(&event->json, "extra", '{');
+	json_string(&event->json, "corewalk.cut",
+		    arena_printf(event->arena,
+				 "to stay below 1 MiB: at most %zu frames of the crashed thread and %zu of each other; "
+				 "%zu of %zu threads; %zu of %zu modules",
+				 allowance->first_frames, allowance->other_frames,
+				 (size_t)min_u64(allowance->items, report->threads.count), report->threads.count,
+				 (size_t)min_u64(allowance->items, report->modules.count), report->modules.count));
+	json_close(&event->json, '}');
+}
+
+static void write_event(void *context, struct writer *out, const struct allowance *allowance)
+{
+	struct event *event = context;
+	const struct report *report = event->report;
+	const struct report_crash *crash = &report->crash;
+	struct json *json = &event->json;
+
+	event->json = (struct json){.out = out};
+	event->allowance = allowance;
+	json_open(json, NULL, '{');
+	write_event_id(json);
+	/* A core does not hold the time of its crash, but its file was written then. */
+	json_number(json, "timestamp",
+		    report->core.time.known ? report->core.time : report_known((uint64_t)time(NULL)));
+	json_string(json, "platform", "native");
+	json_string(json, "level", crash->signal_number ? "fatal" : "info");
+	if (crash->signal_number)
+		write_exception(event);
+	else
+		write_text(event, "message", crash->summary);
+	write_threads(event);
+	write_contexts(json, report);
+	json_open(json, "debug_meta", '{');
+	json_open(json, "images", '[');
+	for (size_t i = 0; i < min_u64(report->modules.count, allowance->items); i++)
+		write_image(event, report->modules.at[i]);
+	json_close(json, ']');
+	json_close(json, '}');
+	json_open(json, "tags", '{');
+	json_string_if_known(json, "corewalk.kind", crash->kind);
+	json_string_if_known(json, "corewalk.signature", crash->signature);
+	json_close(json, '}');
+	if (allowance->first_frames != SIZE_MAX)
+		write_cut(event);
+	json_close(json, '}');
+	writer_char(out, '\n');
+}
+
 static void write_sentry(struct arena *arena, const struct report *report, const struct format_options *options,
 			 struct writer *out)
 {
-	const struct report_crash *crash = &report->crash;
-	struct json json = {.out = out};
-
-	(void)arena;
 	(void)options;
-	json_open(&json, NULL, '{');
-	write_event_id(&json);
-	json_number(&json, "timestamp", report_known(time_of_crash(report)));
-	json_string(&json, "platform", "native");
-	json_string(&json, "level", crash->signal_number ? "fatal" : "info");
-	if (crash->signal_number)
-		write_exception(&json, report);
-	else
-		json_string_if_known(&json, "message", crash->summary);
-	write_threads(&json, report);
-	json_open(&json, "debug_meta", '{');
-	json_open(&json, "images", '[');
-	vec_each (module, &report->modules)
-		write_image(&json, report, *module);
-	json_close(&json, ']');
-	json_close(&json, '}');
-	json_open(&json, "tags", '{');
-	json_string_if_known(&json, "corewalk.kind", crash->kind);
-	json_string_if_known(&json, "corewalk.signature", crash->signature);
-	json_close(&json, '}');
-	json_close(&json, '}');
-	writer_char(out, '\n');
+	budget_write(arena, out, MAX_EVENT_SIZE, write_event, &(struct event){.arena = arena, .report = report});
 }
 
 const struct format format_sentry = {.name = "sentry", .needs_modules = true, .write = write_sentry};

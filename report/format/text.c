@@ -40,6 +40,12 @@ static void write_modules(const struct text *text)
 	}
 }
 
+void text_details(const struct text *text)
+{
+	if (text->options->modules)
+		write_modules(text);
+}
+
 static void write_text(struct arena *arena, const struct report *report, const struct format_options *options,
 		       struct writer *out)
 {
@@ -60,8 +66,7 @@ static void write_text(struct arena *arena, const struct report *report, const s
 	text_deadlocks(&text);
 	text_source(&text);
 	text_threads(&text);
-	if (options->modules)
-		write_modules(&text);
+	text_details(&text);
 	if (report->warnings.count)
 		writer_char(out, '\n');
 	vec_each (warning, &report->warnings) {

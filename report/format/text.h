@@ -66,6 +66,9 @@ void text_cause_again(const struct text *text);
 void text_source(const struct text *text);
 void text_origin_source(const struct text *text);
 
+/* All that options add behind the stacks. */
+void text_details(const struct text *text);
+
 void text_hints(const struct text *text, const struct report_module *const *modules, size_t count);
 
 /* The lines below the heading of a thread, or of the group that it stands for. */

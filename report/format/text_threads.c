@@ -61,24 +61,6 @@ static void write_registers(const struct text *text, const struct report_thread 
 	}
 }
 
-static bool is_programs_own(const struct report_frame *frame)
-{
-	return !frame->site->roles && (frame->site->function || frame->site->file);
-}
-
-/* The innermost frame of the program's own code, where a script's comes first. NULL if there is none. */
-static const struct report_frame *own_frame(const struct report_thread *thread)
-{
-	const struct report_frame *native = NULL;
-
-	vec_each (frame, &thread->frames) {
-		if (frame->scripted && is_programs_own(frame))
-			return frame;
-		native = native ?: is_programs_own(frame) ? frame : NULL;
-	}
-	return native;
-}
-
 /* It sleeps, and for nothing that another thread holds. In a process that hangs, where it sleeps is the question. */
 static bool is_idle(const struct text *text, const struct report_thread *thread)
 {
@@ -94,12 +76,12 @@ static bool is_idle(const struct text *text, const struct report_thread *thread)
 		if (!alike->syscall || (alike->waits_for && (alike->waits_for->owner || alike->waits_for->remark)))
 			return false;
 	bool hangs = !crash->signal || strcmp(crash->kind, "killed") == 0 || text->report->deadlocks.count;
-	return !hangs || !own_frame(thread);
+	return !hangs || !wording_own_frame(thread);
 }
 
 static void write_idle(const struct text *text, const struct report_thread *thread)
 {
-	const struct report_frame *frame = own_frame(thread);
+	const struct report_frame *frame = wording_own_frame(thread);
 	const char *place = frame ? wording_place(text->arena, frame->site) : NULL;
 	const char *line = arena_printf(text->arena, ": idle in %s", thread->syscall->name ?: "a system call");
 

@@ -60,3 +60,20 @@ const struct report_frame *wording_find_origin(const struct report *report, cons
 	}
 	return NULL;
 }
+
+static bool is_programs_own(const struct report_frame *frame)
+{
+	return !frame->site->roles && (frame->site->function || frame->site->file);
+}
+
+const struct report_frame *wording_own_frame(const struct report_thread *thread)
+{
+	const struct report_frame *native = NULL;
+
+	vec_each (frame, &thread->frames) {
+		if (frame->scripted && is_programs_own(frame))
+			return frame;
+		native = native ?: is_programs_own(frame) ? frame : NULL;
+	}
+	return native;
+}

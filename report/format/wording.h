@@ -14,3 +14,6 @@ const char *wording_process(struct arena *arena, const struct report *report);
 
 /* The frame that is the origin, and its thread; or NULL for both. */
 const struct report_frame *wording_find_origin(const struct report *report, const struct report_thread **thread);
+
+/* The innermost frame of the program's own code, where a script's comes first. NULL if there is none. */
+const struct report_frame *wording_own_frame(const struct report_thread *thread);

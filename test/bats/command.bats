@@ -29,7 +29,7 @@ refused() {
 	assert_line -n 1 --regexp '^exe \(pid [0-9]+, x86_64\) crashed with SIGSEGV: ./exe$'
 	assert_line -n 2 --regexp '^Instruction: mov .*\(read\)$'
 	assert_line -n 3 --regexp '^Thread [0-9]+ \(crashed\)$'
-	assert_line --regexp "^  #0  0x[0-9a-f]{16}  item_price \(inlined\) +at shop.c:$(marked shop.c item_price)\$"
+	assert_line --regexp "^> #0  0x[0-9a-f]{16}  item_price \(inlined\) +at shop.c:$(marked shop.c item_price)\$"
 	assert_line --regexp '^Threads [-0-9, ]+ \(4 with the same stack\)'
 	assert_equal "$(grep -c ' clerk ' <<<"$output")" 1
 	run -0 corewalk --no-fold core exe

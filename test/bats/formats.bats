@@ -45,39 +45,39 @@ source_line() {
 @test "gdb: each kind of frame has gdb's form, under a header for each thread" {
 	run -0 --keep-empty-lines corewalk --format=gdb core
 	assert_line -n 0 ''
-	assert_line -n 1 "#0  $(pc store) in store () at $(source_line store)"
-	assert_line -n 2 ''
-	assert_line -n 3 "Thread 1 (LWP $(field .crash.tid)):"
-	assert_line -n 4 "${lines[1]}"
-	assert_line -n 5 "#1  on_signal () at $(source_line on_signal)"
-	assert_line -n 6 '#2  <signal handler called>'
+	assert_line -n 1 'Program received signal SIGSEGV, Segmentation fault.'
+	assert_line -n 2 "#0  $(pc store) in store () at $(source_line store)"
+	assert_line -n 3 ''
+	assert_line -n 4 "Thread 1 (LWP $(field .crash.tid)):"
+	assert_line -n 5 "${lines[2]}"
+	assert_line -n 6 "#1  on_signal () at $(source_line on_signal)"
+	assert_line -n 7 '#2  <signal handler called>'
 	assert_line --regexp "^#[0-9]+ +$(pc notify) in notify \(\) at $(source_line notify)\$"
 	assert_line --regexp "^#[0-9]+ +0x[0-9a-f]{16} in \?\? \(\) from $PWD/libbare.so\$"
 	assert_line --regexp "^#[0-9]+ +$(pc library_call) in library_call \(\) from $PWD/libbare.so\$"
 	assert_line "Thread 2 (LWP $(field '.threads[1].tid')):"
 	assert_line --regexp "^#[0-9]+ +$(pc sleeper) in sleeper \(\) at $(source_line sleeper)\$"
-	assert_equal "$(grep -o '^#[0-9]*' <<<"$output" | xargs)" "#0 $(field '[.threads[].frames[] | "#\(.index)"] | join(" ")')"
-	run -1 grep -vE '^(|Thread [12] \(LWP [0-9]+\):|#[0-9]+ +(<signal handler called>|(0x[0-9a-f]{16} in )?[^ ]+ \(\) (at .+:[0-9]+|from .+)))$' <<<"$output"
+	assert_equal "$(grep -o '^#[0-9]*' <<<"$output" | xargs)" "#0 $(field '[.threads[].frames | .[:(map(.function) | index("main") // length) + 1][] | "#\(.index)"] | join(" ")')"
+	run -1 grep -vE '^(|Program received .*|Thread [12] \(LWP [0-9]+\):|#[0-9]+ +(<signal handler called>|(0x[0-9a-f]{16} in )?[^ ]+ \(\) (at .+:[0-9]+|from .+)))$' <<<"$output"
 }
 
 @test "gdb: one thread has no frame twice, and a cut is said" {
 	run -1 --keep-empty-lines corewalk --format=gdb -t crashed -n 2 core
-	assert_line -n 0 ''
-	assert_line -n 1 "Thread 1 (LWP $(field .crash.tid)):"
-	assert_line -n 2 "#0  $(pc store) in store () at $(source_line store)"
-	assert_line -n 3 "#1  on_signal () at $(source_line on_signal)"
-	assert_line -n 4 --partial 'Backtrace stopped: --max-frames cut off'
+	assert_line -n 3 "Thread 1 (LWP $(field .crash.tid)):"
+	assert_line -n 4 "#0  $(pc store) in store () at $(source_line store)"
+	assert_line -n 5 "#1  on_signal () at $(source_line on_signal)"
+	assert_line -n 6 --partial 'Backtrace stopped: --max-frames cut off'
 }
 
 @test "abrt: frames run from the innermost out, with decimal addresses and offsets from their modules' starts" {
 	export_as abrt
 	assert_out '[.signal, .executable, [.stacktrace[].crash_thread]]' "[11,\"$PWD/exe\",[true,null]]"
 	assert_out '[.stacktrace[] | [.frames[] | [.address, .build_id_offset]]]
-		== [$report.threads[] | machine | map([(.pc | hex), (.module_offset | hex)])]' true
+		== [$report.threads[] | machine | .[:map(.function // "" | startswith("__libc_start_main")) | index(true)] | map([(.pc | hex), (.module_offset | hex)])]' true
 	assert_out '.stacktrace[0].frames[0] | [.function_name, .file_name, .build_id, .address - .build_id_offset]' \
 		"[\"on_signal\",\"$PWD/exe\",\"$BUILD_ID\",$(($(readelf -lW exe | awk '$1 == "LOAD" { print $3; exit }')))]"
 	assert_out '[.stacktrace[].frames[] | select(.build_id == "'$BUILD_ID'").function_name] | join(" ")' \
-		"on_signal notify main _start sleeper"
+		"on_signal notify main sleeper"
 	assert_out '[.stacktrace[0].frames[] | select(.file_name == "'"$PWD"'/libbare.so") | keys]' \
 		'[["address","build_id_offset","file_name"],["address","build_id_offset","file_name","function_name"]]'
 	assert_out '[.. | nulls]' '[]'
@@ -92,17 +92,20 @@ source_line() {
 	assert_out '.exception.values[] | [.type, .value, .thread_id]' \
 		"[\"SIGSEGV\",\"$(field .crash.summary)\",$(field .crash.tid)]"
 	assert_out '.exception.values[].mechanism' \
-		'{"type":"signalhandler","handled":false,"synthetic":true,"meta":{"signal":{"number":11,"name":"SIGSEGV"}}}'
+		'{"type":"signalhandler","handled":false,"synthetic":true,"meta":{"signal":{"number":11,"code":1,"name":"SIGSEGV","code_name":"SEGV_MAPERR"}}}'
 	assert_out '[.threads.values[] | [.id, .crashed, has("stacktrace")]]' \
 		"[[$(field .crash.tid),true,false],[$(field '.threads[1].tid'),false,true]]"
 	assert_out '.tags == {"corewalk.kind": "null-dereference", "corewalk.signature": $report.crash.signature}' true
 	assert_out '[.. | nulls]' '[]'
 }
 
-@test "sentry: frames run from the outermost in, with raw addresses" {
+@test "sentry: frames run from the outermost in, with addresses that are adjusted already behind a signal frame" {
 	export_as sentry
-	assert_out '[.exception.values[0], .threads.values[1] | [.stacktrace.frames[].instruction_addr]]
-		== [$report.threads[] | machine | map(.pc) | reverse]' true
+	assert_out '[.threads.values[1].stacktrace.frames[].instruction_addr] == ($report.threads[1] | machine | map(.pc) | reverse)' true
+	# The first three frames are the fault, the signal's trampoline and the interrupted instruction.
+	assert_out '.exception.values[0].stacktrace | [.instruction_addr_adjustment,
+		([(.frames | reverse | map(.instruction_addr | hex)), ($report.threads[0] | machine | map(.pc | hex))]
+		| transpose | map(.[1] - .[0]) | .[0], .[2], (.[3:] | unique))]' '["none",0,0,[1]]'
 	assert_out '.exception.values[0].stacktrace.frames[-1] | "\(.function) \(.package) \(.filename) \(.abs_path):\(.lineno) \(.trust)"' \
 		"on_signal $PWD/exe exported.c $(source_line on_signal) context"
 	assert_out '[.exception.values[0].stacktrace.frames[] | select(.package == "'"$PWD"'/libbare.so") | [.function, .trust]]' \
@@ -137,7 +140,7 @@ print(uuid.UUID(bytes_le=bytes(functools.reduce(operator.xor, code[i::16]) for i
 		| del(.. | .trust?)' out >legacy
 	"$ROOT/test/support/sentry_sink.py" "$SENTRY_CLI" legacy >arrived
 	same='[.event_id, .timestamp, .platform, .level, .tags, .exception, .threads, .debug_meta]
-		| del(.. | objects | select(.crashed == false).crashed, select(.image_vmaddr == "0x0").image_vmaddr, .arch)'
+		| del(.. | objects | select(.crashed == false).crashed, select(.image_vmaddr == "0x0").image_vmaddr, .arch, .instruction_addr_adjustment)'
 	diff <(jq -S "$same" legacy) <(jq -S "$same" arrived)
 	for file in exe libbare.so; do
 		assert_out '.debug_meta.images[] | select(.code_file == "'"$PWD/$file"'").debug_id' \

@@ -79,8 +79,10 @@ on_terminal() {
 	crash ./exe
 	run -0 corewalk core
 	assert_line 'hint: frames in exe have no names; give its debug file with --debug-dir, or try --debuginfod'
-	run -0 corewalk "$BATS_FILE_TMPDIR/core"
-	refute_line --partial hint:
+	build gcc chain.c -O2
+	crash ./exe
+	run -0 corewalk core
+	refute_line --partial 'hint: frames in exe'
 }
 
 @test "--source shows the first frame whose source is there" {

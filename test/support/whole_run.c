@@ -33,7 +33,7 @@ static int open_binary(void *context, enum files_origin origin, const char *path
 
 static void report_on_core(void *data)
 {
-	static const char *const formats[] = {"text", "json", "gdb", "sentry", "abrt"};
+	static const char *const formats[] = {"text", "json", "html", "gdb", "sentry", "abrt"};
 	struct work *work = data;
 	struct warnings warnings = {.arena = &work->arena};
 	struct process_options opening = {.find_machine = arch_find_machine,
