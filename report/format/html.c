@@ -90,7 +90,7 @@ static void write_wait(struct page *page, const struct report_thread *thread)
 	writer_printf(page->out, "<p%s>%" PRId32, wait->deadlocked ? " class=bad" : "", thread->tid);
 	page_text(page, " waits ", wait_phrase(page->arena, wait, thread->tid), "");
 	if (wait->owner && !wait->owner_exited && wait->owner != thread->tid)
-		writer_printf(page->out, " <a href=#t%" PRId32 ">Go to %" PRId32 "</a>", wait->owner, wait->owner);
+		writer_printf(page->out, " <a href=#t%" PRId32 ">See thread %" PRId32 "</a>", wait->owner, wait->owner);
 	page_markup(page, "</p>");
 }
 
