@@ -1,0 +1,118 @@
+#include "runtime/perl/stack.h"
+
+#include "runtime/perl/fields.h"
+#include "runtime/perl/subs.h"
+
+static const struct script_layout layouts[] = {
+#include "runtime/perl/layouts.inc"
+};
+
+/* Where the next outer call stands. */
+struct position {
+	uint64_t statement, op;
+	bool returns; /* `op` is where a call returns to, and not the one that runs */
+	bool innermost;
+	uint64_t line; /* once it is known */
+};
+
+bool perl_choose_layout(struct script_reader *reader, const char *version)
+{
+	return script_choose_layout(reader, layouts, COUNT_OF(layouts), version);
+}
+
+uint64_t perl_first_jump(struct script_reader *reader, uint64_t interpreter)
+{
+	uint64_t array = script_get(reader, script_get(reader, interpreter, INTERPRETER_STACK), STACK_ARRAY);
+
+	return perl_is(reader, array, TYPE_LIST) ? script_get(reader, interpreter, INTERPRETER_JUMP) : 0;
+}
+
+uint64_t perl_next_jump(struct script_reader *reader, uint64_t jump)
+{
+	return script_get(reader, jump, JUMP_PREVIOUS);
+}
+
+static bool is_standard(const char *file)
+{
+	static const char *const folders[] = {"/usr/share/perl/", "-gnu/perl/", "-gnu/perl-base/", "/core_perl/"};
+
+	for (size_t i = 0; file && i < COUNT_OF(folders); i++)
+		if (strstr(file, folders[i]))
+			return true;
+	return false;
+}
+
+static void push(struct script_reader *reader, struct script_stack *stack, const char *name, struct position *at)
+{
+	const char *file = script_text(reader, script_get(reader, at->statement, STATEMENT_FILE), SCRIPT_UP_TO_NUL);
+
+	at->line = at->line ?: perl_line(reader, at->statement, at->op, at->returns);
+	script_stack_push(reader, stack, name, name ? file : NULL, at->line, is_standard(file) ? ROLE_LIBRARY : 0);
+}
+
+static void push_sub(struct script_reader *reader, struct script_stack *stack, uint64_t context, struct position *at)
+{
+	uint64_t sub = script_get(reader, context, CONTEXT_SUB), body = script_get(reader, sub, VALUE_BODY);
+	uint64_t depth = script_get(reader, context, CONTEXT_DEPTH);
+
+	/* A context is counted before it is filled in, and then still has the sub of an earlier call. That does not run
+	 * as deeply as this one would. */
+	if (at->innermost && script_get(reader, body, CODE_DEPTH) != depth + 1)
+		push(reader, stack, NULL, at);
+	/* Before its first statement and behind its last, the current one is the caller's. */
+	else if (at->innermost && !depth && at->statement == script_get(reader, context, CONTEXT_STATEMENT))
+		script_stack_push(reader, stack, perl_sub_name(reader, sub),
+				  script_text(reader, script_get(reader, body, CODE_FILE), SCRIPT_UP_TO_NUL), 0, 0);
+	else
+		push(reader, stack, perl_sub_name(reader, sub), at);
+}
+
+static void read_context(struct script_reader *reader, uint64_t context, struct position *at, struct script_stack *stack)
+{
+	uint64_t type = script_get(reader, context, CONTEXT_TYPE), kind = type & script_number(reader, KIND_MASK);
+	uint64_t returns_to = kind == script_number(reader, KIND_SORT) ? 0 : script_get(reader, context, CONTEXT_RETURN);
+	bool entered = !returns_to; /* from C, through a new call of the loop */
+
+	if (kind == script_number(reader, KIND_SUB) && !(type & script_number(reader, SUB_IS_FAKE))) {
+		push_sub(reader, stack, context, at);
+	} else if (kind == script_number(reader, KIND_FORMAT)) {
+		push(reader, stack, perl_sub_name(reader, script_get(reader, context, CONTEXT_FORMAT)), at);
+	} else if (kind == script_number(reader, KIND_EVAL) && !(type & script_number(reader, EVAL_IS_TRY))) {
+		push(reader, stack, "(eval)", at);
+		/* C code puts a block around the sub that it calls. */
+		entered &= !(type & script_number(reader, EVAL_IS_BLOCK));
+	} else {
+		/* The block of a sort has a loop, but is part of the sub that sorts. */
+		stack->runs += kind == script_number(reader, KIND_SORT);
+		return;
+	}
+	stack->runs += entered;
+	uint64_t statement = script_get(reader, context, CONTEXT_STATEMENT);
+	bool repeats = statement == at->statement && returns_to == at->op && at->returns;
+	*at = (struct position){statement, returns_to, .returns = true, .line = repeats ? at->line : 0};
+}
+
+void perl_read_stack(struct script_reader *reader, uint64_t interpreter, bool runs_main, struct script_stack *stack)
+{
+	struct position at = {script_get(reader, interpreter, INTERPRETER_STATEMENT),
+			      script_get(reader, interpreter, INTERPRETER_OP), .innermost = true};
+	struct script_chain chain = {0};
+
+	/* Sorts, ties, overloads and signals each run on a stack of their own. */
+	for (uint64_t part = script_get(reader, interpreter, INTERPRETER_STACK); script_chain_follows(&chain, part);
+	     part = script_get(reader, part, STACK_PREVIOUS)) {
+		uint64_t contexts = script_get(reader, part, STACK_CONTEXTS);
+		int32_t top = (int32_t)script_get(reader, part, STACK_TOP);
+
+		stack->damaged |= top < -1 || top > (int32_t)script_get(reader, part, STACK_LAST) ||
+				  !perl_is(reader, script_get(reader, part, STACK_ARRAY), TYPE_LIST);
+		for (; top >= 0 && !stack->damaged && script_may_read(reader); top--) {
+			uint64_t context = contexts + (uint64_t)top * script_number(reader, CONTEXT_SIZE);
+			stack->damaged |= !script_get(reader, context, CONTEXT_STATEMENT) && !at.innermost;
+			read_context(reader, context, &at, stack);
+		}
+	}
+	stack->damaged |= chain.circular;
+	if (runs_main)
+		push(reader, stack, "(main)", &at);
+}
