@@ -6,6 +6,7 @@ enum {
 	/* A process may ask for reads in proportion to its size. */
 	FREE_READS = 1 << 20,
 	READS_PER_BYTE = 4,
+	MAX_READS = 1 << 28,
 	SET_BITS = 32,
 	SET_FIELDS = 3,
 };
@@ -36,8 +37,8 @@ bool script_choose_layout(struct script_reader *reader, const struct script_layo
 			reader->fields = layouts[i].fields;
 	if (!reader->fields)
 		script_refuse(reader, "is not a supported version");
-	reader->reads_left = FREE_READS + READS_PER_BYTE * min_u64(process->source->size, LIMIT_SCRIPT_READS);
-	reader->reads_left = min_u64(reader->reads_left, LIMIT_SCRIPT_READS);
+	reader->reads_left = FREE_READS + READS_PER_BYTE * min_u64(process->source->size, MAX_READS);
+	reader->reads_left = min_u64(reader->reads_left, MAX_READS);
 	return reader->fields;
 }
 

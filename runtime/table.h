@@ -1,4 +1,5 @@
 /* The runtimes, in the order in which they are asked. Each NAME is the runtime_NAME that its folder defines. */
+RUNTIME(luajit)
 RUNTIME(jit)
 RUNTIME(glibc)
 RUNTIME(musl)
@@ -11,3 +12,7 @@ RUNTIME(sanitizers)
 RUNTIME(rust)
 RUNTIME(go)
 RUNTIME(python)
+RUNTIME(ruby)
+RUNTIME(perl)
+RUNTIME(php)
+RUNTIME(lua)

@@ -68,8 +68,8 @@ static bool is_open(struct instance *self)
 	if (!reader->module || symbols_address(process, reader->module, "luaJIT_setmode"))
 		return false;
 	/* "$LuaVersion: Lua 5.4.4  Copyright..." */
-	const char *text =
-		memory_string(process, symbols_address(process, reader->module, "lua_ident"), SCRIPT_MAX_VERSION_LENGTH);
+	const char *text = memory_string(process, symbols_address(process, reader->module, "lua_ident"),
+					 SCRIPT_MAX_VERSION_LENGTH);
 	const char *version = text ? strstr(text, VERSION_MARK) : NULL;
 	if (version) {
 		version += strlen("Lua ");
@@ -139,7 +139,8 @@ static bool is_loop(struct search *search, const struct report_frame *frame, voi
 
 	if (map_get(&found->natives, function.start))
 		found->left = search->entry;
-	if (script_symbol_begins(frame, "luaV_execute") || (found->left != search->entry && function.size >= MIN_LOOP_SIZE))
+	if (script_symbol_begins(frame, "luaV_execute") ||
+	    (found->left != search->entry && function.size >= MIN_LOOP_SIZE))
 		found->loop = function;
 	return found->loop.size;
 }
@@ -170,8 +171,8 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 			if (frame->site->pc - found.loop.start < found.loop.size)
 				vec_push(reader->process->arena, &stack.loops, frame);
 		struct script_moment moment = script_stack_moment(&stack, task);
-		lua_read_stack(&self->lua, running->state, running == search.states.at ? moment : (struct script_moment){0},
-			       &stack);
+		lua_read_stack(&self->lua, running->state,
+			       running == search.states.at ? moment : (struct script_moment){0}, &stack);
 		script_stack_place(reader, &stack, task, running->entry, out);
 	}
 }

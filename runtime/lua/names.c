@@ -3,9 +3,9 @@
 #include "runtime/lua/fields.h"
 
 enum {
-	MAX_NODES_LOG = 16, /* a larger table is data, and no module */
+	MAX_NODES_LOG = 16,  /* a larger table is data, and no module */
 	MAX_KEY_LENGTH = 40, /* of a short string */
-	MAX_COPIES = 16,    /* of a value from register to register */
+	MAX_COPIES = 16,     /* of a value from register to register */
 };
 
 #define NO_PC UINT64_MAX
@@ -68,9 +68,9 @@ static void read_module(struct script_reader *reader, uint64_t module, const cha
 		if (!key)
 			continue;
 		uint64_t function = script_get(reader, node, VALUE_OBJECT);
-		char *name = strcmp(title, "_G") == 0 ? arena_printf(arena, "%.*s", MAX_KEY_LENGTH, key)
-						      : arena_printf(arena, "%.*s.%.*s", MAX_KEY_LENGTH, title,
-								     MAX_KEY_LENGTH, key);
+		char *name = strcmp(title, "_G") == 0
+				     ? arena_printf(arena, "%.*s", MAX_KEY_LENGTH, key)
+				     : arena_printf(arena, "%.*s.%.*s", MAX_KEY_LENGTH, title, MAX_KEY_LENGTH, key);
 		const char *alias = map_get(names, function);
 		if (!alias || strcmp(name, alias) < 0)
 			map_put(arena, names, function, name);
@@ -169,9 +169,9 @@ static const char *constant_name(struct script_reader *reader, uint64_t prototyp
 static const char *key_name(struct script_reader *reader, uint64_t prototype, uint64_t pc, struct instruction get)
 {
 	uint64_t mark = script_number(reader, C_IS_CONSTANT);
-	bool is_constant = mark                                ? get.c & mark
+	bool is_constant = mark                               ? get.c & mark
 			   : does(reader, get, DO_GET_METHOD) ? get.whole & script_number(reader, SELF_IS_CONSTANT)
-							       : !does(reader, get, DO_GET_ELEMENT);
+							      : !does(reader, get, DO_GET_ELEMENT);
 
 	if (is_constant)
 		return constant_name(reader, prototype, get.c & ~mark);
@@ -184,7 +184,8 @@ static const char *key_name(struct script_reader *reader, uint64_t prototype, ui
 
 static const char *upvalue_name(struct script_reader *reader, uint64_t prototype, uint64_t index)
 {
-	uint64_t upvalue = script_get(reader, prototype, PROTOTYPE_UPVALUES) + index * script_number(reader, UPVALUE_SIZE);
+	uint64_t upvalue =
+		script_get(reader, prototype, PROTOTYPE_UPVALUES) + index * script_number(reader, UPVALUE_SIZE);
 
 	if (index >= script_get(reader, prototype, PROTOTYPE_UPVALUE_COUNT))
 		return NULL;

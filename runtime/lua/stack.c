@@ -69,7 +69,8 @@ void lua_note_natives(struct lua *lua, uint64_t state, struct map *natives)
 
 	for (uint64_t call = script_get(reader, state, STATE_CALL); script_chain_follows(&chain, call);
 	     call = script_get(reader, call, CALL_PREVIOUS)) {
-		uint64_t value = script_get(reader, call, CALL_FUNCTION), object = script_get(reader, value, VALUE_OBJECT);
+		uint64_t value = script_get(reader, call, CALL_FUNCTION),
+			 object = script_get(reader, value, VALUE_OBJECT);
 		if (lua_value_is(reader, value, TAG_NATIVE))
 			map_put(reader->process->arena, natives, object, lua);
 		else if (lua_value_is(reader, value, TAG_NATIVE_CLOSURE))
@@ -155,7 +156,8 @@ static const struct function *function_of(struct lua *lua, uint64_t prototype)
 
 	if (!function) {
 		function = arena_new(arena, struct function);
-		function->file = lua_chunk_file(arena, lua_string(reader, script_get(reader, prototype, PROTOTYPE_SOURCE)));
+		function->file =
+			lua_chunk_file(arena, lua_string(reader, script_get(reader, prototype, PROTOTYPE_SOURCE)));
 		function->description =
 			lua_chunk_function(arena, function->file, script_get(reader, prototype, PROTOTYPE_FIRST_LINE));
 		map_put(arena, &lua->functions, prototype, function);

@@ -44,7 +44,8 @@ static struct search entry_above(struct instance *self, uint64_t sp)
 {
 	struct search search = {.luajit = &self->luajit};
 
-	script_search_stack(&self->luajit.reader, sp, mapping_stack(self->luajit.reader.process, sp).end, is_entry, &search);
+	script_search_stack(&self->luajit.reader, sp, mapping_stack(self->luajit.reader.process, sp).end, is_entry,
+			    &search);
 	return search;
 }
 
@@ -151,8 +152,8 @@ static const struct row *row_for(void *instance, const void *row_key, const stru
 	return row;
 }
 
-static struct luajit_position position_of(struct instance *self, const struct task *task, const struct report_frame *host,
-					  uint64_t state)
+static struct luajit_position position_of(struct instance *self, const struct task *task,
+					  const struct report_frame *host, uint64_t state)
 {
 	struct script_reader *reader = &self->luajit.reader;
 	const struct luajit_compiler *compiler = compiler_of(self, state);
@@ -168,9 +169,10 @@ static struct luajit_position position_of(struct instance *self, const struct ta
 				 ?: luajit_trace(reader, compiler, (uint32_t)activity_of(reader, compiler));
 	if (base && trace) {
 		position.snapshot = luajit_snapshot(reader, trace, address, base);
-		warnings_add(reader->process->warnings,
-			     "thread %d runs LuaJIT's trace %u, so its innermost Lua frames are those of the last snapshot",
-			     task->thread->tid, (unsigned)script_get(reader, trace, TRACE_NUMBER));
+		warnings_add(
+			reader->process->warnings,
+			"thread %d runs LuaJIT's trace %u, so its innermost Lua frames are those of the last snapshot",
+			task->thread->tid, (unsigned)script_get(reader, trace, TRACE_NUMBER));
 	} else if (registers) {
 		registers_get(registers, self->machine->base, &position.bases[0]);
 		if (!registers->interrupted)

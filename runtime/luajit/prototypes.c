@@ -29,7 +29,8 @@ const char *luajit_string(struct script_reader *reader, uint64_t string)
 {
 	if (!luajit_is(reader, string, TYPE_STRING))
 		return NULL;
-	return script_text(reader, string + script_number(reader, STRING_TEXT), script_get(reader, string, STRING_LENGTH));
+	return script_text(reader, string + script_number(reader, STRING_TEXT),
+			   script_get(reader, string, STRING_LENGTH));
 }
 
 uint64_t luajit_prototype_of(struct script_reader *reader, uint64_t function)
@@ -117,7 +118,8 @@ static uint64_t read_uleb(struct script_reader *reader, uint64_t *at)
  * alive take the slots in their order. */
 static const char *local_name(struct script_reader *reader, uint64_t prototype, uint64_t pc, uint64_t slot)
 {
-	uint64_t at = script_get(reader, prototype, PROTOTYPE_LOCALS), index = index_of(reader, prototype, pc), start = 0;
+	uint64_t at = script_get(reader, prototype, PROTOTYPE_LOCALS), index = index_of(reader, prototype, pc),
+		 start = 0;
 
 	for (uint64_t first; (first = script_uint(reader, at, 1));) {
 		uint64_t name = first < script_number(reader, HIDDEN_LOCALS) ? 0 : at;

@@ -82,7 +82,8 @@ uint64_t luajit_next_entry(struct luajit *luajit, uint64_t state, uint64_t after
 
 	do
 		after = entry_behind(reader, state, after);
-	while (after && (int32_t)script_uint(reader, after + script_number(reader, ENTRY_RESULTS), sizeof(int32_t)) < 0);
+	while (after &&
+	       (int32_t)script_uint(reader, after + script_number(reader, ENTRY_RESULTS), sizeof(int32_t)) < 0);
 	return after;
 }
 
@@ -102,7 +103,7 @@ static struct call call_at(const struct walk *walk, uint64_t base, uint64_t pc)
 	if (base <= walk->bottom || base > walk->top || base % SCRIPT_WORD)
 		return call;
 	uint64_t value = luajit_slot(reader, &walk->snapshot, base - BELOW_FUNCTION, &restored);
-	call.function = !restored                               ? luajit_object(reader, value, TYPE_FUNCTION)
+	call.function = !restored                                 ? luajit_object(reader, value, TYPE_FUNCTION)
 			: luajit_is(reader, value, TYPE_FUNCTION) ? value
 								  : 0;
 	call.prototype = luajit_prototype_of(reader, call.function);
@@ -131,7 +132,8 @@ static bool is_at_pc(const struct walk *walk, struct call call)
 static struct call innermost_call(const struct walk *walk, const struct luajit_position *position)
 {
 	struct script_reader *reader = walk->reader;
-	uint64_t global = script_get(reader, walk->state, STATE_GLOBAL), saved = script_get(reader, walk->state, STATE_BASE);
+	uint64_t global = script_get(reader, walk->state, STATE_GLOBAL),
+		 saved = script_get(reader, walk->state, STATE_BASE);
 	uint64_t bases[] = {position->bases[0], position->bases[1], saved};
 	uint64_t activity = script_get(reader, global, GLOBAL_ACTIVITY);
 	bool is_current = script_get(reader, global, GLOBAL_CURRENT) == walk->state;
@@ -210,10 +212,10 @@ static void push(const struct walk *walk, struct call call, const char *name, st
 	}
 	if (!function) {
 		function = arena_new(arena, struct function);
-		function->file =
-			lua_chunk_file(arena, luajit_string(reader, script_get(reader, call.prototype, PROTOTYPE_SOURCE)));
-		function->description =
-			lua_chunk_function(arena, function->file, script_get(reader, call.prototype, PROTOTYPE_FIRST_LINE));
+		function->file = lua_chunk_file(
+			arena, luajit_string(reader, script_get(reader, call.prototype, PROTOTYPE_SOURCE)));
+		function->description = lua_chunk_function(arena, function->file,
+							   script_get(reader, call.prototype, PROTOTYPE_FIRST_LINE));
 		map_put(arena, &walk->luajit->functions, call.prototype, function);
 	}
 	script_stack_push(reader, stack, name ?: function->description, function->file,
@@ -238,8 +240,8 @@ static struct call step(const struct walk *walk, struct call call, struct script
 	bool continues = kind == LINK_CONTINUATION;
 	bool calls_back = continues && slot_at(walk, base - BELOW_CONTINUATION) == CONTINUATION_OF_CALLBACK;
 	uint64_t pc = continues && !calls_back ? slot_at(walk, base - BELOW_CONTINUED_PC) : 0;
-	struct call caller =
-		kind == LINK_SCRIPT ? call_behind(walk, base, link) : call_at(walk, base - (link & ~(uint64_t)LINK_MASK), pc);
+	struct call caller = kind == LINK_SCRIPT ? call_behind(walk, base, link)
+						 : call_at(walk, base - (link & ~(uint64_t)LINK_MASK), pc);
 
 	/* An error's handler and a callback can have a dummy below them, whose function is the state. */
 	caller.is_sound |= caller.base > walk->bottom &&

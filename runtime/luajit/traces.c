@@ -4,7 +4,8 @@
 #include "runtime/luajit/prototypes.h"
 
 enum {
-	MAX_STATES_SIZE = 8192, /* of the global state, the compiler's and the table of instructions, which are one block */
+	MAX_STATES_SIZE =
+		8192, /* of the global state, the compiler's and the table of instructions, which are one block */
 	MAX_TRACES = 1 << 16,
 	MIN_DISPATCH_RUN = 32, /* addresses of code in a row, which only that table has */
 	ENTRY_BYTES = 4,       /* of a snapshot: the slot's number in the top byte, an instruction in the lower half */
@@ -15,7 +16,8 @@ enum {
 
 uint64_t luajit_trace(struct script_reader *reader, const struct luajit_compiler *compiler, uint64_t number)
 {
-	uint64_t trace = number < compiler->trace_count ? script_word(reader, compiler->traces + number * SCRIPT_WORD) : 0;
+	uint64_t trace =
+		number < compiler->trace_count ? script_word(reader, compiler->traces + number * SCRIPT_WORD) : 0;
 
 	return luajit_is(reader, trace, TYPE_TRACE) && script_get(reader, trace, TRACE_NUMBER) == number ? trace : 0;
 }
@@ -58,7 +60,8 @@ struct luajit_compiler luajit_compiler_of(struct script_reader *reader, uint64_t
 }
 
 /* The first trace whose machine code meets the range. */
-static uint64_t trace_in(struct script_reader *reader, const struct luajit_compiler *compiler, uint64_t start, uint64_t end)
+static uint64_t trace_in(struct script_reader *reader, const struct luajit_compiler *compiler, uint64_t start,
+			 uint64_t end)
 {
 	for (uint64_t number = 1; number < compiler->trace_count && script_may_read(reader); number++) {
 		uint64_t trace = luajit_trace(reader, compiler, number), code = script_get(reader, trace, TRACE_CODE);
@@ -103,7 +106,8 @@ struct luajit_snapshot luajit_snapshot(struct script_reader *reader, uint64_t tr
 	return found;
 }
 
-uint64_t luajit_slot(struct script_reader *reader, const struct luajit_snapshot *snapshot, uint64_t slot, bool *restored)
+uint64_t luajit_slot(struct script_reader *reader, const struct luajit_snapshot *snapshot, uint64_t slot,
+		     bool *restored)
 {
 	uint64_t number = (slot - snapshot->first_slot) / SCRIPT_WORD;
 
@@ -117,8 +121,8 @@ uint64_t luajit_slot(struct script_reader *reader, const struct luajit_snapshot 
 		/* A constant's value follows its instruction. */
 		if (reference >= script_number(reader, FIRST_PRIMITIVE))
 			return 0;
-		return script_word(reader,
-				   script_get(reader, snapshot->trace, TRACE_INSTRUCTIONS) + (reference + 1) * SCRIPT_WORD);
+		return script_word(reader, script_get(reader, snapshot->trace, TRACE_INSTRUCTIONS) +
+						   (reference + 1) * SCRIPT_WORD);
 	}
 	*restored = *restored && number > 1;
 	return *restored ? 0 : script_word(reader, slot);

@@ -34,4 +34,5 @@ struct luajit_snapshot {
 struct luajit_snapshot luajit_snapshot(struct script_reader *reader, uint64_t trace, uint64_t address, uint64_t base);
 
 /* A slot of the stack as the snapshot has it. A function is untagged, and what only the trace knows is 0. */
-uint64_t luajit_slot(struct script_reader *reader, const struct luajit_snapshot *snapshot, uint64_t slot, bool *restored);
+uint64_t luajit_slot(struct script_reader *reader, const struct luajit_snapshot *snapshot, uint64_t slot,
+		     bool *restored);

@@ -67,10 +67,12 @@ static void push_sub(struct script_reader *reader, struct script_stack *stack, u
 		push(reader, stack, perl_sub_name(reader, sub), at);
 }
 
-static void read_context(struct script_reader *reader, uint64_t context, struct position *at, struct script_stack *stack)
+static void read_context(struct script_reader *reader, uint64_t context, struct position *at,
+			 struct script_stack *stack)
 {
 	uint64_t type = script_get(reader, context, CONTEXT_TYPE), kind = type & script_number(reader, KIND_MASK);
-	uint64_t returns_to = kind == script_number(reader, KIND_SORT) ? 0 : script_get(reader, context, CONTEXT_RETURN);
+	uint64_t returns_to =
+		kind == script_number(reader, KIND_SORT) ? 0 : script_get(reader, context, CONTEXT_RETURN);
 	bool entered = !returns_to; /* from C, through a new call of the loop */
 
 	if (kind == script_number(reader, KIND_SUB) && !(type & script_number(reader, SUB_IS_FAKE))) {

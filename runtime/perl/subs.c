@@ -9,7 +9,8 @@ enum {
 
 bool perl_is(struct script_reader *reader, uint64_t value, unsigned type)
 {
-	return (script_get(reader, value, VALUE_FLAGS) & script_number(reader, TYPE_MASK)) == script_number(reader, type);
+	return (script_get(reader, value, VALUE_FLAGS) & script_number(reader, TYPE_MASK)) ==
+	       script_number(reader, type);
 }
 
 static const char *key_text(struct script_reader *reader, uint64_t key)

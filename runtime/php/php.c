@@ -29,8 +29,8 @@ static void *attach(const struct runtime_host *host)
 		return NULL;
 	struct instance *self = arena_new(host->process->arena, struct instance);
 
-	self->reader =
-		(struct script_reader){.process = host->process, .module = host->module, .title = "PHP", .language = "php"};
+	self->reader = (struct script_reader){
+		.process = host->process, .module = host->module, .title = "PHP", .language = "php"};
 	memcpy(self->anchors, host->anchors, sizeof self->anchors);
 	return self;
 }

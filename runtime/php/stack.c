@@ -21,7 +21,8 @@ static const char *string_at(struct script_reader *reader, uint64_t string)
 	if ((script_get(reader, string, STRING_TYPE) & script_number(reader, TYPE_MASK)) !=
 	    script_number(reader, TYPE_STRING))
 		return NULL;
-	return script_text(reader, string + script_number(reader, STRING_TEXT), script_get(reader, string, STRING_LENGTH));
+	return script_text(reader, string + script_number(reader, STRING_TEXT),
+			   script_get(reader, string, STRING_LENGTH));
 }
 
 static const char *name_of(struct script_reader *reader, uint64_t function)
@@ -67,7 +68,8 @@ static uint64_t line_of(struct script_reader *reader, uint64_t globals, uint64_t
 static bool push_script(struct script_reader *reader, uint64_t globals, uint64_t frame, struct script_moment moment,
 			struct script_stack *stack)
 {
-	uint64_t function = script_get(reader, frame, FRAME_FUNCTION), kind = script_get(reader, function, FUNCTION_KIND);
+	uint64_t function = script_get(reader, frame, FRAME_FUNCTION),
+		 kind = script_get(reader, function, FUNCTION_KIND);
 	bool is_script = kind == script_number(reader, KIND_USER) || kind == script_number(reader, KIND_EVAL);
 	const char *file = is_script ? string_at(reader, script_get(reader, function, FUNCTION_FILE)) : NULL;
 
@@ -83,7 +85,8 @@ static bool push_script(struct script_reader *reader, uint64_t globals, uint64_t
 
 /* Through `yield from`, the innermost generator is resumed at once. A placeholder in the outermost stands for those
  * that wait for it, each of which points at the next inner one. */
-static void push_waiting(struct script_reader *reader, uint64_t globals, uint64_t placeholder, struct script_stack *stack)
+static void push_waiting(struct script_reader *reader, uint64_t globals, uint64_t placeholder,
+			 struct script_stack *stack)
 {
 	uint64_t generator = script_get(reader, placeholder, FRAME_OBJECT);
 	size_t first = stack->calls.count;

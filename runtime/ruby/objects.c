@@ -35,7 +35,8 @@ uint64_t ruby_element(struct script_reader *reader, uint64_t array, uint64_t ind
 	if (!ruby_is(reader, array, TYPE_MASK, TYPE_LIST))
 		return 0;
 	bool inside = script_get(reader, array, OBJECT_FLAGS) & script_number(reader, ARRAY_IS_INSIDE);
-	uint64_t first = inside ? array + script_number(reader, ARRAY_INSIDE) : script_get(reader, array, ARRAY_POINTER);
+	uint64_t first =
+		inside ? array + script_number(reader, ARRAY_INSIDE) : script_get(reader, array, ARRAY_POINTER);
 
 	return script_word(reader, first + index * SCRIPT_WORD);
 }

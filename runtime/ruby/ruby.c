@@ -111,7 +111,8 @@ static unsigned role_of(void *self, const struct report_site *site)
 
 const struct runtime runtime_ruby = {
 	.name = "ruby",
-	.anchors = (const char *const[]){[ANCHOR_VERSION] = "ruby_version", [ANCHOR_INTERFACE] = "ruby_api_version", NULL},
+	.anchors =
+		(const char *const[]){[ANCHOR_VERSION] = "ruby_version", [ANCHOR_INTERFACE] = "ruby_api_version", NULL},
 	.attach = attach,
 	.role_of = role_of,
 	.add_frames = add_frames,

@@ -130,7 +130,8 @@ static uint64_t line_of(struct script_reader *reader, uint64_t body, uint64_t sa
 			       (pc - first) / SCRIPT_WORD - (pc > first));
 	if (!rank || rank > count)
 		return 0;
-	return script_get(reader, script_get(reader, body, BODY_PLACES) + (rank - 1) * script_number(reader, PLACE_SIZE),
+	return script_get(reader,
+			  script_get(reader, body, BODY_PLACES) + (rank - 1) * script_number(reader, PLACE_SIZE),
 			  PLACE_LINE);
 }
 
@@ -186,7 +187,8 @@ void ruby_read_stack(struct ruby *ruby, uint64_t context, struct script_moment m
 		magic = flags & script_number(reader, MAGIC_MASK);
 		if (magic == script_number(reader, MAGIC_NATIVE)) {
 			push_native(ruby, environment, stack);
-		} else if (magic != script_number(reader, MAGIC_DUMMY) && !(flags & script_number(reader, FLAG_NATIVE))) {
+		} else if (magic != script_number(reader, MAGIC_DUMMY) &&
+			   !(flags & script_number(reader, FLAG_NATIVE))) {
 			push_script(reader, frame, moment, stack);
 			stack->runs += (flags & script_number(reader, FLAG_FINISH)) != 0;
 		}

@@ -1,0 +1,29 @@
+# make check-runtimes-scripts runs test/bats/scripts.bats with each of these interpreters from conda-forge.
+# make check-script-moments [MOMENTS=200] [MOMENTS_FROM=--cores] stops Debian's at random moments.
+
+TEST_PACKAGES += ruby perl php-cli lua5.3 lua5.4 luajit
+
+SCRIPT_VERSIONS ?= ruby=3.2 ruby=3.3 ruby=3.4 ruby=4.0 perl=5.26 perl=5.30 perl=5.32 perl=5.44 php=8.0 php=8.1 php=8.5 \
+	lua=5.3 lua=5.4 luajit luajit-openresty
+MOMENTS ?= 200
+SAMPLE_SCRIPT = PATH=$(abspath $(BUILD)):$$PATH test/support/script_moments.py $(MOMENTS_FROM) $(MOMENTS)
+
+.PHONY: check-runtimes-scripts check-script-moments
+
+check-runtimes: check-runtimes-scripts
+
+check-runtimes-scripts: $(PROGRAMS)
+	BUILD=$(BUILD) test/run test/bats/scripts.bats
+	@set -e; for version in $(SCRIPT_VERSIONS); do \
+		name=$${version%%[=-]*}; prefix=$$(scripts/script-toolchain $$version); echo $$version; \
+		env BUILD=$(BUILD) $$(echo $$name | tr a-z A-Z)=$$prefix/bin/$$name bats -f "^$$name:" test/bats/scripts.bats; \
+	done
+
+check-script-moments: $(PROGRAMS)
+	$(SAMPLE_SCRIPT) ruby --disable-gems test/cores/scripts/busy.rb
+	$(SAMPLE_SCRIPT) perl test/cores/scripts/busy.pl
+	$(SAMPLE_SCRIPT) php -n test/cores/scripts/busy.php
+	$(SAMPLE_SCRIPT) lua5.3 test/cores/scripts/busy.lua
+	$(SAMPLE_SCRIPT) lua5.4 test/cores/scripts/busy.lua
+	$(SAMPLE_SCRIPT) luajit -joff test/cores/scripts/busy.lua
+	$(SAMPLE_SCRIPT) luajit test/cores/scripts/busy.lua
