@@ -15,12 +15,14 @@ const char *argp_program_version = "corewalk-group " PROGRAM_VERSION;
 
 enum {
 	KEY_JSON = 256,
+	KEY_BY,
 	KIND_WIDTH = sizeof "uncaught-exception" - 1,
 	SIGNATURE_WIDTH = 16,
 };
 
 struct run {
 	bool json;
+	const char *by; /* NULL if not given */
 	char **operands;
 	struct arena arena;
 	struct groups groups;
@@ -112,7 +114,7 @@ static void write_json_row(struct writer *out, const struct group *group)
 	struct json json = {.out = out};
 
 	json_open(&json, NULL, '{');
-	json_string(&json, "signature", group->signature);
+	json_string(&json, group->by_fingerprint ? "fingerprint" : "signature", group->signature);
 	json_number(&json, "count", report_known(group->count));
 	json_string(&json, "kind", group->kind);
 	json_string(&json, "function", group->function);
@@ -155,9 +157,12 @@ static void write_table_row(struct writer *out, const char *count, int count_wid
 
 static void write_table(struct writer *out, const struct groups *groups)
 {
-	static const struct group heading = {"SIGNATURE", 0, "KIND", "FUNCTION", "SUMMARY", {"EXAMPLE"}};
+	struct group heading = {"SIGNATURE", 0, "KIND", "FUNCTION", "SUMMARY", {"EXAMPLE"}, false};
 	int width = 0;
 
+	vec_each (group, &groups->all)
+		if ((*group)->by_fingerprint)
+			heading.signature = "FINGERPRINT";
 	vec_each (group, &groups->all) {
 		char count[24];
 		int digits = snprintf(count, sizeof count, "%" PRIu64, (*group)->count);
@@ -174,6 +179,7 @@ static void work(void *data)
 	struct run *run = data;
 
 	run->lines = group_lines_new(&run->groups);
+	run->lines->by_fingerprint = run->by ? strcmp(run->by, "fingerprint") == 0 : !run->json;
 	run->lines->complain = complain_of_line;
 	run->lines->context = run;
 	if (!*run->operands)
@@ -195,16 +201,27 @@ static void work(void *data)
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
-	(void)argument;
-	if (key != KEY_JSON)
+	struct run *run = state->input;
+
+	switch (key) {
+	case KEY_JSON:
+		run->json = true;
+		return 0;
+	case KEY_BY:
+		if (strcmp(argument, "signature") != 0 && strcmp(argument, "fingerprint") != 0)
+			argp_error(state, "--by takes signature or fingerprint");
+		run->by = argument;
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	((struct run *)state->input)->json = true;
-	return 0;
+	}
 }
 
 int main(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
+		{"by", KEY_BY, "KEY", 0,
+		 "Count by signature, the default for --json, or by fingerprint, the default otherwise", 0},
 		{"json", KEY_JSON, NULL, 0, "Print JSON Lines, which can be read again to merge results", 0},
 		{0},
 	};
@@ -212,7 +229,7 @@ int main(int argc, char **argv)
 		.options = options,
 		.parser = parse_option,
 		.args_doc = "[FILE|FOLDER...]",
-		.doc = "Count the reports of 'corewalk --json' by signature, the most frequent first.\v"
+		.doc = "Count the reports of 'corewalk --json' by bug, the most frequent first.\v"
 		       "Without operands, or for -, standard input is read. Folders are searched for *.json and "
 		       "*.jsonl. "
 		       "The exit status is 0 if all was read, 1 if a line or a file was skipped, "

@@ -70,11 +70,12 @@ static struct json_object *member(struct json_object *object, const char *key)
 }
 
 /* A row and a report's `crash` name these alike. False without a signature, which may be null. */
-static bool read_description(struct json_object *object, struct group *group)
+static bool read_description(struct json_object *object, bool by_fingerprint, struct group *group)
 {
 	struct json_object *signature;
 
-	if (!json_object_object_get_ex(object, "signature", &signature))
+	group->by_fingerprint = by_fingerprint && member(object, "fingerprint");
+	if (!json_object_object_get_ex(object, group->by_fingerprint ? "fingerprint" : "signature", &signature))
 		return false;
 	group->signature = text_of(signature);
 	group->kind = text_of(member(object, "kind"));
@@ -83,12 +84,14 @@ static bool read_description(struct json_object *object, struct group *group)
 	return group->signature || !signature;
 }
 
-static const char *read_row(struct json_object *row, struct group *group)
+static const char *read_row(struct json_object *row, bool by_fingerprint, struct group *group)
 {
 	struct json_object *count = member(row, "count"), *examples = member(row, "examples");
 
-	if (!read_description(row, group))
-		return "neither a report nor a group: it has no signature";
+	if (!read_description(row, by_fingerprint, group))
+		return !by_fingerprint && member(row, "fingerprint")
+			       ? "a group of one fingerprint, which needs --by=fingerprint"
+			       : "neither a report nor a group: it has no signature";
 	if (!json_object_is_type(count, json_type_int) || json_object_get_int64(count) <= 0)
 		return "the count is not a positive integer";
 	group->count = json_object_get_uint64(count);
@@ -105,11 +108,11 @@ static const char *add_parsed(struct group_lines *lines, const char *place, bool
 
 	if (crash) {
 		const char *core = text_of(member(member(lines->parsed, "core"), "path"));
-		if (!read_description(crash, &group))
+		if (!read_description(crash, lines->by_fingerprint, &group))
 			return "the report has no crash.signature";
 		group.examples[0] = by_place || !core || strcmp(core, "-") == 0 ? place : core;
 	} else {
-		const char *fault = read_row(lines->parsed, &group);
+		const char *fault = read_row(lines->parsed, lines->by_fingerprint, &group);
 		if (fault)
 			return fault;
 	}

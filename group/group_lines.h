@@ -14,13 +14,14 @@ struct group_lines {
 	char *text; /* the part of the current line that is parsed */
 	struct json_tokener *tokener;
 	struct json_object *parsed;
+	bool by_fingerprint; /* for the lines that have one; the others count by their signature */
 
 	/* Is told of each line that is skipped. */
 	void (*complain)(void *context, const char *name, uint64_t line, const char *cause);
 	void *context;
 };
 
-/* The caller sets the last two fields. */
+/* The caller sets the last three fields. */
 struct group_lines *group_lines_new(struct groups *groups);
 
 /* Reads to the file's end, or to an error that ferror() then shows. A report's example is the path of its core; with

@@ -17,17 +17,19 @@ static void replace(struct arena *arena, const char **kept, const char *text)
 	*kept = copy;
 }
 
-static struct group *group_for(struct groups *groups, const char *signature)
+static struct group *group_for(struct groups *groups, const char *signature, bool by_fingerprint)
 {
+	struct map *map = &groups->by_signature[by_fingerprint];
 	uint64_t key = signature ? map_key(signature, strlen(signature)) : 0;
 	struct group *group;
 
-	while ((group = map_get(&groups->by_signature, key)) && compare_texts(group->signature, signature) != 0)
+	while ((group = map_get(map, key)) && compare_texts(group->signature, signature) != 0)
 		key++;
 	if (!group) {
 		group = arena_new(groups->arena, struct group);
 		group->signature = signature ? arena_string(groups->arena, signature, SIZE_MAX) : NULL;
-		map_put(groups->arena, &groups->by_signature, key, group);
+		group->by_fingerprint = by_fingerprint;
+		map_put(groups->arena, map, key, group);
 		vec_push(groups->arena, &groups->all, group);
 	}
 	return group;
@@ -58,7 +60,7 @@ static int compare_descriptions(const struct group *left, const struct group *ri
 
 bool groups_add(struct groups *groups, const struct group *more)
 {
-	struct group *group = group_for(groups, more->signature);
+	struct group *group = group_for(groups, more->signature, more->by_fingerprint);
 
 	if (more->count > INT64_MAX - group->count)
 		return false;
@@ -77,7 +79,7 @@ static int compare_groups(const void *left, const void *right)
 {
 	const struct group *a = *(struct group *const *)left, *b = *(struct group *const *)right;
 
-	return a->count != b->count ? compare_u64(b->count, a->count) : compare_texts(a->signature, b->signature);
+	return a->count != b->count ? compare_u64(b->count, a->count) : compare_texts(a->signature, b->signature) ?: b->by_fingerprint - a->by_fingerprint;
 }
 
 void groups_sort(struct groups *groups)

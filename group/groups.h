@@ -1,5 +1,5 @@
-/* Reports, counted by signature. A group keeps the least of the texts that it has been given, so the result depends
- * neither on the order of the reports nor on how they were divided and merged. */
+/* Reports, counted by signature or fingerprint. A group keeps the least of the texts that it has been given, so the
+ * result depends neither on the order of the reports nor on how they were divided and merged. */
 #pragma once
 
 #include "base/map.h"
@@ -15,12 +15,13 @@ struct group {
 	uint64_t count;
 	const char *kind, *function, *summary; /* of one report */
 	const char *examples[GROUP_EXAMPLES];  /* where to find some of the crashes: sorted, with any NULLs last */
+	bool by_fingerprint;                   /* `signature` holds that */
 };
 
 struct groups {
 	struct arena *arena;
 	VEC(struct group *) all;
-	struct map by_signature;
+	struct map by_signature[2]; /* by group.by_fingerprint */
 };
 
 /* Merges one report, or the group of several, and copies the texts that it keeps. False if the count would pass
