@@ -11,7 +11,6 @@ enum {
 	NULL_PAGES_SIZE = 64 << 10, /* the kernel's usual mmap_min_addr */
 	MAX_NULL_OFFSET = 1 << 30,
 	SIGNAL_FRAME_SIZE = 4 << 10, /* at least */
-	VECTOR_ALIGNMENT = 16,
 };
 
 /* A far field or element. Just below 0 lies what container_of() makes of a null pointer. */
@@ -91,6 +90,12 @@ static bool is_canonical(const struct machine *machine, uint64_t address)
 	return !machine->address_bits || sign_extend(address, machine->address_bits) == (int64_t)address;
 }
 
+/* Of the registers that an instruction names, in bytes; 1 if they are no vectors. */
+static unsigned vector_size(const char *text)
+{
+	return strstr(text, "%zmm") ? 64 : strstr(text, "%ymm") ? 32 : strstr(text, "%xmm") ? 16 : 1;
+}
+
 /* The kernel gives no address where a pointer was not canonical or not aligned, or a signal frame found no room. */
 static struct finding judge_without_address(const struct fault *fault)
 {
@@ -115,10 +120,15 @@ static struct finding judge_without_address(const struct fault *fault)
 	}
 	if (*instruction->text && branch_judge_refused(fault, &finding))
 		return finding;
-	if (canonical && !undelivered && instruction->address % VECTOR_ALIGNMENT && strstr(instruction->text, "mm")) {
+	if (canonical && instruction->address % vector_size(instruction->text)) {
 		fault->crash->address = report_known(instruction->address);
 		return fault_conclude(fault, "bad-address", "misaligned", "misaligned vector access at 0x%" PRIx64,
 				      instruction->address);
+	}
+	/* Nothing is wrong with the instruction's address, or this processor would have told it. */
+	if ((canonical && !undelivered) || !machine->address_bits) {
+		fault->crash->access = NULL;
+		return fault_conclude(fault, "unknown", NULL, "a fault for which the kernel gives no address");
 	}
 	return fault_conclude(
 		fault, instruction->reads || instruction->writes || !*instruction->text ? "bad-address" : "unknown",

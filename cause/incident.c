@@ -367,7 +367,7 @@ struct incident incident_find(struct inquiry *inquiry)
 	if (incident.aborted && incident.ending.broken)
 		mend_gap(inquiry, &incident);
 	incident.deliberate = !incident.by_itself && is_deliberate(inquiry, &incident);
-	if (idioms && idioms->trap_at && signals_is_fault(&incident.signal))
+	if (idioms && idioms->trap_at && (incident.deliberate || signals_is_fault(&incident.signal)))
 		incident.trap = idioms->trap_at(inquiry->process, incident.registers->pc);
 	return incident;
 }

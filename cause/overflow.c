@@ -14,9 +14,14 @@ enum {
 	MAX_LISTED_FUNCTIONS = 4,
 };
 
+static bool is_writable(const struct mapping *mapping)
+{
+	return mapping && mapping->flags & PF_W;
+}
+
 static bool is_stack(const struct mapping *mapping)
 {
-	return mapping && mapping->flags & PF_W && !mapping->path;
+	return is_writable(mapping) && !mapping->path;
 }
 
 /* The sp of the nearest caller that has one on a stack, or 0. */
@@ -48,8 +53,10 @@ static bool is_in_reach(const struct process *process, const struct mapping *sta
 {
 	const struct mapping *above = mapping_stack(process, address).mapping;
 
+	/* Code may also run on a stack of its own making, far from that of its callers. */
 	if (address + NEAR_SP >= sp)
-		return true;
+		return !is_writable(mapping_at(process, sp)) || address < sp + NEAR_SP ||
+		       stack->start - sp < MAX_FRAME_SIZE;
 
 	return above == stack &&
 	       (address + STACK_REACH >= sp || (process->machine->has_link_register && !mapping_at(process, address) &&

@@ -76,7 +76,7 @@ struct runtime {
 	/* Of code without a row: whether it keeps a frame pointer, and would mislead code analysis. */
 	bool (*keeps_frame_pointer)(void *self, uint64_t address);
 	/* Of a function without a row: whether it is the first of a thread. */
-	bool (*is_outermost)(void *self, const char *symbol, bool interrupted);
+	bool (*is_outermost)(void *self, const char *symbol, uint64_t address, bool interrupted);
 
 	/* For naming. The first returns true if it has named the place; if not, it may set the place's module for
 	 * symbols and DWARF to name it by. The second is shown the places that those have named, or failed to. */

@@ -30,10 +30,10 @@ bool outermost_by_code(struct process *process, const struct registers *register
 	return false;
 }
 
-static bool is_entry_name(const struct runtimes *runtimes, const char *name, bool interrupted)
+static bool is_entry_name(const struct runtimes *runtimes, const char *name, uint64_t address, bool interrupted)
 {
 	runtimes_each (instance, runtimes, is_outermost)
-		if (instance->runtime->is_outermost(instance->self, name, interrupted))
+		if (instance->runtime->is_outermost(instance->self, name, address, interrupted))
 			return true;
 	return false;
 }
@@ -66,6 +66,7 @@ bool outermost_frame(const struct walker *walker, const struct registers *regist
 	if (outermost_by_code(process, registers) || (arch->is_outermost && arch->is_outermost(process, registers)))
 		return true;
 	if (symbol)
-		return symbol->start == entry || is_entry_name(walker->runtimes, symbol->name, registers->interrupted);
+		return symbol->start == entry ||
+		       is_entry_name(walker->runtimes, symbol->name, address, registers->interrupted);
 	return (entry && address - entry < MAX_ENTRY_CODE_SIZE) || is_linker_entry(process, module, address);
 }

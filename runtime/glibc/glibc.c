@@ -48,21 +48,13 @@ static unsigned role_of(void *self, const struct report_site *site)
 	return roles | (is_glue(site) || known_system_module(support_modules, site) ? ROLE_SUPPORT : 0);
 }
 
-static bool is_outermost(void *self, const char *name, bool interrupted)
+static bool is_outermost(void *self, const char *name, uint64_t address, bool interrupted)
 {
-	static const char *const entries[] = {"_start",          "_dl_start_user", "thread_start",     "__thread_start",
-					      "__start_context", "__startcontext", "__makecontext_ret"};
-	/* The parent runs these too, but only the child calls anything from them. */
-	static const char *const clones[] = {"clone", "__clone", "clone3", "__clone3"};
+	const struct module *module = module_at(self, address);
 
-	(void)self;
-	for (size_t i = 0; i < COUNT_OF(entries); i++)
-		if (strcmp(name, entries[i]) == 0)
-			return true;
-	for (size_t i = 0; i < COUNT_OF(clones) && !interrupted; i++)
-		if (strcmp(name, clones[i]) == 0)
-			return true;
-	return false;
+	/* A program may use any name that is not reserved. */
+	return (*name == '_' || (module && known_prefix(modules, module->name))) &&
+	       glibc_is_entry_name(name, interrupted);
 }
 
 static void *attach(const struct runtime_host *host)

@@ -220,8 +220,10 @@ void glibc_explain(void *process, const struct incident *incident, struct findin
 		return;
 	const struct report_frame *called =
 		frame_with_role(incident->task, incident->frame, incident->machinery.end, ROLE_ABORT);
-	struct module *module =
-		called && is_call_from_outside(incident->task, called) ? NULL : aborting_module(process, incident);
+	/* Without the library's file, only the caller's code tells that it called abort() itself. */
+	bool direct = called ? is_call_from_outside(incident->task, called)
+			     : (roles & ~incident->machinery.roles) == ROLE_ABORT;
+	struct module *module = direct ? NULL : aborting_module(process, incident);
 	const char *message = module ? abort_message(process, module) : NULL;
 	/* The allocator aborts for nothing else, so what another thread found there is the same kind. */
 	if (role_of_message(message) == ROLE_HEAP &&

@@ -63,3 +63,19 @@ unsigned glibc_roles_by_name(const char *function)
 {
 	return known_function_roles(c_library, function) ?: function && is_checking_twin(function) ? ROLE_MACHINERY : 0;
 }
+
+bool glibc_is_entry_name(const char *name, bool interrupted)
+{
+	static const char *const entries[] = {"_start",          "_dl_start_user", "thread_start",     "__thread_start",
+					      "__start_context", "__startcontext", "__makecontext_ret"};
+	/* The parent runs these too, but only the child calls anything from them. */
+	static const char *const clones[] = {"clone", "__clone", "clone3", "__clone3"};
+
+	for (size_t i = 0; i < COUNT_OF(entries); i++)
+		if (strcmp(name, entries[i]) == 0)
+			return true;
+	for (size_t i = 0; i < COUNT_OF(clones) && !interrupted; i++)
+		if (strcmp(name, clones[i]) == 0)
+			return true;
+	return false;
+}

@@ -32,16 +32,28 @@ static void find_layout(struct layout *layout)
 	}
 }
 
+/* For an address in the program's module. */
+static bool may_be_library(struct layout *layout, uint64_t address)
+{
+	if (!layout->tried)
+		find_layout(layout);
+	return layout->is_static && !(address > layout->program && address < layout->library);
+}
+
+static bool is_outermost(void *self, const char *symbol, uint64_t address, bool interrupted)
+{
+	struct layout *layout = self;
+
+	return glibc_is_entry_name(symbol, interrupted) &&
+	       module_at(layout->process, address) == layout->process->executable && may_be_library(layout, address);
+}
+
 static unsigned role_of(void *self, const struct report_site *site)
 {
 	struct layout *layout = self;
 	const struct module *program = layout->process->executable;
 
-	if (!program || !site->module || site->module->start != program->start)
-		return 0;
-	if (!layout->tried)
-		find_layout(layout);
-	if (!layout->is_static || (site->pc > layout->program && site->pc < layout->library))
+	if (!program || !site->module || site->module->start != program->start || !may_be_library(layout, site->pc))
 		return 0;
 	unsigned roles = glibc_roles_by_name(site->function);
 	/* Should a library of the program's follow all the same, it is the one that has debug information. */
@@ -59,5 +71,6 @@ const struct runtime runtime_static_libc = {
 	.name = "static libc",
 	.everywhere = true,
 	.attach = attach,
+	.is_outermost = is_outermost,
 	.role_of = role_of,
 };

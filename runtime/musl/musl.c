@@ -14,9 +14,9 @@ static unsigned role_of(void *self, const struct report_site *site)
 	       (system ? glibc_roles_by_name(site->function) : 0);
 }
 
-static bool is_outermost(void *self, const char *symbol, bool interrupted)
+static bool is_outermost(void *self, const char *symbol, uint64_t address, bool interrupted)
 {
-	(void)self, (void)interrupted;
+	(void)self, (void)address, (void)interrupted;
 	return strcmp(symbol, "_start_c") == 0;
 }
 

@@ -114,3 +114,28 @@ setup() {
 	walk core
 	assert_field '.crash | [.kind, .origin] | tojson' '["killed",null]'
 }
+
+@test "a function of the program with the name of a thread's first does not end the stack" {
+	build gcc causes/blame.c "$CORES/causes/pool.c" -O1 -pthread -lm -fno-asynchronous-unwind-tables -Dmeasure=thread_start
+	crash ./exe measure
+	walk core
+	assert_functions "thread_start main"
+}
+
+@test "an abort through libgfortran blames its caller" {
+	need gfortran
+	printf '%s\n' 'subroutine check_step' 'call abort' 'end' 'call check_step' 'end' >heat.f90
+	gfortran -g heat.f90 -o exe
+	dies abort check_step
+}
+
+@test "a recursion in a script names the script's function" {
+	printf '%s\n' 'import sys' 'sys.setrecursionlimit(10 ** 6)' 'def spiral(n): return sum(map(spiral, [n]))' 'spiral(0)' >spiral.py
+	ulimit -S -s 512
+	crash /usr/bin/python3 spiral.py
+	walk core
+	assert_field '.crash | "\(.kind) \(.origin.function):\(.origin.line)"' "stack-overflow spiral:3"
+	assert_summary "recursing through spiral;"
+	walk --names-only core
+	assert_field .crash.origin.function spiral
+}

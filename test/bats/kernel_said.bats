@@ -112,3 +112,31 @@ may_die() {
 	walk core
 	assert_field .crash.kind bad-call
 }
+
+# emulated ARCHITECTURE WAY [FLAG...]
+emulated() {
+	need clang ld.lld "qemu-$1"
+	build clang causes/bare.c --target="$1-linux-gnu" -O1 -g -mno-relax -nostdlib -static -fuse-ld=lld -Qunused-arguments \
+		-fno-omit-frame-pointer -DWAY="$2" "${@:3}"
+	rm -f qemu_*.core
+	prlimit --core=50000000 "qemu-$1" -s 65536 ./exe 2>/dev/null || true
+	compgen -G 'qemu_*.core' >/dev/null || skip "this qemu-$1 writes no core"
+	walk qemu_*.core exe
+}
+
+assert_returns_and_calls() {
+	emulated "$1" overwritten_return
+	assert_field .crash.kind stack-smashing
+	emulated "$1" wild_call
+	assert_field '.crash | "\(.kind) \(.function)"' "bad-call wild_call"
+}
+
+@test "on aarch64, an overwritten return address, a wild call and a sanitizer's trap" {
+	assert_returns_and_calls aarch64
+	emulated aarch64 overflow -fsanitize=signed-integer-overflow -fsanitize-trap=all
+	assert_field '.crash | [.kind, .message] | join(": ")' "trap: integer overflow in an addition"
+}
+
+@test "on riscv64, an overwritten return address and a wild call" {
+	assert_returns_and_calls riscv64
+}

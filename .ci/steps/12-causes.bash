@@ -1,0 +1,5 @@
+# shellcheck shell=bash disable=SC2154
+step "Causes and blame that are easily got wrong"
+"$shared/corpus/causes/make-cores.sh" "$scratch/causes"
+"$shared/corpus/score" "$scratch/causes"
+rm -rf "$scratch/causes"
