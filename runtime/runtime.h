@@ -47,7 +47,8 @@ struct script_frame {
 	const char *method;              /* NULL stands for "runtime" */
 	unsigned roles;                  /* ROLE_LIBRARY in the language's own library */
 	bool inlined;
-	bool replaces_host; /* the native frame is this very one, and is not shown beside it */
+	bool replaces_host;    /* the native frame is this very one, and is not shown beside it */
+	struct module *module; /* in place of the host's, or NULL */
 	struct report_variables args, locals;
 };
 

@@ -12,8 +12,8 @@ enum {
 	SP = 31,
 	VG = 46, /* the length of a vector, in doublewords */
 	V0 = 64,
-	V8 = 72,
-	V15 = 79
+	D8 = 72,
+	D15 = 79
 };
 
 /* struct user_pt_regs */
@@ -211,7 +211,7 @@ const struct arch arch_aarch64 = {
 			.has_link_register = true,
 			.return_column = LR,
 			.record_pointer = FP,
-			.preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(V8, V15)}},
+			.preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(D8, D15)}},
 			.float_registers = {{0, REGISTER_BITS(V0, V0 + 31)}},
 			.steady_register = VG,
 			.steady_value = vector_granules,

@@ -1,6 +1,7 @@
 #include "report/build/script_frames.h"
 
 #include "base/limits.h"
+#include "report/build/modules.h"
 
 struct addition {
 	uint64_t host; /* its index among the native frames */
@@ -33,7 +34,7 @@ static const struct report_site *site_for(struct pass *pass, const struct report
 	site = arena_new(arena, struct report_site);
 	*site = (struct report_site){
 		.pc = host->pc,
-		.module = host->module,
+		.module = frame->module ? modules_use(pass->builder, frame->module) : host->module,
 		.function = location->function,
 		.file = location->file,
 		.language = location->language,

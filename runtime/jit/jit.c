@@ -2,10 +2,10 @@
  * Nothing is looked for until an address needs it. */
 #include "base/text.h"
 #include "locate/files.h"
+#include "runtime/generated.h"
 #include "runtime/jit/lists.h"
 #include "runtime/jit/perf_map.h"
 #include "runtime/runtime.h"
-#include "symbolize/symbols.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,21 +23,14 @@ enum {
 	MAX_OVERLAPS = 4 /* the registrations that are asked about one address */
 };
 
-/* Every build of V8 exports v8::V8::GetVersion(). */
-#define V8_SYMBOL "_ZN2v82V810GetVersionEv"
-
 struct jit {
 	struct process *process;
 	struct registry registry;
 	enum round next_round;
-	struct map codes;   /* struct jit_code by address */
-	struct map modules; /* by the start of their mappings */
+	struct map codes; /* struct jit_code by address */
 
 	const char *perf_map_folder; /* NULL once the perf map has been read */
 	struct ranges perf_names;
-
-	bool v8_sought;
-	struct module *v8;
 };
 
 static void read_perf_map(struct jit *jit, const char *path, int fd)
@@ -63,18 +56,6 @@ static const struct range *perf_range(struct jit *jit, uint64_t address)
 		jit->perf_map_folder = NULL;
 	}
 	return ranges_find(&jit->perf_names, address, NULL);
-}
-
-/* Whether the address is in code that no file of a module holds. */
-static bool is_generated(struct process *process, uint64_t address)
-{
-	struct module *module = module_at(process, address);
-
-	if (!memory_is_code(process, address))
-		return false;
-	/* Code may be written to a module's data, or to a memfd, which passes for a module without a file. */
-	return !module || !module_may_have_code(process, module, address) ||
-	       (!module->segments.count && module->path && text_begins_with(module->path, "/memfd:"));
 }
 
 static enum round round_of(const struct process *process, const struct module *module)
@@ -141,66 +122,13 @@ static const struct jit_code *code_of(struct jit *jit, uint64_t address)
 		return code;
 	if (jit->next_round == ROUND_LIBUNWIND)
 		read_next_round(jit);
-	bool generated = is_generated(jit->process, address);
+	bool generated = generated_code_at(jit->process, address);
 	if (!generated && !jit->registry.ranges.all.count)
 		return &nothing;
 	code = arena_new(jit->process->arena, struct jit_code);
 	*code = describe(jit, address, generated);
 	map_put(jit->process->arena, &jit->codes, address, code);
 	return code;
-}
-
-static struct module *find_v8(struct process *process)
-{
-	vec_each (module, &process->modules)
-		if ((*module == process->executable || text_begins_with((*module)->name, "libnode") ||
-		     text_begins_with((*module)->name, "libv8")) &&
-		    symbols_address(process, *module, V8_SYMBOL))
-			return *module;
-	return NULL;
-}
-
-/* Whether the address is in code that V8 made, at run time or when it was built. */
-static bool is_v8(void *self, uint64_t address)
-{
-	struct jit *jit = self;
-	struct code_symbol symbol;
-
-	if (!jit->v8_sought)
-		jit->v8 = find_v8(jit->process);
-	jit->v8_sought = true;
-	if (!jit->v8 || module_at(jit->process, address) != jit->v8)
-		return jit->v8 && is_generated(jit->process, address);
-	/* The built-in functions are hidden, so they have no symbols in a stripped file. */
-	symbols_cover(jit->process, jit->v8, &address, 1, &symbol);
-	return !symbol.name || text_begins_with(symbol.name, "Builtins_") || strstr(symbol.name, "embedded_blob_code");
-}
-
-/* The module "[jit]" of the mapping that holds the address. The first call adds it to the process's modules. */
-static struct module *module_of(struct jit *jit, uint64_t address)
-{
-	struct process *process = jit->process;
-	const struct mapping *mapping = mapping_at(process, address);
-	struct module *module = map_get(&jit->modules, mapping->start);
-
-	if (module)
-		return module;
-	module = arena_new(process->arena, struct module);
-	*module = (struct module){.start = mapping->start,
-				  .end = mapping->end,
-				  .bias = mapping->start,
-				  .bias_known = true,
-				  .name = "[jit]",
-				  .status = MODULE_MEMORY,
-				  .debug_tried = true};
-	map_put(process->arena, &jit->modules, mapping->start, module);
-	vec_push(process->arena, &process->modules, module);
-	for (struct module **slot = vec_last(&process->modules);
-	     slot > process->modules.at && slot[-1]->start > module->start; slot--) {
-		slot[0] = slot[-1];
-		slot[-1] = module;
-	}
-	return module;
 }
 
 static void *attach(const struct runtime_host *host)
@@ -249,9 +177,8 @@ static void amend_place(void *self, struct place *place)
 		const struct range *range = code->name ? NULL : perf_range(jit, place->address);
 		location->function = range ? range->data : code->name;
 	}
-	if (is_generated(jit->process, place->address) &&
-	    (code->object || code->end || code->name || is_v8(jit, place->address)))
-		place->module = module_of(jit, place->address);
+	if (generated_code_at(jit->process, place->address) && (code->object || code->end || code->name))
+		place->module = generated_module(jit->process, place->address);
 }
 
 const struct runtime runtime_jit = {
@@ -259,7 +186,6 @@ const struct runtime runtime_jit = {
 	.everywhere = true,
 	.attach = attach,
 	.code_at = code_at,
-	.keeps_frame_pointer = is_v8,
 	.name_place = name_place,
 	.amend_place = amend_place,
 };
