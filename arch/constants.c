@@ -154,3 +154,31 @@ uint64_t constants_result(struct process *process, uint64_t function, uint64_t a
 	}
 	return 0;
 }
+
+uint64_t constants_kept_argument(struct process *process, const struct registers *frame, unsigned index)
+{
+	static const uint64_t mark = 0xa5a5a5a5a5a5a5a5; /* stands for the argument */
+	struct module *module = module_at(process, frame->pc - 1);
+	struct evaluation evaluation;
+	const struct instruction *instruction = &evaluation.instruction;
+	uint64_t value;
+	struct fde fde;
+
+	if (frame->interrupted || !start(&evaluation, process) || !module ||
+	    !cfi_module_find(process, module, frame->pc - 1, &fde))
+		return 0;
+	put(&evaluation, evaluation.idioms->arguments[index], true, mark);
+	uint64_t at = fde.start + fde.section->bias;
+	for (unsigned step = 0; at != frame->pc; step++, at += instruction->size) {
+		if (step == MAX_STEPS || !decode_at(&evaluation, at) ||
+		    (instruction->flow != FLOW_NEXT && instruction->flow != FLOW_CALL))
+			return 0;
+		execute(&evaluation);
+		if (instruction->flow == FLOW_CALL)
+			evaluation.registers.known.bits[0] &= process->machine->preserved.bits[0];
+	}
+	for (unsigned number = 0; number < DECODER_REGISTERS; number++)
+		if (get(&evaluation, number, &value) && value == mark && registers_get(frame, number, &value))
+			return value;
+	return 0;
+}

@@ -116,6 +116,7 @@ struct report_thread {
 	VEC(struct report_register) registers;
 	const struct report_syscall *syscall; /* that it stands in */
 	struct wait *waits_for;
+	const char *holds; /* the kind of a runtime's global lock that it has: "gil" */
 
 	/* Threads with the same stack form a list, whose first member stands for all in text. */
 	struct report_thread *next_alike;

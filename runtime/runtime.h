@@ -53,7 +53,8 @@ struct script_frame {
 };
 
 struct frame_sink {
-	/* Puts the frame before `host`, one of task->native that is not inlined, and behind those that came earlier. */
+	/* Puts the frame before `host`, one of task->native that is not inlined, and behind those that came earlier.
+	 * Where the walk ended before it came to the host, NULL puts the frame behind all native ones. */
 	void (*add)(struct frame_sink *sink, const struct report_frame *host, const struct script_frame *frame);
 	bool wants_args, wants_locals;
 };

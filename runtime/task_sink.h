@@ -22,6 +22,7 @@ struct task_record {
 	const struct script_frame *frames;    /* frames with the very same location are equal, so keep those in a map */
 	const struct report_frame *on_thread; /* a run of some thread's report.frames */
 	size_t frame_count;                   /* of the latter two */
+	struct module *interpreter;           /* that runs `frames`, or NULL */
 	const char *trouble;                  /* why frames are missing, or NULL if none are */
 };
 

@@ -58,6 +58,8 @@ static void add(struct frame_sink *sink, const struct report_frame *host, const 
 			     LIMIT_FRAMES);
 		return;
 	}
+	size_t index = host ? (size_t)(host - pass->task->native.at) : pass->task->native.count;
+	host = host ?: vec_last(&pass->task->native);
 	struct report_frame made = {.site = site_for(pass, host->site, frame),
 				    .sp = host->sp,
 				    .method = frame->method ?: "runtime",
@@ -70,8 +72,7 @@ static void add(struct frame_sink *sink, const struct report_frame *host, const 
 								       .has_locals = sink->wants_locals,
 								       .args = frame->args,
 								       .locals = frame->locals};
-	vec_push(arena, &pass->additions,
-		 (struct addition){(uint64_t)(host - pass->task->native.at), frame->replaces_host, made});
+	vec_push(arena, &pass->additions, (struct addition){index, frame->replaces_host, made});
 }
 
 static void merge(struct pass *pass, struct task *task)
@@ -98,6 +99,10 @@ static void merge(struct pass *pass, struct task *task)
 		}
 		frames->at[start].after_gap = task->native.at[first].after_gap;
 		first = host + 1;
+	}
+	for (const struct addition *beyond = next; next < end; next++) {
+		frames->at[frames->count] = next->frame;
+		frames->at[frames->count++].after_gap = next == beyond;
 	}
 }
 

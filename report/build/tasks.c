@@ -4,6 +4,7 @@
 #include "cause/origin.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
+#include "report/build/modules.h"
 #include "report/tasks.h"
 #include "runtime/task_sink.h"
 
@@ -26,6 +27,7 @@ struct pass {
 	struct map walks, listings; /* struct shared_stack by a key of its frames */
 	struct map groups;          /* by a key of all that members share */
 	struct map sites;           /* of scripts' frames, by the address of a struct location */
+	struct module *interpreter; /* of the task that is being added */
 	struct tasks unnamed;       /* each distinct walk */
 	VEC(struct shared_stack *) stacks;
 	struct stack walk;            /* the latest, whose room the next one takes over */
@@ -102,7 +104,8 @@ static const struct report_site *site_for(struct pass *pass, const struct script
 	if (site)
 		return site;
 	site = arena_new(pass->builder->arena, struct report_site);
-	*site = (struct report_site){.function = location->function,
+	*site = (struct report_site){.module = pass->interpreter ? modules_use(pass->builder, pass->interpreter) : NULL,
+				     .function = location->function,
 				     .file = location->file,
 				     .language = location->language,
 				     .line = location->line,
@@ -215,6 +218,7 @@ static bool add(struct task_sink *sink, const struct task_record *task)
 			     index);
 		return false;
 	}
+	pass->interpreter = task->interpreter;
 	struct report_task_group *group = &group_of(pass, task)->report;
 	if (group->count++)
 		pass->tasks->all.at[group->last].next = index;

@@ -128,7 +128,8 @@ static void write_site(struct json *json, const struct report_frame *frame, cons
 		return;
 	json_string(json, "method", frame->method);
 	json_string(json, "module", module ? module->name : NULL);
-	json_address(json, "module_offset", module ? report_known(site->pc - module->start) : unless_zero(0));
+	json_address(json, "module_offset",
+		     module && site->pc ? report_known(site->pc - module->start) : unless_zero(0));
 	json_string(json, "function", site->function);
 	json_string(json, "symbol", site->symbol);
 	json_bool(json, "inlined", site->inlined);
@@ -176,6 +177,7 @@ static void write_thread(struct json *json, const struct report_thread *thread, 
 	json_string(json, "end", thread->end);
 	json_syscall(json, thread->syscall);
 	json_waits_for(json, thread->waits_for);
+	json_string_if_known(json, "holds", thread->holds);
 	if (thread->skipped)
 		json_number(json, "skipped", report_known(thread->skipped));
 	if (thread->registers.count) {

@@ -47,6 +47,8 @@ static void write_title(const struct text *text, const struct report_thread *thr
 		if (thread->crashed)
 			writer_text(text->out, strcmp(text->report->crash.kind, "killed") == 0 ? " (took the signal)"
 											       : " (crashed)");
+		if (thread->holds && text->report->threads.count > 1)
+			writer_text(text->out, ", which holds the GIL");
 	}
 	text_style(text, "");
 }

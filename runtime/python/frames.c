@@ -1,186 +1,142 @@
 #include "runtime/python/frames.h"
 
-#include "base/limits.h"
+#include "base/text.h"
 #include "runtime/python/lines.h"
-#include "symbolize/symbols.h"
 
 enum {
-	INSTRUCTION_SIZE = 2,
 	MAX_LINE_TABLE_SIZE = 16 << 20,
-	MAX_UTF8_SIZE = 4,
+	TABLE_BYTES_PER_ENTRY = 16, /* what one pass over a line table counts as, for python_spend() */
+
+	OWNED_BY_GENERATOR = 1,
+	OWNED_BY_LOOP = 3, /* and above */
+
+	/* From 3.14 on, a frame's references have a tag in their low bits. */
+	TAG_MASK = 3,
+	TAG_NUMBER = 3,
 };
 
-/* What is read once of a code object. */
-struct code {
-	const char *name, *file;
-	uint32_t first_line;
-	struct bytes line_table;
-	struct map locations; /* by the address of an instruction */
-};
-
-struct python {
-	struct process *process;
-	struct python_layout layout;
-	VEC(uint64_t) calls; /* of all threads, sorted */
-	struct map visited;  /* every record of every list, so that a damaged one ends */
-	struct map codes;    /* by address */
-};
-
-static uint64_t address_of(const struct python *python, uint64_t object, enum python_field field)
+/* The library lies in PREFIX/lib/python3.N, and other packages in a folder below it. */
+static bool is_standard_library(const char *file)
 {
-	return object + python->layout.members[field].address;
-}
+	static const char *const parents[] = {"/lib/python3", "/lib64/python3"};
 
-/* 0, with a warning, if it cannot be read. */
-static uint64_t get(const struct python *python, uint64_t object, enum python_field field)
-{
-	struct value member = python->layout.members[field];
-
-	if (!object)
-		return 0;
-	member.address += object;
-	uint64_t number = value_number(&member);
-	if (member.failure)
-		warnings_add(python->process->warnings, "Python frames may be missing: %s",
-			     memory_explain(python->process, "the interpreter's state", member.address));
-	return number;
-}
-
-static bool visit(struct python *python, uint64_t record)
-{
-	if (!record || map_get(&python->visited, record) || python->visited.count == LIMIT_FRAMES)
+	if (strstr(file, "/site-packages/") || strstr(file, "/dist-packages/"))
 		return false;
-	map_put(python->process->arena, &python->visited, record, python);
-	return true;
-}
-
-static void add_calls(struct python *python, uint64_t thread)
-{
-	for (uint64_t call = get(python, thread, PYTHON_INNERMOST_CALL); visit(python, call);
-	     call = get(python, call, PYTHON_OUTER_CALL))
-		vec_push(python->process->arena, &python->calls, call);
-}
-
-struct python *python_open_at(struct process *process, const struct python_layout *layout, uint64_t runtime)
-{
-	struct python *python = arena_new(process->arena, struct python);
-
-	*python = (struct python){.process = process, .layout = *layout};
-	for (uint64_t interpreter = get(python, runtime, PYTHON_FIRST_INTERPRETER); visit(python, interpreter);
-	     interpreter = get(python, interpreter, PYTHON_NEXT_INTERPRETER))
-		for (uint64_t thread = get(python, interpreter, PYTHON_FIRST_THREAD); visit(python, thread);
-		     thread = get(python, thread, PYTHON_NEXT_THREAD))
-			add_calls(python, thread);
-	vec_sort(&python->calls, compare_keys);
-	return python;
-}
-
-struct python *python_open(struct process *process, struct module *module)
-{
-	uint64_t runtime = symbols_address(process, module, "_PyRuntime"), number = 0;
-	struct python_layout layout;
-
-	/* PY_VERSION_HEX, which is exported since 3.11. */
-	memory_word(process, symbols_address(process, module, "Py_Version"), &number);
-	const struct python_version *version = python_version_find((uint8_t)(number >> 24), (uint8_t)(number >> 16));
-	if (!version || !runtime)
-		warnings_add(process->warnings,
-			     "there are no Python frames, as the version of CPython in %s is not supported",
-			     module->name);
-	else if (!python_layout_read(process, module, version, &layout))
-		warnings_add(
-			process->warnings,
-			"Python frames need the debug information of %s; install it (python3-dbg), or try --debuginfod",
-			module->name);
-	else
-		return python_open_at(process, &layout, runtime);
-	return NULL;
-}
-
-/* A string's characters are code points of one, two or four bytes. Bytes of a file's name that were not UTF-8 stand as
- * the surrogates from U+DC80 on, and become those bytes again. */
-static char *put_character(char *out, uint32_t point)
-{
-	static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-	unsigned more = (unsigned)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-
-	if (point - 0xdc80 < 0x80)
-		more = 0;
-	*out++ = (char)(leads[more] | point >> 6 * more);
-	while (more--)
-		*out++ = (char)(0x80 | (point >> 6 * more & 0x3f));
-	return out;
-}
-
-static const char *read_string(const struct python *python, uint64_t string)
-{
-	uint64_t length = min_u64(get(python, string, PYTHON_STRING_LENGTH), LIMIT_NAME_LENGTH);
-	uint64_t size = get(python, string, PYTHON_STRING_KIND), point;
-	uint64_t data = address_of(
-		python, string, get(python, string, PYTHON_STRING_IS_ASCII) ? PYTHON_ASCII_DATA : PYTHON_COMPACT_DATA);
-
-	if (!get(python, string, PYTHON_STRING_IS_COMPACT) || !length || !size)
-		return NULL;
-	char *text = arena_array(python->process->arena, (size_t)length * MAX_UTF8_SIZE + 1, char), *out = text;
-	for (uint64_t i = 0; i < length; i++) {
-		if (!memory_uint(python->process, data + i * size, (size_t)size, &point))
-			return NULL;
-		out = put_character(out, (uint32_t)point);
+	for (size_t i = 0; i < COUNT_OF(parents); i++) {
+		const char *rest = strstr(file, parents[i]);
+		if (!rest)
+			continue;
+		rest += strlen(parents[i]);
+		size_t version = strspn(rest, ".0123456789t");
+		if (version > 0 && (rest[version] == '/' || text_begins_with(rest + version, "zip/")))
+			return true;
 	}
-	return text;
+	return text_begins_with(file, "<frozen ");
 }
 
-static struct code *code_at(struct python *python, uint64_t address)
+static struct python_code *code_at(struct python *python, uint64_t address)
 {
 	struct process *process = python->process;
-	struct code *code = map_get(&python->codes, address);
+	struct python_code *code = map_get(&python->codes, address);
 
-	if (code)
+	if (code || !python_is(python, address, KIND_CODE))
 		return code;
-	uint64_t table = get(python, address, PYTHON_LINE_TABLE);
-	code = arena_new(process->arena, struct code);
-	code->name = read_string(python, get(python, address, PYTHON_NAME));
-	code->file = read_string(python, get(python, address, PYTHON_FILE));
-	code->first_line = (uint32_t)get(python, address, PYTHON_FIRST_LINE);
-	code->line_table = memory_load(process, address_of(python, table, PYTHON_BYTES_DATA),
-				       min_u64(get(python, table, PYTHON_BYTES_SIZE), MAX_LINE_TABLE_SIZE));
+	struct python_characters table = python_characters(python, python_get(python, address, PYTHON_CODE_LINE_TABLE));
+	const char *name = python_text(python, python_get(python, address, PYTHON_CODE_NAME));
+	const char *file = python_text(python, python_get(python, address, PYTHON_CODE_FILE));
+	if (!name || !file)
+		return NULL;
+	code = arena_new(process->arena, struct python_code);
+	*code = (struct python_code){address, name, file, is_standard_library(file),
+				     .first_line = (uint32_t)python_get(python, address, PYTHON_CODE_FIRST_LINE)};
+	if (table.size && table.count <= MAX_LINE_TABLE_SIZE && python_spend(python, table.count))
+		code->line_table = memory_load(process, table.address, table.count);
+	/* Without all of its table, it has no lines rather than wrong ones. */
+	if (!table.size || code->line_table.size != table.count)
+		code->first_line = 0;
 	map_put(process->arena, &python->codes, address, code);
 	return code;
 }
 
-/* NULL if the frame has no function's name. */
-static const struct location *location_of(struct python *python, uint64_t frame)
+static const struct location *location_at(struct python *python, struct python_code *code, int64_t instruction)
 {
-	uint64_t address = get(python, frame, PYTHON_CODE), instruction = get(python, frame, PYTHON_INSTRUCTION);
-	uint64_t first = address_of(python, address, PYTHON_INSTRUCTIONS);
-	struct code *code = code_at(python, address);
-	struct location *location = map_get(&code->locations, instruction);
+	struct arena *arena = python->process->arena;
+	struct location *location = map_get(&code->by_instruction, (uint64_t)instruction);
+	uint32_t line = code->first_line;
 
-	if (location || !code->name)
+	if (location)
 		return location;
-	location = arena_new(python->process->arena, struct location);
-	*location = (struct location){
-		.function = code->name, .language = "python", .file = code->file, .line = code->first_line};
-	/* A frame that has not begun points before its first instruction. */
-	if (instruction >= first)
-		location->line =
-			python_line(code->line_table, code->first_line, (instruction - first) / INSTRUCTION_SIZE);
-	map_put(python->process->arena, &code->locations, instruction, location);
+	if (instruction >= 0 && line)
+		line = python_spend(python, code->line_table.size / TABLE_BYTES_PER_ENTRY)
+			       ? python_line(python->minor, code->line_table, line, (uint64_t)instruction)
+			       : 0;
+	if (!(location = map_get(&code->by_line, line))) {
+		location = arena_new(arena, struct location);
+		*location = (struct location){
+			.function = code->name, .language = "python", .file = code->file, .line = line};
+		map_put(arena, &code->by_line, line, location);
+	}
+	map_put(arena, &code->by_instruction, (uint64_t)instruction, location);
 	return location;
 }
 
-void python_frames_in(struct python *python, uint64_t low, uint64_t high, struct python_frames *frames)
+static void find_instruction(struct python *python, struct python_frame *frame)
 {
-	size_t index = vec_count_up_to(&python->calls, low - 1);
+	uint64_t code = frame->code->address;
 
-	if (index == python->calls.count || python->calls.at[index] >= high)
+	if (python->minor < 11) {
+		int64_t last = python_get_signed(python, frame->address, PYTHON_FRAME_INSTRUCTION);
+		frame->instructions =
+			python_address(python, python_get(python, code, PYTHON_CODE_INSTRUCTIONS), PYTHON_BYTES_DATA);
+		frame->instruction = python->minor == 10 || last < 0 ? last : last / PYTHON_INSTRUCTION_SIZE;
 		return;
-	for (uint64_t frame = get(python, python->calls.at[index], PYTHON_INNERMOST_FRAME); visit(python, frame);
-	     frame = get(python, frame, PYTHON_OUTER_FRAME)) {
-		const struct location *location = location_of(python, frame);
-		if (location)
-			vec_push(python->process->arena, frames, location);
-		if (get(python, frame, PYTHON_IS_ENTRY))
-			break;
 	}
+	/* Without the GIL, each thread runs a copy of its own. */
+	int64_t copy = python_get_signed(python, frame->address, PYTHON_FRAME_CODE_COPY);
+	frame->instructions = copy ? python_word(python,
+						 python_address(python, python_get(python, code, PYTHON_CODE_COPIES),
+								PYTHON_COPIES_ENTRIES),
+						 copy)
+				   : python_address(python, code, PYTHON_CODE_INSTRUCTIONS);
+	frame->instruction =
+		(int64_t)(python_get(python, frame->address, PYTHON_FRAME_INSTRUCTION) - frame->instructions) /
+		PYTHON_INSTRUCTION_SIZE;
+}
+
+enum python_frame_kind python_frame_read(struct python *python, uint64_t address, struct python_frame *frame)
+{
+	uint64_t owner = python_get(python, address, PYTHON_FRAME_OWNER);
+
+	if (owner >= OWNED_BY_LOOP)
+		return python->minor >= 12 && owner <= OWNED_BY_LOOP + 1 ? PYTHON_FRAME_ENTRY : PYTHON_FRAME_DAMAGED;
+	*frame = (struct python_frame){
+		address,
+		.code = code_at(python, python_slot(python, python_address(python, address, PYTHON_FRAME_CODE), 0))};
+	if (!frame->code)
+		return PYTHON_FRAME_DAMAGED;
+	find_instruction(python, frame);
+	frame->location = location_at(python, frame->code, frame->instruction);
+	bool is_begun = python->minor < 11 || owner == OWNED_BY_GENERATOR ||
+			frame->instruction >= python_get_signed(python, frame->code->address, PYTHON_CODE_PROLOGUE);
+	return is_begun ? PYTHON_FRAME_SHOWN : PYTHON_FRAME_HIDDEN;
+}
+
+uint64_t python_slot(struct python *python, uint64_t slots, int64_t index)
+{
+	uint64_t word = python_word(python, slots, index);
+
+	return (word & TAG_MASK) == TAG_NUMBER ? 0 : word & ~(uint64_t)TAG_MASK;
+}
+
+uint64_t python_operands_end(struct python *python, uint64_t frame)
+{
+	bool counts_slots = python_has(python, PYTHON_FRAME_SLOT_COUNT);
+
+	if (python_has(python, PYTHON_FRAME_SLOTS_END))
+		return python_get(python, frame, PYTHON_FRAME_SLOTS_END);
+	int64_t count =
+		python_get_signed(python, frame, counts_slots ? PYTHON_FRAME_SLOT_COUNT : PYTHON_FRAME_OPERAND_COUNT);
+	uint64_t first = counts_slots ? python_address(python, frame, PYTHON_FRAME_SLOTS)
+				      : python_get(python, frame, PYTHON_FRAME_OPERANDS);
+	return count < 0 ? 0 : first + (uint64_t)count * python->process->encoding.word;
 }

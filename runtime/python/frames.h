@@ -1,20 +1,40 @@
-/* The Python frames that the calls of CPython's evaluation loop are running. */
+/* One of Python's frames, on a thread or in a generator. */
 #pragma once
 
-#include "runtime/python/layout.h"
-#include "symbolize/symbolize.h"
+#include "runtime/python/objects.h"
+#include "runtime/runtime.h"
 
-/* Frames at the same instruction share their location. */
-struct python_frames {
-	const struct location **at;
-	size_t count, room;
+/* What is read once of a code object. */
+struct python_code {
+	uint64_t address;
+	const char *name, *file;
+	bool is_library; /* the standard one */
+	uint32_t first_line;
+	struct bytes line_table;
+	struct map by_instruction, by_line; /* locations */
+	struct python_slots *slots;         /* private to variables.c */
 };
 
-/* The interpreter that the module holds. NULL, with a warning, if its frames cannot be read. */
-struct python *python_open(struct process *process, struct module *module);
+struct python_frame {
+	uint64_t address;
+	struct python_code *code;
+	const struct location *location; /* frames on one line share it */
+	int64_t instruction;             /* the index of the one that it stands at; negative before the first */
+	uint64_t instructions;           /* their address */
+};
 
-/* The same for the _PyRuntime at an address, with a known layout. */
-struct python *python_open_at(struct process *process, const struct python_layout *layout, uint64_t runtime);
+enum python_frame_kind {
+	PYTHON_FRAME_DAMAGED,
+	PYTHON_FRAME_ENTRY,  /* from 3.12 on, each call of the evaluation loop links one in, which lies on its stack */
+	PYTHON_FRAME_HIDDEN, /* it is still being set up, or is the interpreter's own; tracebacks leave it out */
+	PYTHON_FRAME_SHOWN,
+};
 
-/* Adds, innermost first, the frames that run in the call of the loop whose machine frame spans these addresses. */
-void python_frames_in(struct python *python, uint64_t low, uint64_t high, struct python_frames *frames);
+/* Fills in the frame for the last two. */
+enum python_frame_kind python_frame_read(struct python *python, uint64_t address, struct python_frame *frame);
+
+/* The object that a word among a frame's variables or operands refers to, or 0. */
+uint64_t python_slot(struct python *python, uint64_t slots, int64_t index);
+
+/* Where the operands of a suspended frame end. Before 3.11 it is 0 in a frame that a call of the loop runs. */
+uint64_t python_operands_end(struct python *python, uint64_t frame);

@@ -1,55 +1,53 @@
-/* Where CPython keeps what a traceback needs. A version is a list of names; the offsets come from the
- * interpreter's debug information, so they hold for any architecture and any build options. */
+/* Where a version of CPython keeps what fields.h lists. */
 #pragma once
 
 #include "value/value.h"
 
 enum python_field {
-	PYTHON_FIRST_INTERPRETER, /* of _PyRuntime */
-	PYTHON_NEXT_INTERPRETER,
-	PYTHON_FIRST_THREAD,
-	PYTHON_NEXT_THREAD,
-
-	/* Each running call of the evaluation loop has a record among its local variables. */
-	PYTHON_INNERMOST_CALL, /* of a thread */
-	PYTHON_OUTER_CALL,
-	PYTHON_INNERMOST_FRAME, /* of a call */
-
-	PYTHON_OUTER_FRAME,
-	PYTHON_IS_ENTRY, /* the frame is the outermost of its call */
-	PYTHON_CODE,
-	PYTHON_INSTRUCTION,
-
-	PYTHON_NAME, /* of a code object */
-	PYTHON_FILE,
-	PYTHON_FIRST_LINE,
-	PYTHON_LINE_TABLE,
-	PYTHON_INSTRUCTIONS,
-
-	PYTHON_BYTES_SIZE,
-	PYTHON_BYTES_DATA,
-	PYTHON_STRING_LENGTH,
-	PYTHON_STRING_KIND, /* the size of a character */
-	PYTHON_STRING_IS_COMPACT,
-	PYTHON_STRING_IS_ASCII,
-	PYTHON_ASCII_DATA,
-	PYTHON_COMPACT_DATA,
+#define FIELD(name, paths, description) PYTHON_##name,
+#define CONSTANT(name, macro)
+#include "runtime/python/fields.h"
+#undef FIELD
+#undef CONSTANT
 	PYTHON_FIELD_COUNT
 };
 
-struct python_version {
-	uint8_t major, minor;
-	/* "TYPEDEF.member.member"; the typedef's name alone stands for what follows the structure. */
-	const char *fields[PYTHON_FIELD_COUNT];
+enum python_constant {
+#define FIELD(name, paths, description)
+#define CONSTANT(name, macro) PYTHON_##name,
+#include "runtime/python/fields.h" /* NOLINT(readability-duplicate-include) */
+#undef FIELD
+#undef CONSTANT
+	PYTHON_CONSTANT_COUNT
 };
 
-/* NULL for a version that is not described. */
-const struct python_version *python_version_find(unsigned major, unsigned minor);
+/* What the headers of one version say, for 64-bit little-endian machines. */
+struct python_table {
+	uint8_t minor;
+	bool free_threaded;
+	struct {
+		bool exists;
+		uint8_t width;   /* of a bit field, or 0 */
+		uint16_t size;   /* in bytes */
+		uint32_t offset; /* in bits */
+	} fields[PYTHON_FIELD_COUNT];
+	uint16_t stated_at[PYTHON_FIELD_COUNT]; /* where in _PyRuntime the interpreter states the offset, or 0 */
+	int16_t constants[PYTHON_CONSTANT_COUNT];
+};
+
+/* The table of Python 3.`minor`, or NULL. */
+const struct python_table *python_table_find(unsigned minor, bool free_threaded);
 
 struct python_layout {
-	struct value members[PYTHON_FIELD_COUNT]; /* of an object at the address 0 */
+	const struct python_table *table;
+	/* Of an object at the address 0. One that the version lacks has no type. */
+	struct value members[PYTHON_FIELD_COUNT];
 };
 
-/* False if the module's debug information is missing, or lacks a field. */
-bool python_layout_read(struct process *process, struct module *module, const struct python_version *version,
-			struct python_layout *layout);
+/* Each of these fills in a layout whose `table` is set, or returns false. */
+
+/* From the table, and from what the _PyRuntime at the address says of itself. */
+bool python_layout_from_table(struct process *process, uint64_t runtime, struct python_layout *layout);
+
+/* From the module's debug information, which holds for any machine and any build options. */
+bool python_layout_from_dwarf(struct process *process, struct module *module, struct python_layout *layout);

@@ -18,7 +18,8 @@ enum {
 
 enum {
 	DIGIT_BITS = 6,
-	MORE_DIGITS = 1 << DIGIT_BITS
+	MORE_DIGITS = 1 << DIGIT_BITS,
+	NO_LINE = -128, /* as a change, in 3.10 */
 };
 
 /* The lowest bit is the sign. */
@@ -33,11 +34,9 @@ static uint32_t read_change(struct reader *reader)
 	return value & 1 ? -(value >> 1) : value >> 1;
 }
 
-uint32_t python_line(struct bytes table, uint32_t first_line, uint64_t instruction)
+/* From 3.11 on. */
+static uint32_t line_by_positions(struct reader reader, uint32_t line, uint64_t instruction)
 {
-	struct reader reader = reader_of(table, (struct encoding){0});
-	uint32_t line = first_line;
-
 	for (uint64_t end = 0; reader_left(&reader);) {
 		unsigned head = reader_u8(&reader), form = head >> FORM_SHIFT & FORM_MASK;
 		if (!(head & ENTRY_BIT))
@@ -51,4 +50,36 @@ uint32_t python_line(struct bytes table, uint32_t first_line, uint64_t instructi
 			return form == FORM_NO_LOCATION || reader.failed ? 0 : line;
 	}
 	return 0;
+}
+
+/* In 3.10, each pair of bytes is the size of a range of code and the change of its line. */
+static uint32_t line_by_ranges(struct reader reader, uint32_t line, uint64_t offset)
+{
+	for (uint64_t end = 0; reader_left(&reader) >= 2;) {
+		end += reader_u8(&reader);
+		int64_t change = sign_extend(reader_u8(&reader), 8);
+		if (change != NO_LINE)
+			line += (uint32_t)change;
+		if (offset < end)
+			return change == NO_LINE ? 0 : line;
+	}
+	return 0;
+}
+
+/* Before, each pair is the distance to the next change of line, and that change. */
+static uint32_t line_by_starts(struct reader reader, uint32_t line, uint64_t offset)
+{
+	for (uint64_t start = 0; reader_left(&reader) >= 2 && (start += reader_u8(&reader)) <= offset;)
+		line += (uint32_t)sign_extend(reader_u8(&reader), 8);
+	return line;
+}
+
+uint32_t python_line(unsigned minor, struct bytes table, uint32_t first_line, uint64_t instruction)
+{
+	struct reader reader = reader_of(table, (struct encoding){0});
+
+	if (minor > 10)
+		return line_by_positions(reader, first_line, instruction);
+	return (minor == 10 ? line_by_ranges : line_by_starts)(reader, first_line,
+							       instruction * PYTHON_INSTRUCTION_SIZE);
 }

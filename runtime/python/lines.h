@@ -1,7 +1,11 @@
-/* The table of source positions in a code object, in the form that CPython has since 3.11. */
+/* The table of source lines in a code object, in each of its three forms. */
 #pragma once
 
 #include "base/reader.h"
 
-/* The line of the instruction with this index, or 0 if it has none. */
-uint32_t python_line(struct bytes table, uint32_t first_line, uint64_t instruction);
+enum {
+	PYTHON_INSTRUCTION_SIZE = 2
+};
+
+/* The line of the instruction with this index in Python 3.`minor`, or 0 if it has none. */
+uint32_t python_line(unsigned minor, struct bytes table, uint32_t first_line, uint64_t instruction);

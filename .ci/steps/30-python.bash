@@ -1,0 +1,5 @@
+# shellcheck shell=bash disable=SC2154
+step "Python's frames and tasks, in each version"
+"$shared/corpus/runtimes/make-cores.sh" "$scratch/python" python
+"$shared/corpus/score" "$scratch/python"
+rm -rf "$scratch/python"

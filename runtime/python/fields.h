@@ -1,0 +1,122 @@
+/* What is read of CPython's structures. scripts/python-layouts makes layouts.inc from this list.
+ *
+ * FIELD(NAME, PATHS, DESCRIPTION): the first of the PATHS that a version has is taken, and it may have none. A type
+ * without a member stands for what follows the structure. DESCRIPTION is the member of _Py_DebugOffsets in which a
+ * running interpreter states the offset, from 3.13 on.
+ * CONSTANT(NAME, MACRO): 0 in a version that lacks it. */
+
+FIELD(INTERPRETERS, "_PyRuntimeState.interpreters.head", "runtime_state.interpreters_head")
+FIELD(SHARED_GIL, "_PyRuntimeState.ceval.gil", "")
+
+FIELD(INTERPRETER_NEXT, "PyInterpreterState.next", "interpreter_state.next")
+FIELD(INTERPRETER_ID, "PyInterpreterState.id", "interpreter_state.id")
+FIELD(INTERPRETER_THREADS, "PyInterpreterState.threads.head PyInterpreterState.tstate_head",
+      "interpreter_state.threads_head")
+FIELD(INTERPRETER_MODULES, "PyInterpreterState.imports.modules PyInterpreterState.modules",
+      "interpreter_state.imports_modules")
+FIELD(INTERPRETER_GIL, "PyInterpreterState.ceval.gil", "interpreter_state.ceval_gil")
+
+FIELD(GIL_HOLDER, "_gil_runtime_state.last_holder", "")
+FIELD(GIL_LOCKED, "_gil_runtime_state.locked", "")
+FIELD(GIL_CONDITION, "_gil_runtime_state.cond", "")
+FIELD(GIL_MUTEX, "_gil_runtime_state.mutex", "")
+
+FIELD(THREAD_NEXT, "PyThreadState.next", "thread_state.next")
+FIELD(THREAD_INTERPRETER, "PyThreadState.interp", "thread_state.interp")
+FIELD(THREAD_IDENT, "PyThreadState.thread_id", "thread_state.thread_id")
+FIELD(THREAD_TID, "PyThreadState.native_thread_id", "thread_state.native_thread_id")
+FIELD(THREAD_FRAME, "PyThreadState.current_frame PyThreadState.frame", "thread_state.current_frame")
+
+/* From 3.10 to 3.12, each running call of the evaluation loop has such a record among its local variables. */
+FIELD(THREAD_CALL, "PyThreadState.cframe", "")
+FIELD(CALL_OUTER, "_PyCFrame.previous CFrame.previous", "")
+FIELD(CALL_FRAME, "_PyCFrame.current_frame", "")
+
+FIELD(FRAME_OUTER, "_PyInterpreterFrame.previous PyFrameObject.f_back", "interpreter_frame.previous")
+FIELD(FRAME_CODE, "_PyInterpreterFrame.f_executable _PyInterpreterFrame.f_code PyFrameObject.f_code",
+      "interpreter_frame.executable")
+FIELD(FRAME_INSTRUCTION, "_PyInterpreterFrame.instr_ptr _PyInterpreterFrame.prev_instr PyFrameObject.f_lasti",
+      "interpreter_frame.instr_ptr")
+FIELD(FRAME_OWNER, "_PyInterpreterFrame.owner", "interpreter_frame.owner")
+FIELD(FRAME_STATE, "PyFrameObject.f_state", "")
+FIELD(FRAME_CODE_COPY, "_PyInterpreterFrame.tlbc_index", "interpreter_frame.tlbc_index")
+FIELD(FRAME_NAMESPACE, "_PyInterpreterFrame.f_locals PyFrameObject.f_locals", "")
+/* The variables, and then the stack of operands. A version says in one of three ways where that ends. */
+FIELD(FRAME_SLOTS, "_PyInterpreterFrame.localsplus PyFrameObject.f_localsplus", "interpreter_frame.localsplus")
+FIELD(FRAME_SLOTS_END, "_PyInterpreterFrame.stackpointer PyFrameObject.f_stacktop", "interpreter_frame.stackpointer")
+FIELD(FRAME_SLOT_COUNT, "_PyInterpreterFrame.stacktop", "")
+FIELD(FRAME_OPERANDS, "PyFrameObject.f_valuestack", "")
+FIELD(FRAME_OPERAND_COUNT, "PyFrameObject.f_stackdepth", "")
+
+FIELD(CODE_NAME, "PyCodeObject.co_name", "code_object.name")
+FIELD(CODE_FILE, "PyCodeObject.co_filename", "code_object.filename")
+FIELD(CODE_FIRST_LINE, "PyCodeObject.co_firstlineno", "code_object.firstlineno")
+FIELD(CODE_LINE_TABLE, "PyCodeObject.co_linetable PyCodeObject.co_lnotab", "code_object.linetable")
+FIELD(CODE_INSTRUCTIONS, "PyCodeObject.co_code_adaptive PyCodeObject.co_code", "code_object.co_code_adaptive")
+FIELD(CODE_COPIES, "PyCodeObject.co_tlbc", "code_object.co_tlbc")
+FIELD(COPIES_ENTRIES, "_PyCodeArray.entries", "")
+FIELD(CODE_PROLOGUE, "PyCodeObject._co_firsttraceable", "")
+FIELD(CODE_FLAGS, "PyCodeObject.co_flags", "")
+FIELD(CODE_POSITIONAL_COUNT, "PyCodeObject.co_argcount", "code_object.argcount")
+FIELD(CODE_KEYWORD_COUNT, "PyCodeObject.co_kwonlyargcount", "")
+FIELD(CODE_SLOT_NAMES, "PyCodeObject.co_localsplusnames PyCodeObject.co_varnames", "code_object.localsplusnames")
+FIELD(CODE_SLOT_KINDS, "PyCodeObject.co_localspluskinds", "code_object.localspluskinds")
+FIELD(CODE_CELL_NAMES, "PyCodeObject.co_cellvars", "")
+FIELD(CODE_FREE_NAMES, "PyCodeObject.co_freevars", "")
+
+FIELD(GENERATOR_FRAME, "PyGenObject.gi_iframe PyGenObject.gi_frame", "gen_object.gi_iframe")
+FIELD(GENERATOR_STATE, "PyGenObject.gi_frame_state PyGenObject.gi_running", "gen_object.gi_frame_state")
+
+FIELD(OBJECT_TYPE, "PyObject.ob_type", "")
+FIELD(OBJECT_BODY, "PyObject", "")
+FIELD(OBJECT_SIZE, "PyVarObject.ob_size", "")
+FIELD(TYPE_NAME, "PyTypeObject.tp_name", "")
+FIELD(TYPE_FLAGS, "PyTypeObject.tp_flags", "")
+FIELD(TYPE_BASE, "PyTypeObject.tp_base", "")
+FIELD(TYPE_DICT, "PyTypeObject.tp_dict", "")
+FIELD(TYPE_INSTANCE_SIZE, "PyTypeObject.tp_basicsize", "")
+FIELD(TYPE_DICT_OFFSET, "PyTypeObject.tp_dictoffset", "")
+FIELD(TYPE_SHARED_KEYS, "PyHeapTypeObject.ht_cached_keys", "heap_type_object.ht_cached_keys")
+FIELD(TYPE_FULL_NAME, "PyHeapTypeObject.ht_qualname", "")
+
+FIELD(STRING_LENGTH, "PyASCIIObject.length", "")
+FIELD(STRING_KIND, "PyASCIIObject.state.kind", "")
+FIELD(STRING_IS_COMPACT, "PyASCIIObject.state.compact", "")
+FIELD(STRING_IS_ASCII, "PyASCIIObject.state.ascii", "")
+FIELD(STRING_ASCII_DATA, "PyASCIIObject", "")
+FIELD(STRING_COMPACT_DATA, "PyCompactUnicodeObject", "")
+FIELD(STRING_DATA, "PyUnicodeObject.data", "")
+FIELD(BYTES_DATA, "PyBytesObject.ob_sval", "")
+FIELD(BYTEARRAY_DATA, "PyByteArrayObject.ob_start", "")
+FIELD(INTEGER_TAG, "PyLongObject.long_value.lv_tag", "")
+FIELD(INTEGER_DIGITS, "PyLongObject.long_value.ob_digit PyLongObject.ob_digit", "")
+FIELD(FLOAT_VALUE, "PyFloatObject.ob_fval", "")
+FIELD(COMPLEX_REAL, "PyComplexObject.cval.real", "")
+FIELD(COMPLEX_IMAGINARY, "PyComplexObject.cval.imag", "")
+FIELD(TUPLE_ITEMS, "PyTupleObject.ob_item", "")
+FIELD(LIST_ITEMS, "PyListObject.ob_item", "")
+FIELD(SET_MASK, "PySetObject.mask", "")
+FIELD(SET_TABLE, "PySetObject.table", "")
+FIELD(DICT_KEYS, "PyDictObject.ma_keys", "")
+FIELD(DICT_VALUES, "PyDictObject.ma_values", "")
+FIELD(KEYS_SIZE, "PyDictKeysObject.dk_size", "")
+FIELD(KEYS_INDEX_SIZE_LOG2, "PyDictKeysObject.dk_log2_index_bytes", "")
+FIELD(KEYS_KIND, "PyDictKeysObject.dk_kind", "")
+FIELD(KEYS_COUNT, "PyDictKeysObject.dk_nentries", "")
+FIELD(KEYS_INDEX, "PyDictKeysObject.dk_indices", "")
+FIELD(VALUES_ITEMS, "PyDictValues.values", "")
+FIELD(VALUES_CAPACITY, "PyDictValues.capacity", "")
+FIELD(VALUES_ARE_VALID, "PyDictValues.valid", "")
+FIELD(CELL_CONTENTS, "PyCellObject.ob_ref", "")
+FIELD(WEAKREF_TARGET, "PyWeakReference.wr_object", "")
+FIELD(FUNCTION_FULL_NAME, "PyFunctionObject.func_qualname", "")
+FIELD(EXCEPTION_ARGUMENTS, "PyBaseExceptionObject.args", "")
+
+CONSTANT(STATE_CREATED, "FRAME_CREATED")
+CONSTANT(STATE_DELEGATING, "FRAME_SUSPENDED_YIELD_FROM")
+CONSTANT(STATE_EXECUTING, "FRAME_EXECUTING")
+CONSTANT(OPCODE_YIELD_FROM, "YIELD_FROM")
+CONSTANT(FLAG_MANAGED_DICT, "Py_TPFLAGS_MANAGED_DICT")
+CONSTANT(FLAG_INLINE_VALUES, "Py_TPFLAGS_INLINE_VALUES")
+CONSTANT(SLOT_IS_CELL, "CO_FAST_CELL")
+CONSTANT(SLOT_IS_FREE, "CO_FAST_FREE")
