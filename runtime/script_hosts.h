@@ -23,6 +23,12 @@ bool script_symbol_begins(const struct report_frame *frame, const char *prefix);
 /* Whether the frame is in the interpreter's module. */
 bool script_is_inside(const struct script_reader *reader, const struct report_frame *frame);
 
+/* Whether it is in code that was made at run time. */
+static inline bool script_is_compiled(const struct script_reader *reader, const struct report_frame *frame)
+{
+	return !module_at(reader->process, frame->site->pc);
+}
+
 /* The frame in whose part of the stack the address lies, or NULL. The search begins at `from`, unless that is NULL. */
 const struct report_frame *script_host_holding(const struct script_reader *reader, const struct task *task,
 					       const struct report_frame *from, uint64_t address);

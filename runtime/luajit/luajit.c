@@ -8,7 +8,7 @@ struct instance {
 	const struct luajit_machine *machine;
 	bool tried;
 	VEC(struct luajit_compiler) compilers; /* of the innermost state of each thread */
-	struct map rows;                       /* by the distance from sp to the entry */
+	struct map rows;                       /* by the size of the frame */
 };
 
 struct search {
@@ -123,6 +123,19 @@ static void code_at(void *instance, uint64_t address, bool interrupted, unsigned
 		}
 }
 
+/* Helpers such as the one for % are in the interpreter's code, and have nothing but their return address on the stack.
+ */
+static bool is_helper_of_trace(struct instance *self, const struct registers *registers, uint64_t sp)
+{
+	struct script_reader *reader = &self->luajit.reader;
+
+	if (registers->interrupted && module_at(reader->process, registers->pc))
+		vec_each (compiler, &self->compilers)
+			if (luajit_trace_at(reader, compiler, script_word(reader, sp)))
+				return true;
+	return false;
+}
+
 static const struct row *row_for(void *instance, const void *row_key, const struct registers *registers)
 {
 	struct instance *self = instance;
@@ -133,23 +146,32 @@ static const struct row *row_for(void *instance, const void *row_key, const stru
 	(void)row_key;
 	if (entry < sp || !entry)
 		return NULL;
-	const struct row *row = map_get(&self->rows, entry - sp);
+	bool is_helper = is_helper_of_trace(self, registers, sp);
+	uint64_t size = is_helper ? SCRIPT_WORD : entry - sp + script_number(reader, ENTRY_SIZE);
+	const struct row *row = map_get(&self->rows, size);
 	if (row)
 		return row;
-	struct row_draft draft = {
-		.row.cfa = {RULE_REGISTER, .base = machine->sp,
-			    .offset = (int64_t)(entry - sp + script_number(reader, ENTRY_SIZE))},
-		.row.return_column = machine->return_column,
-	};
+	struct row_draft draft = {.row.cfa = {RULE_REGISTER, .base = machine->sp, .offset = (int64_t)size},
+				  .row.return_column = machine->return_column};
 	int64_t offset = -SCRIPT_WORD;
 	draft.columns[machine->return_column] = (struct rule){RULE_AT_CFA, .offset = offset};
-	for (size_t i = 0; i < COUNT_OF(self->machine->saved); i++)
+	for (size_t i = 0; !is_helper && i < COUNT_OF(self->machine->saved); i++)
 		draft.columns[self->machine->saved[i]] = (struct rule){RULE_AT_CFA, .offset = offset -= SCRIPT_WORD};
-	for (size_t i = 0; i < COUNT_OF(self->machine->lost); i++)
+	for (size_t i = 0; !is_helper && i < COUNT_OF(self->machine->lost); i++)
 		draft.columns[self->machine->lost[i]].kind = RULE_UNDEFINED;
 	row = row_finish(reader->process->arena, &draft);
-	map_put(reader->process->arena, &self->rows, entry - sp, (void *)row);
+	map_put(reader->process->arena, &self->rows, size, (void *)row);
 	return row;
+}
+
+/* The interpreter's own, which a helper in its code leaves as they are. */
+static const struct registers *registers_of(struct script_reader *reader, const struct luajit_compiler *compiler,
+					    const struct task *task, const struct report_frame *host)
+{
+	struct script_function interpreter = script_function_at(reader, compiler->interpreter);
+	const struct registers *stopped = script_moment_of(task, host).registers;
+
+	return stopped && stopped->pc - interpreter.start < interpreter.size ? stopped : task_registers(task, host);
 }
 
 static struct luajit_position position_of(struct instance *self, const struct task *task,
@@ -157,22 +179,22 @@ static struct luajit_position position_of(struct instance *self, const struct ta
 {
 	struct script_reader *reader = &self->luajit.reader;
 	const struct luajit_compiler *compiler = compiler_of(self, state);
-	const struct registers *registers = task_registers(task, host);
+	const struct registers *registers = registers_of(reader, compiler, task, host);
 	uint64_t base = script_get(reader, compiler->global, GLOBAL_TRACE_BASE);
 	uint64_t address = frame_lookup_address(&task->stack.frames.at[host->walked]);
 	struct luajit_position position = {0};
 
 	if (script_get(reader, compiler->global, GLOBAL_CURRENT) != state)
 		return position;
-	/* A helper in the interpreter's code has no frame, and hides where its trace stands. */
+	/* In the stubs through which a trace is left, only the state tells which it is. */
 	uint64_t trace = luajit_trace_at(reader, compiler, address)
 				 ?: luajit_trace(reader, compiler, (uint32_t)activity_of(reader, compiler));
 	if (base && trace) {
 		position.snapshot = luajit_snapshot(reader, trace, address, base);
-		warnings_add(
-			reader->process->warnings,
-			"thread %d runs LuaJIT's trace %u, so its innermost Lua frames are those of the last snapshot",
-			task->thread->tid, (unsigned)script_get(reader, trace, TRACE_NUMBER));
+		warnings_add(reader->process->warnings,
+			     "thread %d runs LuaJIT's trace %u, so its innermost Lua frames are those of the nearest "
+			     "snapshot",
+			     task->thread->tid, (unsigned)script_get(reader, trace, TRACE_NUMBER));
 	} else if (registers) {
 		registers_get(registers, self->machine->base, &position.bases[0]);
 		if (!registers->interrupted)
@@ -208,7 +230,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 	bool entered = false;
 
 	script_each_host (frame, task) {
-		if ((frame->site->module && !script_is_inside(reader, frame)) || !is_open(self))
+		if ((!script_is_compiled(reader, frame) && !script_is_inside(reader, frame)) || !is_open(self))
 			continue;
 		entered |= script_symbol_begins(frame, "lua_pcall") || script_symbol_begins(frame, "lua_cpcall");
 		if (!script_search_frame(reader, task, frame, is_entry, &search) || map_get(&seen, search.state))

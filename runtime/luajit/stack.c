@@ -129,37 +129,6 @@ static bool is_at_pc(const struct walk *walk, struct call call)
 		call.pc == script_get(walk->reader, call.function, FUNCTION_CODE) + LUAJIT_INSTRUCTION_SIZE);
 }
 
-static struct call innermost_call(const struct walk *walk, const struct luajit_position *position)
-{
-	struct script_reader *reader = walk->reader;
-	uint64_t global = script_get(reader, walk->state, STATE_GLOBAL),
-		 saved = script_get(reader, walk->state, STATE_BASE);
-	uint64_t bases[] = {position->bases[0], position->bases[1], saved};
-	uint64_t activity = script_get(reader, global, GLOBAL_ACTIVITY);
-	bool is_current = script_get(reader, global, GLOBAL_CURRENT) == walk->state;
-	struct call call;
-
-	if (walk->snapshot.trace)
-		return call_at(walk, walk->snapshot.base, walk->snapshot.pc);
-	/* The state has its base whenever other code than the interpreter's runs. */
-	if (!is_current || activity != script_number(reader, ACTIVITY_INTERPRETING)) {
-		uint64_t entry = entry_behind(reader, walk->state, 0);
-		call = call_at(walk, saved, script_word(reader, entry + script_number(reader, ENTRY_PC)));
-		return call.is_sound ? call : call_at(walk, saved, 0);
-	}
-	for (size_t i = 0; i < COUNT_OF(bases); i++) {
-		if (is_at_pc(walk, call = call_at(walk, bases[i], position->pc)) && call.prototype)
-			return call;
-		/* On the way into a call and out of it, the base is the callee's and the pc the caller's. */
-		struct call caller = call_behind(walk, bases[i], position->pc);
-		if (is_at_pc(walk, call))
-			return call;
-		if (is_at_pc(walk, caller) && caller.prototype)
-			return caller;
-	}
-	return (struct call){0};
-}
-
 static const struct map *globals_of(const struct walk *walk)
 {
 	struct script_reader *reader = walk->reader;
@@ -252,6 +221,47 @@ static struct call step(const struct walk *walk, struct call call, struct script
 	return caller;
 }
 
+/* Takes the call for the innermost, if its links lead to the bottom. */
+static bool read_from(const struct walk *walk, struct call call, struct script_stack *stack)
+{
+	while (call.is_sound)
+		call = step(walk, call, stack);
+	if (call.base != walk->bottom)
+		stack->calls.count = stack->runs = 0;
+	return call.base == walk->bottom;
+}
+
+static bool read_interpreted(const struct walk *walk, uint64_t base, uint64_t pc, struct script_stack *stack)
+{
+	struct call call = call_at(walk, base, pc);
+	/* On the way into a call and out of it, the base is the callee's and the pc the caller's. */
+	struct call caller = call_behind(walk, base, pc);
+
+	if (pc && pc == script_get(walk->reader, call.function, FUNCTION_CODE))
+		call = call_at(walk, base, pc + LUAJIT_INSTRUCTION_SIZE);
+	return (is_at_pc(walk, call) && read_from(walk, call, stack)) ||
+	       (is_at_pc(walk, caller) && caller.prototype && read_from(walk, caller, stack));
+}
+
+static bool read_calls(const struct walk *walk, const struct luajit_position *position, struct script_stack *stack)
+{
+	struct script_reader *reader = walk->reader;
+	uint64_t global = script_get(reader, walk->state, STATE_GLOBAL),
+		 base = script_get(reader, walk->state, STATE_BASE);
+
+	if (walk->snapshot.trace)
+		return read_from(walk, call_at(walk, walk->snapshot.base, walk->snapshot.pc), stack);
+	if (script_get(reader, global, GLOBAL_CURRENT) == walk->state &&
+	    script_get(reader, global, GLOBAL_ACTIVITY) == script_number(reader, ACTIVITY_INTERPRETING))
+		return read_interpreted(walk, position->bases[0], position->pc, stack) ||
+		       read_interpreted(walk, position->bases[1], position->pc, stack) ||
+		       read_interpreted(walk, base, position->pc, stack);
+	/* The state has its base whenever other code than the interpreter's runs. */
+	uint64_t pc = script_word(reader, entry_behind(reader, walk->state, 0) + script_number(reader, ENTRY_PC));
+	struct call call = call_at(walk, base, pc);
+	return read_from(walk, call.is_sound ? call : call_at(walk, base, 0), stack);
+}
+
 void luajit_read_stack(struct luajit *luajit, uint64_t state, const struct luajit_position *position,
 		       struct script_stack *stack)
 {
@@ -263,14 +273,10 @@ void luajit_read_stack(struct luajit *luajit, uint64_t state, const struct luaji
 			    first + BELOW_FUNCTION,
 			    first + script_get(reader, state, STATE_STACK_SLOTS) * SCRIPT_WORD,
 			    position->snapshot};
-	struct call call = innermost_call(&walk, position);
 
-	while (call.is_sound)
-		call = step(&walk, call, stack);
 	/* Between two instructions the innermost call can be neither the one function nor the other. Then nothing
 	 * says where its callers are. */
-	if (call.base != walk.bottom) {
-		stack->calls.count = stack->runs = 0;
+	if (!read_calls(&walk, position, stack)) {
 		stack->split = true;
 		script_stack_push(reader, stack, NULL, NULL, 0, 0);
 	}

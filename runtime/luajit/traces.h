@@ -30,7 +30,8 @@ struct luajit_snapshot {
 	uint64_t base, pc;   /* of the innermost call */
 };
 
-/* The last snapshot before the address, or the first if that is not in the trace. `base` is where the trace began. */
+/* The snapshot whose machine code holds the address, or the first if that is not in the trace. `base` is where the
+ * trace began. */
 struct luajit_snapshot luajit_snapshot(struct script_reader *reader, uint64_t trace, uint64_t address, uint64_t base);
 
 /* A slot of the stack as the snapshot has it. A function is untagged, and what only the trace knows is 0. */

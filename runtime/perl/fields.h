@@ -40,6 +40,7 @@
 	NUMBER(OP_TYPE_MASK, "((const U16 *)&of_type.op_flags)[-1]")      \
 	NUMBER(OP_HAS_SIBLING, "((const U16 *)&of_sibling.op_flags)[-1]") \
 	NUMBER(OP_TYPE_STATEMENT, "OP_NEXTSTATE")                         \
+	NUMBER(OP_TYPE_CALL, "OP_ENTERSUB")                               \
 	NUMBER(OP_TYPE_SCOPE, "OP_SCOPE")                                 \
 	FIELD(VALUE_BODY, "SV:sv_any")                                    \
 	FIELD(VALUE_FLAGS, "SV:sv_flags")                                 \

@@ -50,19 +50,26 @@ static void push(struct script_reader *reader, struct script_stack *stack, const
 	script_stack_push(reader, stack, name, name ? file : NULL, at->line, is_standard(file) ? ROLE_LIBRARY : 0);
 }
 
+/* A context is counted before it is filled in, and after it is emptied. Then it has no sub, or one that does not count
+ * this call in its depth. */
+static bool is_vacant(struct script_reader *reader, uint64_t context)
+{
+	uint64_t sub = script_get(reader, context, CONTEXT_SUB);
+	uint64_t depth = script_get(reader, script_get(reader, sub, VALUE_BODY), CODE_DEPTH);
+
+	return !sub || (perl_is(reader, sub, TYPE_CODE) && depth != script_get(reader, context, CONTEXT_DEPTH) + 1);
+}
+
 static void push_sub(struct script_reader *reader, struct script_stack *stack, uint64_t context, struct position *at)
 {
-	uint64_t sub = script_get(reader, context, CONTEXT_SUB), body = script_get(reader, sub, VALUE_BODY);
-	uint64_t depth = script_get(reader, context, CONTEXT_DEPTH);
+	uint64_t sub = script_get(reader, context, CONTEXT_SUB);
+	uint64_t file = script_get(reader, script_get(reader, sub, VALUE_BODY), CODE_FILE);
 
-	/* A context is counted before it is filled in, and then still has the sub of an earlier call. That does not run
-	 * as deeply as this one would. */
-	if (at->innermost && script_get(reader, body, CODE_DEPTH) != depth + 1)
-		push(reader, stack, NULL, at);
-	/* Before its first statement and behind its last, the current one is the caller's. */
-	else if (at->innermost && !depth && at->statement == script_get(reader, context, CONTEXT_STATEMENT))
+	/* Before its first statement, the current one is the caller's. */
+	if (at->innermost && !script_get(reader, context, CONTEXT_DEPTH) &&
+	    at->statement == script_get(reader, context, CONTEXT_STATEMENT))
 		script_stack_push(reader, stack, perl_sub_name(reader, sub),
-				  script_text(reader, script_get(reader, body, CODE_FILE), SCRIPT_UP_TO_NUL), 0, 0);
+				  script_text(reader, file, SCRIPT_UP_TO_NUL), 0, 0);
 	else
 		push(reader, stack, perl_sub_name(reader, sub), at);
 }
@@ -75,7 +82,11 @@ static void read_context(struct script_reader *reader, uint64_t context, struct 
 		kind == script_number(reader, KIND_SORT) ? 0 : script_get(reader, context, CONTEXT_RETURN);
 	bool entered = !returns_to; /* from C, through a new call of the loop */
 
-	if (kind == script_number(reader, KIND_SUB) && !(type & script_number(reader, SUB_IS_FAKE))) {
+	if (kind == script_number(reader, KIND_SUB) && at->innermost && is_vacant(reader, context)) {
+		/* On the way in, the interpreter still stands at the caller. */
+		if (perl_op_is(reader, at->op, OP_TYPE_CALL))
+			return;
+	} else if (kind == script_number(reader, KIND_SUB) && !(type & script_number(reader, SUB_IS_FAKE))) {
 		push_sub(reader, stack, context, at);
 	} else if (kind == script_number(reader, KIND_FORMAT)) {
 		push(reader, stack, perl_sub_name(reader, script_get(reader, context, CONTEXT_FORMAT)), at);

@@ -65,6 +65,11 @@ static uint64_t bits_of(struct script_reader *reader, uint64_t op, unsigned mask
 	       script_number(reader, mask);
 }
 
+bool perl_op_is(struct script_reader *reader, uint64_t op, unsigned type)
+{
+	return bits_of(reader, op, OP_TYPE_MASK) == script_number(reader, type);
+}
+
 static uint64_t sibling_of(struct script_reader *reader, uint64_t op)
 {
 	return bits_of(reader, op, OP_HAS_SIBLING) ? script_get(reader, op, OP_SIBLING) : 0;
@@ -75,9 +80,9 @@ static uint64_t statement_in(struct search *search, uint64_t op, uint64_t statem
 {
 	struct script_reader *reader = search->reader;
 
-	if (search->returns ? script_get(reader, op, OP_FOLLOWING) == search->wanted &&
-				      bits_of(reader, op, OP_TYPE_MASK) != script_number(reader, OP_TYPE_SCOPE)
-			    : op == search->wanted)
+	if (search->returns
+		    ? script_get(reader, op, OP_FOLLOWING) == search->wanted && !perl_op_is(reader, op, OP_TYPE_SCOPE)
+		    : op == search->wanted)
 		return statement;
 	if (depth == MAX_OP_DEPTH || !(script_get(reader, op, OP_FLAGS) & script_number(reader, OP_HAS_CHILDREN)))
 		return 0;

@@ -6,6 +6,9 @@
 /* Whether the value has the type in this field. */
 bool perl_is(struct script_reader *reader, uint64_t value, unsigned type);
 
+/* The same for an op. */
+bool perl_op_is(struct script_reader *reader, uint64_t op, unsigned type);
+
 /* As caller() has it: "Till::price". NULL if it is no sub or format. */
 const char *perl_sub_name(struct script_reader *reader, uint64_t sub);
 

@@ -99,6 +99,8 @@ static void push_waiting(struct script_reader *reader, uint64_t globals, uint64_
 		push_script(reader, globals, script_get(reader, generator, GENERATOR_FRAME), (struct script_moment){0},
 			    stack);
 	stack->damaged |= chain.circular;
+	for (size_t i = first; first && i < stack->calls.count; i++)
+		stack->calls.at[i].run = stack->calls.at[first - 1].run;
 	for (size_t last = stack->calls.count; first + 1 < last; first++, last--) {
 		struct script_call outer = stack->calls.at[first];
 		stack->calls.at[first] = stack->calls.at[last - 1];

@@ -17,6 +17,7 @@
 	FIELD(FRAME_ENVIRONMENT, "rb_control_frame_t:ep")                                   \
 	NUMBER(MAGIC_MASK, "VM_FRAME_MAGIC_MASK")                                           \
 	NUMBER(MAGIC_NATIVE, "VM_FRAME_MAGIC_CFUNC")                                        \
+	NUMBER(MAGIC_RESCUE, "VM_FRAME_MAGIC_RESCUE")                                       \
 	NUMBER(MAGIC_DUMMY, "VM_FRAME_MAGIC_DUMMY")                                         \
 	NUMBER(FLAG_FINISH, "VM_FRAME_FLAG_FINISH")                                         \
 	NUMBER(FLAG_NATIVE, "VM_FRAME_FLAG_CFRAME")                                         \

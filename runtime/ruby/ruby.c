@@ -72,7 +72,8 @@ static void find_loops(struct ruby *ruby, const struct task *task, uint64_t cont
 	bool follows_compiled = false;
 
 	script_each_host (frame, task) {
-		bool compiled = !frame->site->module, runs = compiled || frame->site->pc - loop.start < loop.size;
+		bool compiled = script_is_compiled(&ruby->reader, frame);
+		bool runs = compiled || frame->site->pc - loop.start < loop.size;
 		if (runs && !follows_compiled)
 			vec_push(ruby->reader.process->arena, &stack->loops, frame);
 		follows_compiled = compiled;
@@ -89,7 +90,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 
 	script_each_host (frame, task) {
 		runs_script |= script_symbol_begins(frame, "ruby_run_node");
-		if ((script_is_inside(reader, frame) || !frame->site->module) && is_open(self) &&
+		if ((script_is_inside(reader, frame) || script_is_compiled(reader, frame)) && is_open(self) &&
 		    script_search_frame(reader, task, frame, is_own_context, &search))
 			break;
 	}

@@ -36,6 +36,7 @@ enum {
 
 bool ruby_choose_layout(struct ruby *ruby, const char *version)
 {
+	ruby->shows_rescues = strverscmp(version, "3.4") < 0;
 	for (size_t i = 0; i < COUNT_OF(relatives); i++)
 		if (strcmp(version, relatives[i].version) == 0)
 			version = relatives[i].like;
@@ -145,8 +146,7 @@ static bool is_standard(const char *file)
 	return text_begins_with(file, "<internal:") || (folder && *folder >= '0' && *folder <= '9');
 }
 
-static void push_script(struct script_reader *reader, uint64_t frame, struct script_moment moment,
-			struct script_stack *stack)
+static void push_script(struct script_reader *reader, uint64_t frame, uint64_t line, struct script_stack *stack)
 {
 	uint64_t body = body_of(reader, frame), path = script_get(reader, body, BODY_PATH);
 	const char *label = ruby_string(reader, script_get(reader, body, BODY_LABEL));
@@ -155,9 +155,7 @@ static void push_script(struct script_reader *reader, uint64_t frame, struct scr
 				   ?: ruby_string(reader, ruby_element(reader, path, 1))
 				   ?: ruby_string(reader, ruby_element(reader, path, 0));
 
-	script_stack_push(reader, stack, label, file,
-			  line_of(reader, body, script_get(reader, frame, FRAME_PC), moment),
-			  file && is_standard(file) ? ROLE_LIBRARY : 0);
+	script_stack_push(reader, stack, label, file, line, file && is_standard(file) ? ROLE_LIBRARY : 0);
 }
 
 /* A method that is written in C. Without its name, its native frames say as much. */
@@ -177,7 +175,7 @@ static void push_native(struct ruby *ruby, uint64_t environment, struct script_s
 void ruby_read_stack(struct ruby *ruby, uint64_t context, struct script_moment moment, struct script_stack *stack)
 {
 	struct script_reader *reader = &ruby->reader;
-	uint64_t end = frames_end(reader, context), magic = 0;
+	uint64_t end = frames_end(reader, context), magic = 0, line = 0;
 
 	for (uint64_t frame = script_get(reader, context, CONTEXT_FRAME); frame < end && script_may_read(reader);
 	     frame += script_number(reader, FRAME_SIZE)) {
@@ -189,7 +187,13 @@ void ruby_read_stack(struct ruby *ruby, uint64_t context, struct script_moment m
 			push_native(ruby, environment, stack);
 		} else if (magic != script_number(reader, MAGIC_DUMMY) &&
 			   !(flags & script_number(reader, FLAG_NATIVE))) {
-			push_script(reader, frame, moment, stack);
+			line = line
+				       ?: line_of(reader, body_of(reader, frame), script_get(reader, frame, FRAME_PC),
+						  moment);
+			if (magic != script_number(reader, MAGIC_RESCUE) || ruby->shows_rescues) {
+				push_script(reader, frame, line, stack);
+				line = 0;
+			}
 			stack->runs += (flags & script_number(reader, FLAG_FINISH)) != 0;
 		}
 		moment = (struct script_moment){0};

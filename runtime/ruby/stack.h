@@ -5,7 +5,8 @@
 
 struct ruby {
 	struct script_reader reader;
-	uint64_t symbols; /* the table of the names of IDs, or 0: see objects.h */
+	uint64_t symbols;   /* the table of the names of IDs, or 0: see objects.h */
+	bool shows_rescues; /* its tracebacks have frames for rescue and ensure, and not just their lines */
 };
 
 /* `version` is such as "3.3". */
