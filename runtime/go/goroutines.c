@@ -164,7 +164,8 @@ static const char *load_registers(const struct go *go, const struct goroutine *g
 		return "its saved stack pointer lies outside its stack";
 	registers->known = (struct register_set){0};
 	registers->pc = g->pc;
-	registers->interrupted = g->pc == g->start;
+	/* One that has left for its thread's stack stands at the start of systemstack_switch. */
+	registers->interrupted = g->pc == g->start || (g->has_thread && g->status != STATUS_SYSCALL);
 	registers_set(registers, machine->sp, g->sp);
 	if (convention->g != NO_REGISTER)
 		registers_set(registers, convention->g, g->address);

@@ -237,6 +237,8 @@ const struct row *go_switch_row(const struct go_function *function, const struct
 	/* A parked goroutine's stack goes on with the Go code that called C, as in the runtime's own tracebacks. */
 	if (role == CLONE || (role == CALLBACK && go_is_parked(plan.process, g, sp))) {
 		plan_frame(&plan, plan.machine->sp, 0, size, registers->interrupted);
+		/* What the runtime planted there may be a function's very start. */
+		plan.draft.row.signal_frame = role == CALLBACK;
 		return row_finish(plan.process->arena, &plan.draft);
 	}
 	if (!go_thread_find(plan.process, sp, g, &thread))

@@ -33,7 +33,7 @@ uint64_t rust_storage_size(struct process *process)
 		if (segment->type == PT_TLS &&
 		    (has_text(image_section(image, ".comment"), "rustc") ||
 		     (has_text(image_section(image, ".dynstr"), "_Unwind_GetLanguageSpecificData") &&
-		      has_text(image_section(image, ".dynstr"), "pthread_setname_np"))))
+		      has_text(image_section(image, ".dynstr"), "pthread_getattr_np"))))
 			return min_u64(segment->memory_size + segment->alignment, MAX_STORAGE_SIZE);
 	}
 	return 0;

@@ -3,6 +3,7 @@
 enum {
 	MAX_FRAMES = 48,       /* from the abort outward, which a hook of the program's own may have called */
 	MAX_FRAME_SIZE = 2048, /* of the frames that make a panic's data */
+	SMALL_FRAME_WORDS = 6,
 	MAX_FRAMES_TO_INFO = 5,
 	MAX_WORDS_TO_LOCATION = 3,
 	MAX_PATH_LENGTH = 4096,
@@ -135,7 +136,10 @@ static const struct extent *find_source(const struct search *search, size_t payl
 			break;
 		found = has_it ? &search->frames[i] : NULL;
 	}
-	return found;
+	/* The optimizer may have made it a constant there. A frame with room for little but the payload has no old
+	 * data. */
+	const struct extent *owner = &search->frames[payload_frame];
+	return found ?: owner->end - owner->start <= SMALL_FRAME_WORDS * search->word ? owner : NULL;
 }
 
 /* The function that calls the hook has a PanicHookInfo: a `dyn Any` beside the location. Its caller owns the payload.

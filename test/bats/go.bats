@@ -1,31 +1,12 @@
 #!/usr/bin/env bats
-# Go programs, without symbols or DWARF. GO names another toolchain; see mk/runtimes.mk for other architectures.
+# The threads of Go programs, without symbols or DWARF.
 
 load helpers
-
-export GOTRACEBACK=crash GOTOOLCHAIN=local GOPROXY=off GOFLAGS=-buildvcs=false GOCACHE=$ROOT/build/go-cache
-
-go_build() {
-	"${GO:-go}" build -ldflags='-s -w' -o "$PWD/exe" "$@"
-}
+load go
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	CGO_ENABLED=0 go_build "$CORES/goroutines.go"
-}
-
-# die WAY: crashes ./exe, under the emulator that QEMU names if there is one, and walks its core.
-die() {
-	[[ -e exe ]] || cp "$BATS_FILE_TMPDIR/exe" .
-	if [[ ${QEMU:-} ]]; then
-		# The filter keeps the emulator's own core small.
-		(ulimit -c unlimited && echo 0 >/proc/self/coredump_filter && "$QEMU" ./exe "$1") >log 2>&1 || true
-		mv qemu_*.core core
-	else
-		crash ./exe "$1"
-	fi
-	walk --no-fold core exe
-	rm core*
 }
 
 # assert_stack PATTERN: the functions of the first thread, which is complete, match it.
@@ -75,4 +56,27 @@ assert_fault() {
 		'relay main.enter enter relay main.enter enter relay main.main'
 	assert_lines cgo/main.go main.enter main.main
 	assert_field '.threads[0].frames[-1].function' runtime.goexit
+}
+
+@test "a goroutine that is parked in a callback from C has the Go frames on both sides" {
+	[[ ! ${GOARCH:-} ]] || skip "this needs a C toolchain"
+	cp "$CORES"/cgo/* .
+	CGO_ENABLED=1 CGO_CFLAGS='-O0 -g' "${GO:-go}" build -buildmode=pie -o exe
+	die park
+	assert_field '.tasks[] | select(.state == "select (no cases)") | [.frames[].function | select(test("^main.(enter|main)$"))] | join(" ")' \
+		'main.enter main.main'
+	# The other goroutine's abort in C came first, whichever thread the runtime ended the process from.
+	assert_field '.crash | "\(.kind) \(.function)"' 'abort relay'
+}
+
+@test "a thread that has just been cloned has no caller, and its maker has" {
+	[[ ! ${GOARCH:-} && $(uname -m) == x86_64 ]] || skip "this reads the result of clone from rax"
+	cp "$BATS_FILE_TMPDIR/exe" .
+	# shellcheck disable=SC2016
+	timeout 60 gdb -nx -q -batch -iex 'set auto-load off' -ex 'catch syscall clone' -ex 'run fault' -ex continue \
+		-ex 'gcore core' ./exe >log 2>&1
+	walk --registers core exe
+	local in_clone='.threads[] | select(.frames[0].function == "runtime.clone")'
+	assert_field "[$in_clone | select(.registers.rax != \"0x0\") | any(.frames[]; .function == \"runtime.newosproc\")] | any" true
+	assert_field "[$in_clone | select(.registers.rax == \"0x0\") | .complete and (.frames | length) == 1] | all" true
 }

@@ -5,6 +5,8 @@ void enter(int depth);
 
 void relay(int depth)
 {
+	if (depth < 0)
+		abort();
 	if (!depth) {
 		/* Go's own handler would end the process from another thread. */
 		signal(SIGABRT, SIG_DFL);
