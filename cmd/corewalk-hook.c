@@ -1,5 +1,6 @@
 #include "cmd/program.h"
 #include "hook/inventory.h"
+#include "hook/listener.h"
 #include "hook/log.h"
 #include "hook/store.h"
 #include "hook/supervisor.h"
@@ -143,6 +144,10 @@ static void work(void *data)
 	struct error error;
 
 	arguments_parse(&run->arena, run->argc, run->argv, &run->arguments);
+	if (run->arguments.listen && !listener_await(run->arguments.listen, &run->arguments.crash, &error)) {
+		complain(run, LOG_ERR, run->arguments.listen, error.text);
+		return;
+	}
 	if (!open_outputs(&run->arena, &run->outputs)) {
 		complain(run, LOG_ERR, "cannot make a file in memory", strerror(errno));
 		return;

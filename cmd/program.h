@@ -3,6 +3,8 @@
 
 #include "base/writer.h"
 
+#include <argp.h>
+
 #define PROGRAM_VERSION "0.1.0"
 
 enum {
@@ -13,6 +15,9 @@ enum {
 /* Opens /dev/null in place of each standard descriptor that is closed, or a file that got its number would receive
  * what is printed. With `usable` it reads as empty and takes anything; otherwise using it still fails. */
 bool program_fill_descriptors(bool usable);
+
+/* argp_parse(), with control characters escaped in its complaints, and a failure if the help cannot be written. */
+error_t program_parse(const struct argp *argp, int argc, char **argv, int *first_operand, void *input);
 
 /* Prints "PROGRAM: SUBJECT: CAUSE" as one line on standard error, with control characters escaped. */
 void program_complain(const char *subject, const char *cause);

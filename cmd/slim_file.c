@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +15,8 @@ struct temporary {
 	char *path; /* NULL once it has its final name */
 	struct writer out;
 };
+
+static const char *volatile unfinished; /* the path of the temporary file, for on_stop() */
 
 static bool is_same_file(const char *path, const struct stat *file)
 {
@@ -68,6 +71,34 @@ static const struct report *whole_report(struct process *process, const struct r
 	return build_report(process, &options, error);
 }
 
+static void on_stop(int number)
+{
+	if (unfinished)
+		unlink(unfinished);
+	raise(number);
+}
+
+/* Makes the file, which a signal that ends the program then removes. */
+static int create_temporary(char *path)
+{
+	static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+	struct sigaction before;
+	sigset_t blocked, usual;
+
+	sigemptyset(&blocked);
+	for (size_t i = 0; i < COUNT_OF(stops); i++) {
+		sigaddset(&blocked, stops[i]);
+		if (sigaction(stops[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+			sigaction(stops[i], &(struct sigaction){.sa_handler = on_stop, .sa_flags = (int)SA_RESETHAND},
+				  NULL);
+	}
+	sigprocmask(SIG_BLOCK, &blocked, &usual);
+	int fd = mkostemp(path, O_CLOEXEC);
+	unfinished = fd < 0 ? NULL : path;
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return fd;
+}
+
 static void remove_temporary(void *data)
 {
 	const struct temporary *temporary = data;
@@ -75,6 +106,7 @@ static void remove_temporary(void *data)
 	close(temporary->out.fd);
 	if (temporary->path)
 		unlink(temporary->path);
+	unfinished = NULL;
 }
 
 static void put(void *out, const void *data, size_t size)
@@ -95,7 +127,7 @@ bool slim_file_write(struct process *process, const struct report *report, const
 	struct temporary *temporary = arena_new(process->arena, struct temporary);
 	temporary->path = arena_printf(process->arena, "%s/.corewalk-XXXXXX",
 				       dirname(arena_string(process->arena, options->slim, SIZE_MAX)));
-	writer_start(&temporary->out, mkostemp(temporary->path, O_CLOEXEC));
+	writer_start(&temporary->out, create_temporary(temporary->path));
 	if (temporary->out.fd < 0)
 		return error_set(error, "%s", strerror(errno));
 	arena_defer(process->arena, remove_temporary, temporary);
@@ -105,6 +137,6 @@ bool slim_file_write(struct process *process, const struct report *report, const
 		return error_set(error, "%s", strerror(temporary->out.failure));
 	if (fsync(temporary->out.fd) != 0 || rename(temporary->path, options->slim) != 0)
 		return error_set(error, "%s", strerror(errno));
-	temporary->path = NULL;
+	unfinished = temporary->path = NULL;
 	return true;
 }

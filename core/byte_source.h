@@ -15,6 +15,7 @@ struct byte_source {
 	uint64_t size;
 	VEC(struct byte_range) lost; /* what a stream let go, in order; every other byte below `size` can be read */
 	struct byte_source *spare;   /* optional: `read` asks it for those bytes, and it may have them */
+	bool missed;                 /* such a byte was asked for in vain */
 	const char *fault;           /* why a stream ended early, or NULL */
 	const char *executable;      /* its path as the crash handler that wrapped the core recorded it, or NULL */
 };

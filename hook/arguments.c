@@ -1,5 +1,6 @@
 #include "hook/arguments.h"
 
+#include "cmd/program.h"
 #include "hook/small_file.h"
 
 #include <argp.h>
@@ -13,6 +14,7 @@
 
 enum {
 	KEY_CONFIG = 256,
+	KEY_LISTEN,
 	KEY_SETTING, /* plus the option's index in the table */
 	MAX_CONFIG_SIZE = 64 * 1024,
 };
@@ -29,6 +31,7 @@ static const struct argp_option table[] = {
 	{"walk-memory", KEY_SETTING + 8, "SIZE", 0, "The memory that the walk may take (1G)", 0},
 	{"syslog", KEY_SETTING + 9, "yes|no", 0, "Whether to log each crash (yes)", 0},
 	{"config", KEY_CONFIG, "FILE", 0, "Read this in place of " SETTINGS_PATH, 0},
+	{"listen", KEY_LISTEN, "PATH", 0, "Stay, and take cores from the kernel at this socket (Linux 6.16)", 0},
 	{0},
 };
 
@@ -47,9 +50,12 @@ static void parse_fact(struct argp_state *state, struct crash *crash, const char
 		{"pid=", &crash->pid, INT32_MAX},      {"uid=", &crash->uid, UINT32_MAX - 1},
 		{"gid=", &crash->gid, UINT32_MAX - 1}, {"signal=", &crash->signal, NSIG - 1},
 		{"time=", &crash->time, LAST_TIME},    {"limit=", &crash->limit, UINT64_MAX},
-		{"dumpable=", &crash->dumpable, 2},
+		{"dumpable=", &crash->dumpable, 2},    {"pidfd=", &crash->pidfd, INT32_MAX},
 	};
 
+	/* A kernel that does not know %F puts nothing in its place. */
+	if (strcmp(text, "pidfd=") == 0)
+		return;
 	for (size_t i = 0; i < COUNT_OF(facts); i++) {
 		size_t length = strlen(facts[i].prefix);
 		if (strncmp(text, facts[i].prefix, length) != 0)
@@ -58,7 +64,7 @@ static void parse_fact(struct argp_state *state, struct crash *crash, const char
 			argp_error(state, "'%s' has no valid number", text);
 		return;
 	}
-	argp_error(state, "'%s' is none of pid=, uid=, gid=, signal=, time=, limit= and dumpable=", text);
+	argp_error(state, "'%s' is none of pid=, uid=, gid=, signal=, time=, limit=, dumpable= and pidfd=", text);
 }
 
 static void read_config(struct arena *arena, struct arguments *arguments)
@@ -86,7 +92,7 @@ static void finish(struct argp_state *state, struct parser *parser)
 		if (parser->given[i] &&
 		    !settings_set(&parser->arguments->settings, table[i].name, parser->given[i], &error))
 			argp_error(state, "--%s", error.text);
-	if (isatty(STDIN_FILENO))
+	if (!parser->arguments->listen && isatty(STDIN_FILENO))
 		argp_error(state, "the core must come on standard input, which is a terminal");
 }
 
@@ -100,6 +106,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		finish(state, parser);
 	else if (key == KEY_CONFIG)
 		parser->arguments->config = argument;
+	else if (key == KEY_LISTEN)
+		parser->arguments->listen = argument;
 	else if (key >= KEY_SETTING && key < KEY_SETTING + (int)COUNT_OF(table))
 		parser->given[key - KEY_SETTING] = argument;
 	else
@@ -112,7 +120,7 @@ void arguments_parse(struct arena *arena, int argc, char **argv, struct argument
 	static const struct argp argp = {
 		.options = table,
 		.parser = parse_option,
-		.args_doc = "pid=%P uid=%u gid=%g signal=%s time=%t limit=%c dumpable=%d",
+		.args_doc = "pid=%P uid=%u gid=%g signal=%s time=%t limit=%c dumpable=%d pidfd=%F",
 		.doc = "Store a report and a slim core of the core dump on standard input. Meant for "
 		       "kernel.core_pattern.\v"
 		       "The exit status is 0 after a report, 1 if the walk failed and the report is a short one, 2 if "
@@ -125,6 +133,6 @@ void arguments_parse(struct arena *arena, int argc, char **argv, struct argument
 		.settings = settings_default,
 		.config_faults.arena = arena,
 	};
-	if (argp_parse(&argp, argc, argv, 0, NULL, &parser) != 0)
+	if (program_parse(&argp, argc, argv, NULL, &parser) != 0)
 		arena_exhausted(arena);
 }

@@ -5,7 +5,8 @@
 
 /* What the kernel says of a crash. These are the only facts about it that nobody can forge. */
 struct crash {
-	uint64_t pid; /* 0 if not given */
+	uint64_t pid;   /* 0 if not given */
+	uint64_t pidfd; /* a descriptor for the process, or 0 */
 	uint64_t uid, gid;
 	uint64_t signal; /* 0 if not given */
 	uint64_t time;
@@ -17,6 +18,7 @@ struct arguments {
 	struct crash crash;
 	struct settings settings;
 	const char *config;
+	const char *listen; /* the socket's path, or NULL for a core on standard input */
 	struct warnings config_faults;
 };
 

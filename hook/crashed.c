@@ -182,10 +182,21 @@ static void add_mappings(struct arena *arena, struct crashed *process, int folde
 	arena_release(arena, text);
 }
 
-void crashed_open(struct arena *arena, uint64_t pid, struct crashed *process)
+/* Whether the pidfd's process still has the ID, which then cannot have been another's in between. */
+static bool has_id(struct arena *arena, uint64_t pidfd, uint64_t pid)
 {
+	const char *info =
+		read_text(arena, AT_FDCWD, arena_printf(arena, "/proc/self/fdinfo/%" PRIu64, pidfd), MAX_TEXT_SIZE);
+
+	return status_numbers(info, "\nPid:").first == pid;
+}
+
+void crashed_open(struct arena *arena, const struct crash *crash, struct crashed *process)
+{
+	uint64_t pid = crash->pid;
 	int folder = hold(arena, AT_FDCWD, arena_printf(arena, "/proc/%" PRIu64, pid), O_PATH | O_DIRECTORY);
-	DIR *tasks = folder < 0 ? NULL : small_file_list(arena, folder, "task");
+	bool is_other = crash->pidfd && !has_id(arena, crash->pidfd, pid);
+	DIR *tasks = folder < 0 || is_other ? NULL : small_file_list(arena, folder, "task");
 
 	*process = (struct crashed){.root = -1, .memory = -1};
 	folder = tasks ? find_living(arena, process, folder, tasks) : -1;

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/reader.h"
 #include "base/vec.h"
+#include "hook/arguments.h"
 
 struct crashed_mapping {
 	uint64_t start;
@@ -25,7 +26,7 @@ struct crashed {
 };
 
 /* Takes all that will be needed at once, since the process may vanish with the core's last byte. */
-void crashed_open(struct arena *arena, uint64_t pid, struct crashed *process);
+void crashed_open(struct arena *arena, const struct crash *crash, struct crashed *process);
 
 /* Whether a core with this auxiliary vector and process ID came from the process. */
 bool crashed_matches(const struct crashed *process, struct bytes auxv, uint64_t inner_pid, uint64_t uid);

@@ -121,20 +121,68 @@ struct inventory inventory_take(struct arena *arena, int store, bool sweep)
 	return inventory;
 }
 
-void inventory_drop(struct inventory *inventory, uint64_t size)
+/* A user with crashes in the store. */
+struct owner {
+	uint64_t size; /* of all of them */
+	VEC(const struct stored_crash *) crashes;
+	size_t next; /* the oldest that has not been dropped */
+};
+
+struct owners {
+	struct owner **at;
+	size_t count, room;
+};
+
+static struct owners list_owners(struct arena *arena, const struct inventory *inventory)
 {
-	uint64_t freed = 0;
+	struct owners owners = {0};
+	struct map by_uid = {0};
 
 	vec_each (crash, &inventory->crashes) {
-		if (freed < size && crash->core_size) {
-			remove_core(inventory->store, crash->name, false);
-			freed += crash->core_size;
+		struct owner *owner = map_get(&by_uid, crash->owner);
+		if (!owner) {
+			owner = arena_new(arena, struct owner);
+			map_put(arena, &by_uid, crash->owner, owner);
+			vec_push(arena, &owners, owner);
 		}
+		owner->size += crash->core_size + crash->other_size;
+		vec_push(arena, &owner->crashes, crash);
 	}
-	vec_each (crash, &inventory->crashes) {
-		if (freed < size) {
-			inventory_remove(inventory->store, crash->name);
-			freed += crash->other_size;
-		}
+	return owners;
+}
+
+/* Of those who have anything left to drop. */
+static struct owner *largest_owner(const struct owners *owners)
+{
+	struct owner *largest = NULL;
+
+	vec_each (owner, owners)
+		if ((*owner)->next < (*owner)->crashes.count && (!largest || (*owner)->size > largest->size))
+			largest = *owner;
+	return largest;
+}
+
+/* Returns how much of `size` is still to be freed. */
+static uint64_t drop(int store, const struct owners *owners, bool cores, uint64_t size)
+{
+	vec_each (owner, owners)
+		(*owner)->next = 0;
+	for (struct owner *owner; size && (owner = largest_owner(owners));) {
+		const struct stored_crash *crash = owner->crashes.at[owner->next++];
+		uint64_t freed = cores ? crash->core_size : crash->other_size;
+		if (!cores)
+			inventory_remove(store, crash->name);
+		else if (freed)
+			remove_core(store, crash->name, false);
+		owner->size -= freed;
+		size -= min_u64(size, freed);
 	}
+	return size;
+}
+
+void inventory_drop(struct arena *arena, const struct inventory *inventory, uint64_t size)
+{
+	struct owners owners = list_owners(arena, inventory);
+
+	drop(inventory->store, &owners, false, drop(inventory->store, &owners, true, size));
 }

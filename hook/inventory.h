@@ -39,8 +39,9 @@ const char *inventory_signature(const char *folder_name);
 /* With `sweep`, which needs the lock, removes what a hook that was killed left unfinished. */
 struct inventory inventory_take(struct arena *arena, int store, bool sweep);
 
-/* Frees at least `size` bytes if it can: the oldest cores first, and reports only once there is no core. */
-void inventory_drop(struct inventory *inventory, uint64_t size);
+/* Frees at least `size` bytes if it can: cores first, and reports only once there is no core. Each time it takes the
+ * oldest of the user who has the most. */
+void inventory_drop(struct arena *arena, const struct inventory *inventory, uint64_t size);
 
 /* Opens a folder of the store without following a link. */
 int inventory_open_folder(int store, const char *name);

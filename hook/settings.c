@@ -131,6 +131,16 @@ static char *trim(char *text)
 	return text + strspn(text, " \t");
 }
 
+static char *unquote(char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text)
+		return text;
+	text[length - 1] = '\0';
+	return text + 1;
+}
+
 static bool parse_line(struct settings *settings, char *line, struct error *error)
 {
 	char *rest = line;
@@ -141,10 +151,16 @@ static bool parse_line(struct settings *settings, char *line, struct error *erro
 	char *name = trim(strsep(&line, "="));
 	if (!line)
 		return error_set(error, "NAME = VALUE is expected, not '%s'", name);
+	const char *value = unquote(trim(line));
 	/* The kernel starts the hook in the root folder. */
-	if (strcmp(name, "dir") == 0 && *trim(line) != '/')
-		return error_set(error, "dir needs an absolute path, without quotes");
-	return settings_set(settings, name, trim(line), error);
+	if (strcmp(name, "dir") == 0 && *value != '/')
+		return error_set(error, "dir needs an absolute path");
+	/* Whoever wrote this line may have meant to keep no secrets. */
+	if (strcmp(name, "keep") == 0 && !set_keep(settings, value, error)) {
+		settings->keep = KEEP_NONE;
+		return error_set(error, "keep needs slim, full or none, not '%s'; no core is kept", value);
+	}
+	return settings_set(settings, name, value, error);
 }
 
 void settings_parse(struct arena *arena, struct settings *settings, struct bytes text, struct warnings *warnings)

@@ -163,7 +163,7 @@ static bool make_room(const struct store *store, struct inventory *inventory, st
 	}
 	if (entry->core != KEEP_FULL && outputs->full >= 0 && ftruncate(outputs->full, 0) != 0)
 		return error_set(error, "%s", strerror(errno));
-	inventory_drop(inventory, lacking > 0 ? (uint64_t)lacking : 0);
+	inventory_drop(store->arena, inventory, lacking > 0 ? (uint64_t)lacking : 0);
 	return true;
 }
 

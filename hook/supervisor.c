@@ -145,7 +145,7 @@ struct supervision supervisor_run(struct arena *arena, const struct arguments *a
 	}
 	/* Nothing less than death ends a wait for a network file system that does not answer. */
 	alarm(seconds + STORING_SECONDS);
-	crashed_open(arena, arguments->crash.pid, &self.process);
+	crashed_open(arena, &arguments->crash, &self.process);
 	/* The kernel holds the crashed process for as long as anyone has the pipe open. */
 	dup2(self.socket, STDIN_FILENO);
 	snprintf(outcome->cause, sizeof outcome->cause, "the process that read the core was killed");

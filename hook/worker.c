@@ -5,6 +5,7 @@
 #include "hook/channel.h"
 #include "hook/packer.h"
 #include "hook/sandbox.h"
+#include "hook/shorten.h"
 #include "hook/worker_requests.h"
 #include "locate/locate.h"
 #include "report/build/build.h"
@@ -23,6 +24,11 @@ enum {
 	STREAM_BUDGET = 16 << 20, /* what is kept lies in memory, since the disk may be full */
 	LEAST_SPOOL_ROOM = 8 * STREAM_BUDGET,
 	READER_MEMORY = 256 << 20, /* besides the walk's */
+	REPORTS_IN_QUOTA = 64,     /* at least */
+	LEAST_REPORT_ROOM = 1 << 20,
+	LEAST_FRAME_SIZE = 128, /* in JSON */
+	MOST_FRAMES = 1 << 20,  /* of one stack */
+	LEAST_FRAMES = 16,
 	EXIT_OUT_OF_MEMORY = 3,
 	EXIT_TOLD = 4, /* the outcome has the reason */
 };
@@ -149,11 +155,39 @@ static void save_start(struct worker *worker, struct byte_source *source)
 	finish_slim(worker, packer);
 }
 
+static uint64_t size_of_file(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+/* Shortens the report until its two forms together take a small part of the quota. */
+static bool write_reports(struct worker *worker, struct report *report)
+{
+	const struct outputs *outputs = &worker->outputs;
+	uint64_t room = max_u64(worker->settings->quota / REPORTS_IN_QUOTA, LEAST_REPORT_ROOM);
+
+	for (size_t most = MOST_FRAMES;; most /= 4) {
+		bool last = most <= LEAST_FRAMES;
+		if (shorten_report(worker->arena, report, most) > room / LEAST_FRAME_SIZE && !last)
+			continue;
+		if (!outputs_write_reports(worker->arena, outputs, report))
+			return false;
+		if (last || size_of_file(outputs->json) + size_of_file(outputs->text) <= room)
+			return true;
+	}
+}
+
 static void walk(void *data)
 {
 	struct worker *worker = data;
 	struct process *process = worker->process;
-	struct build_options options = {.core_path = "-", .walk.methods = METHODS_ALL, .fold = true, .modules = true};
+	struct build_options options = {.core_path = "-",
+					.walk.methods = METHODS_ALL,
+					.fold = true,
+					.modules = true,
+					.walk.runtimes.perf_map_folder = "/tmp/"};
 	struct error error;
 	struct report *report = build_report(process, &options, &error);
 
@@ -167,7 +201,7 @@ static void walk(void *data)
 						 : NULL;
 	if (failure)
 		vec_push(worker->arena, &report->warnings, arena_printf(worker->arena, "no core is kept: %s", failure));
-	if (!outputs_write_reports(worker->arena, &worker->outputs, report)) {
+	if (!write_reports(worker, report)) {
 		set_cause(worker, arena_printf(worker->arena, "cannot write the report: %s", strerror(errno)));
 		return;
 	}

@@ -50,9 +50,10 @@ static void adopt(struct process *process, struct module *module, struct image *
 
 static const char *way_out(const struct process *process, const struct module *module)
 {
-	return module == process->executable
-		       ? "pass that build as the executable, or try --sysroot or --debuginfod"
-		       : "give that build's folder with --lib-path, or try --sysroot or --debuginfod";
+	return arena_printf(process->arena, "%s, or try --sysroot%s",
+			    module == process->executable ? "pass that build as the executable"
+							  : "give that build's folder with --lib-path",
+			    files_of(process)->debuginfod ? "" : " or --debuginfod");
 }
 
 static bool accept_binary(struct search *search, struct image *image)

@@ -20,6 +20,7 @@ struct call_site {
 	uint64_t target;     /* behind any PLT stub or GOT slot; 0 if not known */
 	uint64_t stub;       /* the PLT stub on the way, or 0 */
 	bool alternate_mode; /* of the target */
+	bool never_returns;  /* by the name of the function that the stub stands for */
 	bool indirect;       /* through a register or memory; `target` is then known only for a GOT slot */
 };
 

@@ -162,6 +162,7 @@ bool code_call_before(struct code *code, uint64_t return_address, bool alternate
 		.stub = destination.linked && !instruction.indirect ? analyzer_target(&code->analyzer, &instruction)
 								    : 0,
 		.alternate_mode = destination.address & code->process->machine->mode_bit,
+		.never_returns = destination.never_returns,
 		.indirect = instruction.indirect,
 	};
 	return true;

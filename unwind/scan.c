@@ -1,8 +1,10 @@
 #include "unwind/scan.h"
 
+#include "symbolize/symbols.h"
 #include "unwind/chain.h"
 #include "unwind/code.h"
 #include "unwind/link.h"
+#include "unwind/outermost.h"
 
 enum {
 	MAX_DISTANCE = 16 << 20, /* from sp to the return address */
@@ -13,6 +15,7 @@ enum {
 	 */
 	START_UP_FRAMES = 3,
 	MAX_FRAMES_AT_ONE_SP = 4,
+	MAX_START_UP_SIZE = 256 << 10, /* above those frames: the environment, or a thread's TLS */
 };
 
 /* The frames in the gap saved the caller's registers somewhere. Only a frame pointer matters, and it is one of these.
@@ -36,6 +39,56 @@ static uint64_t key_of(const struct cursor *frame, enum register_guess guess)
 	return (frame->floor * GUESS_COUNT + guess) * 0x100000001b3u ^ frame->registers.pc;
 }
 
+static bool is_missing(struct process *process, uint64_t address)
+{
+	struct module *module = module_at(process, address);
+
+	return module && !module_image(process, module);
+}
+
+/* Whether the stack above the frame holds no return address into the module, other than that of its entry point. */
+static bool is_last_of(struct walker *walker, const struct module *module, const struct cursor *frame)
+{
+	struct process *process = walker->process;
+	uint64_t end = mapping_stack(process, frame->floor).end, size = process->machine->register_size, word;
+	struct call_site call;
+
+	if (end - frame->floor > MAX_START_UP_SIZE)
+		return false;
+	for (uint64_t slot = frame->floor; slot + size <= end; slot += size) {
+		if (!walker_spend(walker) || !memory_uint(process, slot, size, &word))
+			return false;
+		struct registers registers = {.pc = word & process->code_mask,
+					      .alternate_mode = word & process->machine->mode_bit};
+		if (module_at(process, registers.pc) == module && memory_is_code(process, registers.pc - 1) &&
+		    code_call_before(walker->code, registers.pc, registers.alternate_mode, &call) &&
+		    !outermost_frame(walker, &registers))
+			return false;
+	}
+	return true;
+}
+
+/* Without the C library's file, no walk reaches the outermost frame. A chain from a call into missing code up to
+ * `inner`, which missing code called, may be what a finished callback left. It is not if that call never returns, or if
+ * nothing else of the program can be running. */
+static bool is_live_callback(struct scan *scan, const struct cursor *candidate, const struct cursor *inner,
+			     const struct cursor *outer)
+{
+	struct walker *walker = scan->walker;
+	struct process *process = walker->process;
+	uint64_t address = registers_lookup_address(&inner->registers);
+	struct module *module = module_at(process, address);
+	struct call_site call;
+
+	if (!module || !is_missing(process, registers_lookup_address(&outer->registers)) ||
+	    !is_missing(process, registers_lookup_address(&scan->last->registers)) ||
+	    !code_call_before(walker->code, candidate->registers.pc, candidate->registers.alternate_mode, &call) ||
+	    !is_missing(process, call.target))
+		return false;
+	const struct code_symbol *symbol = symbols_at(process, module, address);
+	return call.never_returns || (symbol && strcmp(symbol->name, "main") == 0) || is_last_of(walker, module, outer);
+}
+
 /* Walks on from the candidate. Returns false unless that reaches the outermost frame through calls that all fit.
  * *unproven receives the number of frames below the last call that is through a pointer. */
 static bool walk_out(struct scan *scan, const struct cursor *candidate, enum register_guess guess, size_t *unproven)
@@ -44,6 +97,7 @@ static bool walk_out(struct scan *scan, const struct cursor *candidate, enum reg
 	struct cursor frames[2] = {*candidate, *candidate};
 	bool possible[START_UP_FRAMES] = {0};
 	unsigned at_one_sp = 0;
+	bool direct = true; /* every call so far is proven */
 
 	*unproven = 0;
 	for (size_t i = 0; walker_spend(walker); i++) {
@@ -60,6 +114,9 @@ static bool walk_out(struct scan *scan, const struct cursor *candidate, enum reg
 		at_one_sp = caller->floor == callee->floor ? at_one_sp + 1 : 0;
 		if (link == LINK_REFUTED || at_one_sp > MAX_FRAMES_AT_ONE_SP)
 			return false;
+		if (direct && is_live_callback(scan, candidate, callee, caller))
+			return true;
+		direct &= link == LINK_PROVEN;
 		if (possible[i % START_UP_FRAMES])
 			*unproven = i - START_UP_FRAMES + 1;
 		possible[i % START_UP_FRAMES] = link == LINK_POSSIBLE;

@@ -3,6 +3,7 @@
 #include <lz4frame.h>
 #include <lzma.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -20,6 +21,7 @@ struct step {
 
 	size_t used, made;
 	bool frame_ended;
+	bool past_limit; /* its window is larger than WINDOW_LOG allows */
 	const char *fault;
 };
 
@@ -62,6 +64,7 @@ static void step_zstd(struct decoder *decoder, struct step *step)
 	step->used = in.pos;
 	step->made = out.pos;
 	step->frame_ended = result == 0;
+	step->past_limit = ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge;
 	step->fault = ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
@@ -87,9 +90,8 @@ static void step_xz(struct decoder *decoder, struct step *step)
 	step->used = step->in.size - xz->avail_in;
 	step->made = step->room - xz->avail_out;
 	step->frame_ended = result == LZMA_STREAM_END;
-	if (result == LZMA_MEM_ERROR || result == LZMA_MEMLIMIT_ERROR)
-		step->fault = "its dictionary needs too much memory";
-	else if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR)
+	step->past_limit = result == LZMA_MEM_ERROR || result == LZMA_MEMLIMIT_ERROR;
+	if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR)
 		step->fault = "corrupt data";
 }
 
@@ -186,7 +188,12 @@ static size_t decode(struct flow *flow, uint8_t *buffer, size_t size)
 		decoder->codec->step(decoder, &step);
 		decoder->unused = bytes_slice(step.in, step.used, UINT64_MAX);
 		decoder->between_frames = step.frame_ended;
-		if (step.fault)
+		if (step.past_limit)
+			flow->fault = arena_printf(decoder->arena,
+						   "the %s data needs a window past the limit of %d GiB, or more than "
+						   "there is memory for; unpack it first",
+						   name, 1 << (WINDOW_LOG - 30));
+		else if (step.fault)
 			flow->fault = arena_printf(decoder->arena, "the %s data is damaged (%s)", name, step.fault);
 		else if (!step.used && !step.made && !step.frame_ended)
 			flow->fault = arena_printf(decoder->arena, "the %s data is cut short", name);

@@ -74,6 +74,7 @@ static size_t read_spool(struct byte_source *source, uint64_t offset, void *buff
 				      ? source->spare->read(source->spare, at, (uint8_t *)buffer + done, size - done)
 				      : 0;
 	}
+	source->missed |= size && !done && spool->warnings;
 	if (size && !done && spool->warnings)
 		warnings_add(spool->warnings,
 			     "some memory that the report asked for was not kept from the stream, so a message, "

@@ -122,6 +122,12 @@ void slim_restore(struct core_file *core, struct process *process)
 		return;
 	}
 	list_holes(process->arena, restored);
+	restored->source.missed =
+		elf_find_note(reader_of(notes, process->encoding), 4, SLIM_NOTE_OWNER, SLIM_LOSS_TYPE).size;
+	if (restored->source.missed)
+		warnings_add(process->warnings,
+			     "this slim core was made from a stream that had let go of some memory, so a "
+			     "message, a value or a script's frames may be missing");
 	core->bytes = &restored->source;
 	core->segments = segments;
 	process->missing_size += missing_size;

@@ -7,7 +7,9 @@
 
 enum {
 	SLIM_NOTE_TYPE = 0x534c494d, /* "SLIM". gdb acts on a note's type whoever owns it, so this is no small number */
-	SLIM_NOTE_HEADER_SIZE = 24,  /* with the padded owner */
+	SLIM_LOSS_TYPE = 0x4c4f5353, /* "LOSS": its report lacked pages that a stream had let go */
+	SLIM_LOSS_SIZE = 4,
+	SLIM_NOTE_HEADER_SIZE = 24, /* with the padded owner */
 	SLIM_NOTE_SEGMENT_SIZE = 40,
 };
 

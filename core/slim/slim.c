@@ -230,15 +230,21 @@ static uint64_t own_note_size(const struct layout *layout)
 	       (layout->notes.count + layout->loads.count) * sizeof(uint64_t);
 }
 
-static void put_own_note(const struct layout *layout)
+static void put_note_header(const struct layout *layout, uint32_t type, uint64_t size)
 {
 	static const char owner[SLIM_NOTE_HEADER_SIZE - sizeof(Elf32_Nhdr)] = SLIM_NOTE_OWNER;
-	const struct process *process = layout->process;
 
 	put_uint(layout, sizeof SLIM_NOTE_OWNER, 4);
-	put_uint(layout, own_note_size(layout), 4);
-	put_uint(layout, SLIM_NOTE_TYPE, 4);
+	put_uint(layout, size, 4);
+	put_uint(layout, type, 4);
 	put(layout, owner, sizeof owner);
+}
+
+static void put_own_note(const struct layout *layout)
+{
+	const struct process *process = layout->process;
+
+	put_note_header(layout, SLIM_NOTE_TYPE, own_note_size(layout));
 	put_uint(layout, layout->core->bytes->size, 8);
 	put_uint(layout, process->missing_size, 8);
 	put_uint(layout, layout->core->segments.count, 8);
@@ -276,10 +282,12 @@ void slim_write(struct slim *slim, struct slim_output output)
 	layout.is_virtual = !layout.core;
 	if (layout.is_virtual)
 		layout.core = virtual_core_of(process);
+	bool missed = layout.core->bytes->missed;
 	add_notes(&layout);
 	add_ranges(&layout, slim);
 
 	struct segment own = {.type = PT_NOTE, .file_size = SLIM_NOTE_HEADER_SIZE + own_note_size(&layout)};
+	own.file_size += missed ? SLIM_NOTE_HEADER_SIZE + SLIM_LOSS_SIZE : 0;
 	uint64_t count = layout.notes.count + 1 + layout.loads.count;
 	uint64_t offset = header_size(process->encoding) + count * elf_segment_size(process->encoding);
 	uint64_t sections_at = count < PN_XNUM ? 0 : offset + layout.kept + own.file_size;
@@ -293,6 +301,10 @@ void slim_write(struct slim *slim, struct slim_output output)
 	vec_each (piece, &layout.notes)
 		put_piece(&layout, piece);
 	put_own_note(&layout);
+	if (missed) {
+		put_note_header(&layout, SLIM_LOSS_TYPE, SLIM_LOSS_SIZE);
+		put_uint(&layout, 0, SLIM_LOSS_SIZE);
+	}
 	vec_each (piece, &layout.loads)
 		put_piece(&layout, piece);
 	if (sections_at)

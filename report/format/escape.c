@@ -21,8 +21,9 @@ static size_t decode_utf8(const unsigned char *text, uint32_t *character)
 /* C0 and C1 controls, line separators, and the marks that reorder text. */
 static bool is_control(uint32_t character)
 {
-	return character < 0x20 || (character >= 0x7f && character < 0xa0) ||
-	       (character >= 0x2028 && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+	return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0x61c ||
+	       character == 0x200e || character == 0x200f || (character >= 0x2028 && character <= 0x202e) ||
+	       (character >= 0x2066 && character <= 0x2069);
 }
 
 static void escape(struct writer *out, const char *string, bool json)
