@@ -239,7 +239,7 @@ int main(int argc, char **argv)
 	int first_operand = argc;
 
 	signal(SIGPIPE, SIG_IGN);
-	error_t failure = argp_parse(&argp, argc, argv, 0, &first_operand, &run);
+	error_t failure = program_parse(&argp, argc, argv, &first_operand, &run);
 	run.operands = argv + first_operand;
 	if (failure || !arena_run(&run.arena, work, &run))
 		program_complain("the groups", "out of memory");

@@ -87,7 +87,7 @@ int main(int argc, char **argv)
 	static struct run run = {.cursor_file = "/var/lib/corewalk-journal/cursor"};
 	int first_operand = argc;
 
-	argp_parse(&argp, argc, argv, 0, &first_operand, &run);
+	program_parse(&argp, argc, argv, &first_operand, &run);
 	run.hook_options = argv + first_operand;
 	setgroups(0, NULL); /* only root can, and need */
 	int result = sd_journal_open(&run.journal, SD_JOURNAL_LOCAL_ONLY);

@@ -1,4 +1,5 @@
 #include "cmd/batch.h"
+#include "cmd/cut_file.h"
 #include "cmd/options.h"
 #include "cmd/program.h"
 #include "cmd/slim_file.h"
@@ -118,6 +119,7 @@ int main(int argc, char **argv)
 		return run.status;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	cut_file_watch();
 	run_to_end(&run, work);
 	return run.status;
 }

@@ -367,6 +367,6 @@ void options_parse(struct arena *arena, int argc, char **argv, struct options *o
 	struct parser parser = {.arena = arena, .options = options};
 
 	*options = (struct options){.build = {.walk.methods = METHODS_ALL, .fold = true}, .format = &format_text};
-	if (argp_parse(&argp, argc, argv, 0, NULL, &parser) != 0)
+	if (program_parse(&argp, argc, argv, NULL, &parser) != 0)
 		arena_exhausted(arena);
 }
