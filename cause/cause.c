@@ -236,7 +236,7 @@ void cause_find(struct inquiry *inquiry)
 		crash->blamed = arena_copy(inquiry->arena, blamed, sizeof *blamed);
 		crash->function = blamed->site->function;
 	}
-	crash->summary = summarize(inquiry, &finding);
+	crash->summary = hangs_summarize(inquiry, &finding) ?: summarize(inquiry, &finding);
 	size_t first = blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame;
 	signature_set(inquiry, first);
 	fingerprint_set(inquiry, first);

@@ -1,5 +1,6 @@
 #include "cause/hangs.h"
 
+#include "base/text.h"
 #include "cause/origin.h"
 
 #include <inttypes.h>
@@ -7,6 +8,9 @@
 enum {
 	MAX_TOLD_WAITS = 3 /* of one cycle */
 };
+
+/* Known by their addresses, since a runtime may give the same reasons in words of its own. */
+static const char reason_deadlock[] = "deadlock", reason_abandoned[] = "abandoned-lock";
 
 static const struct task *task_with(const struct tasks *tasks, int32_t tid)
 {
@@ -54,7 +58,7 @@ static bool find_hang(const struct inquiry *inquiry, struct finding *finding)
 
 	if (!task)
 		return false;
-	finding->reason = deadlock ? "deadlock" : "abandoned-lock";
+	finding->reason = deadlock ? reason_deadlock : reason_abandoned;
 	finding->details = tell_cycle(inquiry, task, deadlock ? deadlock->tids.count : 1);
 	finding->origin = task->native.count ? origin_from(task, task->native.at, task->native.at) : NULL;
 	return true;
@@ -93,4 +97,21 @@ void hangs_explain(const struct inquiry *inquiry, struct findings *findings)
 	if ((interrupted && !so_far.reason && find_hang(inquiry, &finding)) ||
 	    find_exit_race(inquiry, &so_far, &finding))
 		findings_add(findings, finding);
+}
+
+const char *hangs_summarize(const struct inquiry *inquiry, const struct finding *finding)
+{
+	struct arena *arena = inquiry->arena;
+	const struct report_site *origin = finding->origin;
+	const char *text = finding->reason == reason_deadlock ? "deadlock" : "hang";
+
+	if (finding->reason != reason_deadlock && finding->reason != reason_abandoned)
+		return NULL;
+	if (origin && origin->function)
+		text = arena_printf(arena, "%s in %s", text, origin->function);
+	if (origin && origin->file && origin->line)
+		text = arena_printf(arena, "%s at %s:%" PRIu32, text, text_base_name(origin->file), origin->line);
+	size_t length = strlen(finding->what);
+	return arena_printf(arena, "%s: %s (%.*s)", text, finding->details,
+			    (int)(length - (length && finding->what[length - 1] == ',')), finding->what);
 }

@@ -5,3 +5,6 @@
 
 /* Comes after waits_find() and after all other findings, whose wording it keeps. */
 void hangs_explain(const struct inquiry *inquiry, struct findings *findings);
+
+/* The first line, if the conclusion is such a hang; or NULL. It leads with the hang, and not with the signal. */
+const char *hangs_summarize(const struct inquiry *inquiry, const struct finding *finding);

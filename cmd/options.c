@@ -28,6 +28,7 @@ enum {
 	KEY_REGISTERS,
 	KEY_SOURCE,
 	KEY_MODULES,
+	KEY_HEAP,
 	KEY_JSON,
 	KEY_FORMAT,
 	KEY_COLOR,
@@ -68,6 +69,7 @@ static const struct argp_option table[] = {
 	{"full", KEY_FULL, NULL, 0, "All that a bug report wants: every frame, variables, registers, source, modules",
 	 0},
 	{"modules", KEY_MODULES, NULL, 0, "Each module, and what was found for it", 0},
+	{"heap", KEY_HEAP, NULL, 0, "What fills the heap, and where it is damaged", 0},
 
 	{NULL, 0, NULL, 0, "Output:", 4},
 	{"format", KEY_FORMAT, "FORMAT", 0, "text (the default), json, html, gdb, sentry or abrt", 0},
@@ -252,6 +254,8 @@ static bool *switch_for(struct parser *parser, int key)
 		return &options->build.registers;
 	case KEY_SOURCE:
 		return &options->build.source;
+	case KEY_HEAP:
+		return &options->build.heap;
 	case KEY_MODULES:
 		return &options->output.modules;
 	default:

@@ -4,6 +4,7 @@
 #include "cause/cause.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
+#include "report/build/heap.h"
 #include "report/build/modules.h"
 #include "report/build/origin_arguments.h"
 #include "report/build/script_frames.h"
@@ -193,6 +194,8 @@ static struct report *build(struct process *process, const struct build_options 
 		source_add(&builder);
 	else if (options->origin_details)
 		source_add_origin(&builder);
+	if (options->heap)
+		heap_add(&builder);
 	if (!options->no_tasks && !options->symbolize.names_only && !options->tids.count && !options->crashed_thread)
 		tasks_add(&builder);
 

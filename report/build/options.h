@@ -16,6 +16,7 @@ struct build_options {
 	bool fold, no_tasks;
 
 	bool args, locals, registers, source, modules;
+	bool heap;
 	bool origin_details; /* the arguments and the source of the origin's frame, where they are to be had */
 	bool foreign_names;  /* see struct report_site */
 	struct report_number core_time;

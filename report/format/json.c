@@ -1,6 +1,7 @@
 #include "report/format/json.h"
 
 #include "report/format/format.h"
+#include "report/format/json_heap.h"
 #include "report/format/json_waits.h"
 
 enum {
@@ -235,6 +236,7 @@ static void write_json(struct arena *arena, const struct report *report, const s
 	vec_each (deadlock, &report->deadlocks)
 		write_deadlock(&json, deadlock);
 	json_close(&json, ']');
+	json_heap(&json, report->heap);
 	json_open(&json, "modules", '[');
 	vec_each (module, &report->modules)
 		write_module(&json, *module);

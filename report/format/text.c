@@ -42,6 +42,7 @@ static void write_modules(const struct text *text)
 
 void text_details(const struct text *text)
 {
+	text_heap(text);
 	if (text->options->modules)
 		write_modules(text);
 }

@@ -88,3 +88,6 @@ void text_tasks(const struct text *text, struct site_text *sites);
 
 /* Writes every thread with its stack, and then the tasks. */
 void text_threads(const struct text *text);
+
+/* What --heap adds, if it was given. */
+void text_heap(const struct text *text);
