@@ -1,4 +1,4 @@
-# make check-go-ports [GO_PORTS=arm64:qemu-aarch64] runs test/bats/go.bats for other architectures. Each is Go's name
+# make check-go-ports [GO_PORTS=arm64:qemu-aarch64] runs Go's tests for other architectures. Each is Go's name
 # for it and its emulator, if it needs one.
 
 TEST_PACKAGES += golang-go libunwind-dev python3-dbg
@@ -10,5 +10,5 @@ GO_PORTS ?= arm64:qemu-aarch64 arm:qemu-arm ppc64le:qemu-ppc64le s390x:qemu-s390
 
 check-go-ports: $(PROGRAMS)
 	@set -e; for port in $(GO_PORTS); do \
-		echo "$${port%:*}"; GOARCH=$${port%:*} QEMU=$${port#*:} BUILD=$(BUILD) test/run test/bats/go.bats; \
+		echo "$${port%:*}"; GOARCH=$${port%:*} QEMU=$${port#*:} BUILD=$(BUILD) test/run test/bats/go.bats test/bats/goroutines.bats; \
 	done

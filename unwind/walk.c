@@ -23,6 +23,7 @@ struct walk {
 	struct cursor *cursor, *spare; /* they change places at each step */
 	const char *gap;               /* why frames may be missing, where they first may */
 	bool damaged;                  /* tables led astray */
+	bool of_task;                  /* and not of a thread */
 	bool lean;                     /* no frame keeps its registers */
 	void *stepper_state;
 	unsigned steps_without_memory;
@@ -123,7 +124,8 @@ static struct step step_out(struct walk *walk)
 	if (step.result == STEP_DONE && caller->after_gap && !walk->gap)
 		walk->gap = "the frame pointer passes over a function that keeps none";
 	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->process->missing_size;
-	if (step.result == STEP_FAILED && (walker->wary || !walk->damaged) && scan_stack(walker, callee, caller)) {
+	if (step.result == STEP_FAILED && (walker->wary || !walk->damaged) && !walk->of_task &&
+	    scan_stack(walker, callee, caller)) {
 		if (caller->after_gap && !walk->gap)
 			walk->gap = step.reason;
 		step = (struct step){.result = STEP_DONE, .from_memory = true};
@@ -219,10 +221,11 @@ struct stack walk_thread(struct walker *walker, const struct thread *thread)
 	return stack;
 }
 
-void walk_task(struct walker *walker, const struct registers *registers, struct stack *stack)
+void walk_task(struct walker *walker, const struct registers *registers, bool keep_registers, struct stack *stack)
 {
 	struct cursor cursors[2];
-	struct walk walk = {walker, {.frames = stack->frames}, &cursors[0], &cursors[1], .lean = true};
+	struct walk walk = {walker,      {.frames = stack->frames}, &cursors[0],
+			    &cursors[1], .of_task = true,           .lean = !keep_registers};
 	size_t frames_before = walker->frame_count;
 
 	walk.stack.frames.count = 0;

@@ -15,6 +15,6 @@ struct runtimes *walker_runtimes(const struct walker *walker);
 
 struct stack walk_thread(struct walker *walker, const struct thread *thread);
 
-/* Walks one of a runtime's many stacks into *stack, whose room it reuses. No frame keeps its registers, and none counts
- * towards the threads' limit. */
-void walk_task(struct walker *walker, const struct registers *registers, struct stack *stack);
+/* Walks one of a runtime's many stacks into *stack, whose room it reuses. Its frames do not count towards the threads'
+ * limit. There is no scan, as such stacks lie side by side in a heap. */
+void walk_task(struct walker *walker, const struct registers *registers, bool keep_registers, struct stack *stack);

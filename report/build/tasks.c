@@ -5,13 +5,20 @@
 #include "report/build/fold.h"
 #include "report/build/frames.h"
 #include "report/build/modules.h"
+#include "report/build/variables.h"
 #include "report/tasks.h"
 #include "runtime/task_sink.h"
+
+enum {
+	MAX_TASKS_WITH_VARIABLES = 10000
+};
 
 /* A stack that tasks share. Addresses on it differ from task to task, so its frames have no sp. */
 struct shared_stack {
 	struct report_thread report;
-	size_t walked; /* one more than its index among those that wait for their names, or 0 */
+	size_t walked;      /* one more than its index among those that wait for their names, or 0 */
+	bool has_registers; /* it is one task's alone, for its variables */
+	bool shown;         /* a task with its frames has shown its variables */
 };
 
 struct group {
@@ -32,7 +39,7 @@ struct pass {
 	VEC(struct shared_stack *) stacks;
 	struct stack walk;            /* the latest, whose room the next one takes over */
 	struct report_frames listing; /* the same for frames that came ready */
-	size_t frames_seen, frames_kept;
+	size_t frames_seen, frames_kept, with_variables;
 };
 
 static uint64_t mix(uint64_t key, uint64_t value)
@@ -51,14 +58,18 @@ static uint64_t key_of_text(const char *text)
 	return text ? map_key(text, strlen(text)) : 0;
 }
 
-static struct shared_stack *new_stack(struct pass *pass, struct map *map, uint64_t key, size_t frame_count)
+/* With `walked`, the stack waits for its names. */
+static struct shared_stack *new_stack(struct pass *pass, const struct task *walked)
 {
 	struct arena *arena = pass->builder->arena;
 	struct shared_stack *stack = arena_new(arena, struct shared_stack);
 
-	pass->frames_kept += frame_count;
-	map_put(arena, map, key, stack);
 	vec_push(arena, &pass->stacks, stack);
+	if (!walked)
+		return stack;
+	vec_push(arena, &pass->unnamed, *walked);
+	stack->walked = pass->unnamed.count;
+	pass->frames_kept += walked->stack.frames.count;
 	return stack;
 }
 
@@ -90,9 +101,8 @@ static struct shared_stack *share_walk(struct pass *pass, const struct stack *wa
 	copy.stack.frames.at = arena_copy(arena, walk->frames.at, walk->frames.count * sizeof *walk->frames.at);
 	vec_each (frame, &copy.stack.frames)
 		frame->sp = 0;
-	vec_push(arena, &pass->unnamed, copy);
-	stack = new_stack(pass, &pass->walks, key, walk->frames.count);
-	stack->walked = pass->unnamed.count;
+	stack = new_stack(pass, &copy);
+	map_put(arena, &pass->walks, key, stack);
 	return stack;
 }
 
@@ -161,12 +171,37 @@ static struct shared_stack *share_listing(struct pass *pass, const struct task_r
 	if (stack && same_text(stack->report.end, end) && is_same_listing(&stack->report.frames, frames))
 		return stack;
 
-	stack = new_stack(pass, &pass->listings, key, frames->count);
+	stack = new_stack(pass, NULL);
+	map_put(arena, &pass->listings, key, stack);
+	pass->frames_kept += frames->count;
 	stack->report = (struct report_thread){.complete = !task->trouble, .end = end};
 	if (frames->count)
 		stack->report.frames =
 			(struct report_frames){arena_copy(arena, frames->at, frames->count * sizeof *frames->at),
 					       frames->count, frames->count};
+	return stack;
+}
+
+static bool shows_variables(struct pass *pass, struct shared_stack *shared)
+{
+	const struct build_options *options = pass->builder->options;
+
+	if (!(options->args || options->locals) || (shared->shown && options->fold))
+		return false;
+	shared->shown = true;
+	if (pass->with_variables == MAX_TASKS_WITH_VARIABLES)
+		warnings_add(pass->builder->process->warnings, "past the limit of %d tasks, none shows variables",
+			     MAX_TASKS_WITH_VARIABLES);
+	return pass->with_variables++ < MAX_TASKS_WITH_VARIABLES;
+}
+
+static struct shared_stack *walk_for_variables(struct pass *pass, const struct registers *registers)
+{
+	struct task task = {0};
+
+	walk_task(pass->builder->walker, registers, true, &task.stack);
+	struct shared_stack *stack = new_stack(pass, &task);
+	stack->has_registers = true;
 	return stack;
 }
 
@@ -176,9 +211,10 @@ static struct shared_stack *stack_of(struct pass *pass, const struct task_record
 		pass->frames_seen += task->frame_count;
 		return share_listing(pass, task);
 	}
-	walk_task(pass->builder->walker, task->registers, &pass->walk);
+	walk_task(pass->builder->walker, task->registers, false, &pass->walk);
 	pass->frames_seen += pass->walk.frames.count;
-	return share_walk(pass, &pass->walk);
+	struct shared_stack *shared = share_walk(pass, &pass->walk);
+	return shows_variables(pass, shared) ? walk_for_variables(pass, task->registers) : shared;
 }
 
 static struct group *group_of(struct pass *pass, const struct task_record *task)
@@ -279,6 +315,9 @@ void tasks_add(struct builder *builder)
 		frames_trim(builder, &(*stack)->report);
 		if (options->fold)
 			fold_cycles(builder, &(*stack)->report);
+		if ((*stack)->has_registers)
+			variables_add(builder, &(struct task){.stack = pass.unnamed.at[(*stack)->walked - 1].stack,
+							      .report = (*stack)->report});
 	}
 	pass.tasks->folded = options->fold;
 	builder->report->tasks = pass.tasks;

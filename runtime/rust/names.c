@@ -1,7 +1,6 @@
 #include "runtime/rust/names.h"
 
 #include "elf/image.h"
-#include "process/thread.h"
 
 enum {
 	MAX_STORAGE_SIZE = 16 << 10,
@@ -29,11 +28,10 @@ uint64_t rust_storage_size(struct process *process)
 
 	for (size_t i = 0; image && i < image->segments.count; i++) {
 		const struct segment *segment = &image->segments.at[i];
-		/* Distributions strip the compiler's name. Rust's programs bring their own personality routine. */
-		if (segment->type == PT_TLS &&
-		    (has_text(image_section(image, ".comment"), "rustc") ||
-		     (has_text(image_section(image, ".dynstr"), "_Unwind_GetLanguageSpecificData") &&
-		      has_text(image_section(image, ".dynstr"), "pthread_getattr_np"))))
+		/* Distributions strip the compiler's name. Rust's start-up code guards the stack with these. */
+		if (segment->type == PT_TLS && (has_text(image_section(image, ".comment"), "rustc") ||
+						(has_text(image_section(image, ".dynstr"), "sigaltstack") &&
+						 has_text(image_section(image, ".dynstr"), "pthread_getattr_np"))))
 			return min_u64(segment->memory_size + segment->alignment, MAX_STORAGE_SIZE);
 	}
 	return 0;
@@ -80,9 +78,9 @@ static bool storage_has(struct process *process, uint64_t start, uint64_t words,
 }
 
 /* The storage lies on one side of the thread pointer or on the other, by the architecture. */
-const char *rust_thread_name(struct process *process, const struct thread *thread, uint64_t storage_size)
+const char *rust_thread_name(struct process *process, uint64_t pointer, uint64_t storage_size)
 {
-	uint64_t word = process->encoding.word, pointer = thread_pointer(process, thread);
+	uint64_t word = process->encoding.word;
 	uint64_t reach = (storage_size + word - 1) / word + COUNTS_WORDS, start = pointer - reach * word;
 	const char *name = NULL;
 

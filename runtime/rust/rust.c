@@ -1,6 +1,7 @@
 /* Rust's standard library, which is linked into the program. */
 #include "base/text.h"
 #include "process/signals.h"
+#include "process/thread.h"
 #include "runtime/runtime.h"
 #include "runtime/rust/library.h"
 #include "runtime/rust/names.h"
@@ -43,7 +44,8 @@ static void add_frames(void *self, struct task *task, struct frame_sink *out)
 	rust->storage_known = true;
 	if (rust->storage_size)
 		task->report.name =
-			rust_thread_name(rust->process, task->thread, rust->storage_size) ?: task->report.name;
+			rust_thread_name(rust->process, thread_pointer(rust->process, task->thread), rust->storage_size)
+				?: task->report.name;
 }
 
 static bool is_own(const struct report_frame *frame)

@@ -116,6 +116,16 @@ waits() {
 	assert_field .crash "$crash"
 }
 
+@test "--args gives the first goroutine with each stack its variables, and with --no-fold every one" {
+	CGO_ENABLED=0 "${GO:-go}" build -gcflags='-N -l' -o exe "$CORES/go/office.go"
+	go_crash text
+	local orders='[.tasks[].frames[] | select(.function == "main.take") | .args[0].value // empty]'
+	walk --args core exe
+	assert_field "$orders | join(\" \")" "$(logged orders)"
+	walk --args --no-fold core exe
+	assert_field "$orders | length" 20
+}
+
 @test "a compressed core and a slim one give the same goroutines and cause" {
 	go_crash nil
 	walk core exe
