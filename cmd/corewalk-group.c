@@ -1,5 +1,7 @@
 #include "cmd/program.h"
+#include "core/input/sniff.h"
 #include "group/group_lines.h"
+#include "group/group_page.h"
 #include "report/format/json_writer.h"
 
 #include <argp.h>
@@ -15,19 +17,21 @@ const char *argp_program_version = "corewalk-group " PROGRAM_VERSION;
 
 enum {
 	KEY_JSON = 256,
+	KEY_HTML,
 	KEY_BY,
 	KIND_WIDTH = sizeof "uncaught-exception" - 1,
 	SIGNATURE_WIDTH = 16,
 };
 
 struct run {
-	bool json;
+	bool json, html;
 	const char *by; /* NULL if not given */
 	char **operands;
 	struct arena arena;
 	struct groups groups;
 	struct group_lines *lines;
-	bool skipped; /* some line or file */
+	bool saw_report, saw_core; /* in the current folder */
+	bool skipped;              /* some line or file */
 	int status;
 	struct writer out;
 };
@@ -41,18 +45,19 @@ static void complain_of_line(void *context, const char *name, uint64_t line, con
 	((struct run *)context)->skipped = true;
 }
 
-static void complain_of_errno(struct run *run, const char *name)
+static void skip_file(struct run *run, const char *name, const char *cause)
 {
-	program_complain(name, strerror(errno));
+	program_complain(name, cause);
 	run->skipped = true;
 }
 
 static void read_file(struct run *run, FILE *file, const char *name, bool by_place)
 {
+	run->saw_report = true;
 	if (file)
 		group_lines_read(run->lines, file, name, by_place);
 	if (!file || ferror(file))
-		complain_of_errno(run, name);
+		skip_file(run, name, strerror(errno));
 	if (file && file != stdin)
 		fclose(file);
 }
@@ -81,15 +86,17 @@ static void read_folder(struct run *run, char *path) /* NOLINT(misc-no-recursion
 		size_t room = PATH_MAX - length;
 		if ((size_t)snprintf(path + length, room, "%s%s", separator, entry->d_name) >= room ||
 		    lstat(path, &status) != 0)
-			complain_of_errno(run, path);
+			skip_file(run, path, strerror(errno));
 		else if (S_ISDIR(status.st_mode))
 			read_folder(run, path);
 		else if (is_report_name(entry->d_name) && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
 			read_file(run, fopen(path, "re"), path, true);
+		else if (!run->saw_report && !run->saw_core)
+			run->saw_core = sniff_file(path) == SNIFFED_CORE;
 		path[length] = '\0';
 	}
 	if (errno)
-		complain_of_errno(run, path);
+		skip_file(run, path, strerror(errno));
 	if (folder)
 		closedir(folder);
 }
@@ -103,7 +110,16 @@ static void read_operand(struct run *run, const char *operand)
 		read_file(run, stdin, "standard input", false);
 	} else if (stat(operand, &status) == 0 && S_ISDIR(status.st_mode)) {
 		snprintf(path, sizeof path, "%s", operand);
+		run->saw_report = run->saw_core = false;
 		read_folder(run, path);
+		if (run->saw_core && !run->saw_report)
+			skip_file(run, operand,
+				  "holds cores, and no reports. Walk them first: corewalk --json FOLDER | "
+				  "corewalk-group");
+	} else if (sniff_file(operand) == SNIFFED_CORE) {
+		skip_file(run, operand,
+			  "a core or a compressed file, and no report. Walk cores first: corewalk --json CORE... | "
+			  "corewalk-group");
 	} else {
 		read_file(run, fopen(operand, "re"), operand, false);
 	}
@@ -157,7 +173,11 @@ static void write_table_row(struct writer *out, const char *count, int count_wid
 
 static void write_table(struct writer *out, const struct groups *groups)
 {
-	struct group heading = {"SIGNATURE", 0, "KIND", "FUNCTION", "SUMMARY", {"EXAMPLE"}, false};
+	struct group heading = {.signature = "SIGNATURE",
+				.kind = "KIND",
+				.function = "FUNCTION",
+				.summary = "SUMMARY",
+				.examples = {"EXAMPLE"}};
 	int width = 0;
 
 	vec_each (group, &groups->all)
@@ -178,7 +198,7 @@ static void work(void *data)
 {
 	struct run *run = data;
 
-	run->lines = group_lines_new(&run->groups);
+	run->lines = group_lines_new(&run->groups, run->html);
 	run->lines->by_fingerprint = run->by ? strcmp(run->by, "fingerprint") == 0 : !run->json;
 	run->lines->complain = complain_of_line;
 	run->lines->context = run;
@@ -193,6 +213,8 @@ static void work(void *data)
 	if (run->json) {
 		vec_each (group, &run->groups.all)
 			write_json_row(&run->out, *group);
+	} else if (run->html) {
+		group_page_write(&run->out, &run->groups);
 	} else {
 		write_table(&run->out, &run->groups);
 	}
@@ -205,7 +227,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 	switch (key) {
 	case KEY_JSON:
-		run->json = true;
+	case KEY_HTML:
+		run->json = key == KEY_JSON;
+		run->html = key == KEY_HTML;
 		return 0;
 	case KEY_BY:
 		if (strcmp(argument, "signature") != 0 && strcmp(argument, "fingerprint") != 0)
@@ -222,6 +246,7 @@ int main(int argc, char **argv)
 	static const struct argp_option options[] = {
 		{"by", KEY_BY, "KEY", 0,
 		 "Count by signature, the default for --json, or by fingerprint, the default otherwise", 0},
+		{"html", KEY_HTML, NULL, 0, "Print one page, with times and a sample stack for each bug", 0},
 		{"json", KEY_JSON, NULL, 0, "Print JSON Lines, which can be read again to merge results", 0},
 		{0},
 	};

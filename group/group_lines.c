@@ -1,62 +1,14 @@
 #include "group/group_lines.h"
 
 #include "base/text.h"
+#include "group/records.h"
+#include "group/sample.h"
+#include "group/seen.h"
 
 #include <inttypes.h>
 #include <json-c/json.h>
 #include <limits.h>
 #include <string.h>
-
-/* A report is mostly its frames, whose tree would take many times their size, and nothing that a group needs lies
- * deeper than `crash` and `examples`. So the deeper values are not kept for the parser. */
-enum {
-	KEPT_DEPTH = 2
-};
-
-struct skimmer {
-	char *text;
-	size_t size; /* may be above the limit, though no more is stored */
-	uint64_t depth;
-	bool in_string, escaped;
-};
-
-static void keep(struct skimmer *skimmer, int character)
-{
-	if (skimmer->size < GROUP_LIMIT_LINE)
-		skimmer->text[skimmer->size] = (char)character;
-	skimmer->size += skimmer->size <= GROUP_LIMIT_LINE;
-}
-
-/* A deep value becomes 0, and a run of them in an array becomes one. */
-static void keep_placeholder(struct skimmer *skimmer)
-{
-	if (skimmer->size >= 2 && skimmer->size <= GROUP_LIMIT_LINE &&
-	    memcmp(skimmer->text + skimmer->size - 2, "0,", 2) == 0)
-		skimmer->size--;
-	else
-		keep(skimmer, '0');
-}
-
-static void skim(struct skimmer *skimmer, int character)
-{
-	bool deep = skimmer->depth > KEPT_DEPTH;
-
-	if (skimmer->in_string) {
-		skimmer->in_string = skimmer->escaped || character != '"';
-		skimmer->escaped = !skimmer->escaped && character == '\\';
-	} else if (character == '"') {
-		skimmer->in_string = true;
-	} else if (character == '{' || character == '[') {
-		if (skimmer->depth++ == KEPT_DEPTH) {
-			keep_placeholder(skimmer);
-			return;
-		}
-	} else if ((character == '}' || character == ']') && skimmer->depth) {
-		skimmer->depth--;
-	}
-	if (!deep)
-		keep(skimmer, character);
-}
 
 static const char *text_of(struct json_object *value)
 {
@@ -100,8 +52,19 @@ static const char *read_row(struct json_object *row, bool by_fingerprint, struct
 	return group->count > INT64_MAX ? "the count is too large" : NULL;
 }
 
-/* `place` says where the line is. Returns NULL, or what is wrong. */
-static const char *add_parsed(struct group_lines *lines, const char *place, bool by_place)
+static void read_sample(struct group_lines *lines, struct skimmer *thread, struct group *group)
+{
+	if (!thread->size || thread->size > SKIMMER_LIMIT)
+		return;
+	json_tokener_reset(lines->tokener);
+	struct json_object *parsed = json_tokener_parse_ex(lines->tokener, thread->text, (int)thread->size);
+	group->stack = sample_text(parsed, lines->sample);
+	json_object_put(parsed);
+}
+
+/* `place` says where the record is. Returns NULL, or what is wrong. */
+static const char *add_parsed(struct group_lines *lines, struct records *records, const char *name, const char *place,
+			      bool by_place)
 {
 	struct json_object *crash = member(lines->parsed, "crash");
 	struct group group = {.count = 1};
@@ -111,6 +74,12 @@ static const char *add_parsed(struct group_lines *lines, const char *place, bool
 		if (!read_description(crash, lines->by_fingerprint, &group))
 			return "the report has no crash.signature";
 		group.examples[0] = by_place || !core || strcmp(core, "-") == 0 ? place : core;
+		if (lines->sample) {
+			const char *suffix = strrchr(name, '.');
+			bool is_alone = suffix && strcmp(suffix, ".json") == 0 && !records->in_array && place == name;
+			group.first_seen = group.last_seen = seen_at(is_alone ? name : NULL, core);
+			read_sample(lines, &records->thread, &group);
+		}
 	} else {
 		const char *fault = read_row(lines->parsed, lines->by_fingerprint, &group);
 		if (fault)
@@ -130,7 +99,7 @@ static const char *parse(struct group_lines *lines, size_t size)
 {
 	const char *text = lines->text;
 
-	if (size > GROUP_LIMIT_LINE)
+	if (size > SKIMMER_LIMIT)
 		return "longer than the limit of 1 MiB, without its threads and modules";
 	lines->text[size] = '\0';
 	if (strlen(text) != size)
@@ -140,33 +109,33 @@ static const char *parse(struct group_lines *lines, size_t size)
 	if (!*text)
 		return NULL;
 	if (*text != '{')
-		return "not a JSON object; each report must be on one line";
+		return "not a JSON object";
 	json_tokener_reset(lines->tokener);
 	lines->parsed = json_tokener_parse_ex(lines->tokener, text, (int)strlen(text));
 	enum json_tokener_error error = json_tokener_get_error(lines->tokener);
 	if (error == json_tokener_continue)
-		return "the line ends inside its JSON object";
+		return "the JSON object is cut off";
 	return lines->parsed ? NULL : "not valid JSON";
 }
 
 void group_lines_read(struct group_lines *lines, FILE *file, const char *name, bool by_place)
 {
-	int character = 0;
+	struct records records = {.file = file, .text = lines->text, .thread_text = lines->thread_text};
 
-	for (uint64_t number = 1; character != EOF; number++) {
-		struct skimmer skimmer = {.text = lines->text};
-		while ((character = getc_unlocked(file)) != EOF && character != '\n')
-			skim(&skimmer, character);
-		const char *fault = parse(lines, skimmer.size);
+	while (records_next(&records)) {
+		uint64_t number = records.first_line;
+		const char *fault = parse(lines, records.top.size);
 		if (lines->parsed) {
 			char place[PATH_MAX + sizeof ":18446744073709551615"];
 			snprintf(place, sizeof place, "%s:%" PRIu64, name, number);
-			fault = add_parsed(lines, number > 1 ? place : name, by_place);
+			fault = add_parsed(lines, &records, name, number > 1 ? place : name, by_place);
 			forget_parsed(lines);
 		}
 		if (fault)
 			lines->complain(lines->context, name, number, fault);
 	}
+	if (records.in_array)
+		lines->complain(lines->context, name, records.first_line, "the JSON array is cut off");
 }
 
 static void release(void *resource)
@@ -177,12 +146,16 @@ static void release(void *resource)
 	json_tokener_free(lines->tokener);
 }
 
-struct group_lines *group_lines_new(struct groups *groups)
+struct group_lines *group_lines_new(struct groups *groups, bool with_samples)
 {
 	struct group_lines *lines = arena_new(groups->arena, struct group_lines);
 
 	lines->groups = groups;
-	lines->text = arena_resize(groups->arena, NULL, GROUP_LIMIT_LINE + 1, 1);
+	lines->text = arena_resize(groups->arena, NULL, SKIMMER_LIMIT + 1, 1);
+	if (with_samples) {
+		lines->thread_text = arena_resize(groups->arena, NULL, SKIMMER_LIMIT + 1, 1);
+		lines->sample = arena_array(groups->arena, SAMPLE_SIZE, char);
+	}
 	lines->tokener = json_tokener_new();
 	if (!lines->tokener)
 		arena_exhausted(groups->arena);

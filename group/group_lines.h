@@ -1,17 +1,14 @@
-/* Reads JSON Lines into groups. Each line is a report, or a row that `corewalk-group --json` printed. */
+/* Reads JSON into groups. Each record is a report, or a row that `corewalk-group --json` printed. */
 #pragma once
 
 #include "group/groups.h"
 
 #include <stdio.h>
 
-enum {
-	GROUP_LIMIT_LINE = 1 << 20 /* in bytes, of a line without its threads and modules */
-};
-
 struct group_lines {
 	struct groups *groups;
-	char *text; /* the part of the current line that is parsed */
+	char *text, *thread_text; /* see struct records */
+	char *sample;
 	struct json_tokener *tokener;
 	struct json_object *parsed;
 	bool by_fingerprint; /* for the lines that have one; the others count by their signature */
@@ -21,8 +18,8 @@ struct group_lines {
 	void *context;
 };
 
-/* The caller sets the last three fields. */
-struct group_lines *group_lines_new(struct groups *groups);
+/* The caller sets the last three fields. Only `with_samples` do groups get a stack and times. */
+struct group_lines *group_lines_new(struct groups *groups, bool with_samples);
 
 /* Reads to the file's end, or to an error that ferror() then shows. A report's example is the path of its core; with
  * `by_place`, or where the core came from a pipe, it is the file's name and, after the first, the line's number. */

@@ -55,7 +55,8 @@ static int compare_descriptions(const struct group *left, const struct group *ri
 	int order = compare_texts(left->summary, right->summary);
 
 	order = order ? order : compare_texts(left->function, right->function);
-	return order ? order : compare_texts(left->kind, right->kind);
+	order = order ? order : compare_texts(left->kind, right->kind);
+	return order ? order : compare_texts(left->stack, right->stack);
 }
 
 bool groups_add(struct groups *groups, const struct group *more)
@@ -69,7 +70,12 @@ bool groups_add(struct groups *groups, const struct group *more)
 		replace(groups->arena, &group->kind, more->kind);
 		replace(groups->arena, &group->function, more->function);
 		replace(groups->arena, &group->summary, more->summary);
+		replace(groups->arena, &group->stack, more->stack);
 	}
+	if (more->first_seen && (!group->first_seen || more->first_seen < group->first_seen))
+		group->first_seen = more->first_seen;
+	if (more->last_seen > group->last_seen)
+		group->last_seen = more->last_seen;
 	for (size_t i = 0; i < GROUP_EXAMPLES; i++)
 		add_example(groups->arena, group, more->examples[i]);
 	return true;

@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "base/vec.h"
 
+#include <time.h>
+
 enum {
 	GROUP_EXAMPLES = 3
 };
@@ -16,6 +18,8 @@ struct group {
 	const char *kind, *function, *summary; /* of one report */
 	const char *examples[GROUP_EXAMPLES];  /* where to find some of the crashes: sorted, with any NULLs last */
 	bool by_fingerprint;                   /* `signature` holds that */
+	const char *stack;                     /* of the same report as the summary, a frame on each line */
+	time_t first_seen, last_seen;          /* 0 if not known */
 };
 
 struct groups {

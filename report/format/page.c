@@ -34,7 +34,7 @@ static const char style[] =
 	"svg{max-width:100%;height:auto;font:13px system-ui,sans-serif}svg text{fill:var(--ink)}\n"
 	"svg rect{fill:var(--panel);stroke:var(--line)}svg path{fill:none;stroke:var(--dim);stroke-width:1.5}\n"
 	"svg path.bad{stroke:var(--bad)}svg text.dim{fill:var(--dim)}\n"
-	"@media(max-width:40rem){ol{padding-left:2.8em}li i{display:block}}\n";
+	"@media(max-width:40rem){h1{font-size:1.1rem}ol{padding-left:2.8em}li i{display:block}}\n";
 
 /* No text from a core ever goes into it. */
 static const char script[] =

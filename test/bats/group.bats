@@ -13,6 +13,7 @@ report() {
 # counts [OPERAND...]
 counts() {
 	corewalk-group --json "$@" | jq -r '"\(.signature)=\(.count)"' | xargs
+	return "${PIPESTATUS[0]}"
 }
 
 # many COUNT: reports with 1,000 signatures of uneven frequency, whose summaries and cores keep falling.
@@ -85,8 +86,8 @@ need_plain_build() {
 	assert_equal "$(jq -c '[.count, .examples]' <<<"$output")" '[2,["a","last"]]'
 	# shellcheck disable=SC2154
 	diff - <(echo "${stderr//corewalk-group: reports: /}") <<-'END'
-		line 2: the line ends inside its JSON object
-		line 4: not a JSON object; each report must be on one line
+		line 2: the JSON object is cut off
+		line 4: not a JSON object
 		line 5: the report has no crash.signature
 		line 6: neither a report nor a group: it has no signature
 		line 7: the count is not a positive integer
@@ -152,7 +153,6 @@ need_plain_build() {
 	mv core cores/core.3
 	mv chain exe
 	export PARALLEL_HOME=$PWD
-	# shellcheck disable=SC2016
 	commands=$(sed -n '/^## On one host/,/^## On many/ s|/var/cores|cores|p' "$ROOT/docs/triage.md")
 	assert_equal "$(wc -l <<<"$commands")" 2
 	while read -r command; do
@@ -160,4 +160,36 @@ need_plain_build() {
 		assert_equal "$(jq -c '[.count, .examples]' <<<"$output" | xargs -d '\n')" \
 			'[3,["cores/core.1","cores/core.2","cores/core.with space"]] [1,["cores/core.3"]]'
 	done <<<"$commands"
+}
+
+@test "indented objects and arrays, as jq writes them, count as lines do" {
+	{ report aa a && report bb b && report aa c; } >reports
+	for flags in -S --tab -s -sc; do
+		jq "$flags" . reports | sed 's/$/\r/' >other
+		assert_equal "$(corewalk-group --json other other)" "$(corewalk-group --json reports reports)"
+	done
+	run -0 corewalk-group <<<'[]'
+	assert_output ''
+}
+
+@test "a cut indented report does not take the next with it, and a cut array is said" {
+	{ report aa a | jq . | head -n 7 && report bb b | jq .; } >reports
+	run -1 --separate-stderr counts reports
+	assert_output 'bb=1'
+	assert_equal "$stderr" 'corewalk-group: reports: line 1: the JSON object is cut off'
+	{ report aa a && report bb b; } | jq -s . | head -n -1 >reports
+	run -1 --separate-stderr counts reports
+	assert_output 'aa=1 bb=1'
+	assert_regex "$stderr" 'the JSON array is cut off$'
+}
+
+@test "given cores, it says how to walk them" {
+	build gcc chain.c
+	mkdir cores
+	crash ./exe
+	mv core cores/
+	for operand in cores cores/core; do
+		run -2 corewalk-group $operand
+		assert_output --regexp "^corewalk-group: $operand: .*corewalk --json .* [|] corewalk-group\$"
+	done
 }

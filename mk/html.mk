@@ -1,0 +1,2 @@
+# The tests of the HTML pages.
+TEST_PACKAGES += chromium
