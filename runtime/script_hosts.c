@@ -25,6 +25,13 @@ bool script_is_inside(const struct script_reader *reader, const struct report_fr
 	return frame->site->module && frame->site->module->start == reader->module->start;
 }
 
+bool script_may_hold_state(const struct script_reader *reader, const struct task *task,
+			   const struct report_frame *frame)
+{
+	return script_is_inside(reader, frame) || script_is_compiled(reader, frame) ||
+	       (!task->stack.complete && !script_next_host(task, frame));
+}
+
 /* Where the frame's part of the stack ends. The last frame on a stack has all the rest of it. */
 static uint64_t end_of(const struct script_reader *reader, const struct task *task, const struct report_frame *frame)
 {

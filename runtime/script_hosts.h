@@ -29,6 +29,11 @@ static inline bool script_is_compiled(const struct script_reader *reader, const 
 	return !module_at(reader->process, frame->site->pc);
 }
 
+/* Whether it may hold the interpreter's data: it is one of those two, or a walk has stopped at it, so that the frames
+ * behind it count as its own. */
+bool script_may_hold_state(const struct script_reader *reader, const struct task *task,
+			   const struct report_frame *frame);
+
 /* The frame in whose part of the stack the address lies, or NULL. The search begins at `from`, unless that is NULL. */
 const struct report_frame *script_host_holding(const struct script_reader *reader, const struct task *task,
 					       const struct report_frame *from, uint64_t address);

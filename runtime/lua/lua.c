@@ -42,9 +42,16 @@ static void *attach(const struct runtime_host *host)
 
 static bool is_entry(const char *symbol)
 {
-	return symbol && text_begins_with(symbol, "lua_") &&
-	       (text_begins_with(symbol, "lua_pcall") || text_begins_with(symbol, "lua_resume") ||
-		strcmp(symbol, "lua_callk") == 0 || strcmp(symbol, "lua_call") == 0);
+	/* The last two are those of 5.1, which deserves its warning. */
+	static const char *const entries[] = {"lua_pcallk", "lua_callk", "lua_resume", "lua_pcall", "lua_call"};
+
+	if (!symbol || !text_begins_with(symbol, "lua_"))
+		return false;
+	size_t length = strcspn(symbol, ".@");
+	for (size_t i = 0; i < COUNT_OF(entries); i++)
+		if (length == strlen(entries[i]) && text_begins_with(symbol, entries[i]))
+			return true;
+	return false;
 }
 
 static unsigned role_of(void *instance, const struct report_site *site)

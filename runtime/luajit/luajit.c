@@ -98,7 +98,7 @@ static bool serves_trace(struct script_reader *reader, const struct luajit_compi
 	struct script_function interpreter = script_function_at(reader, compiler->interpreter);
 
 	return address - interpreter.start < interpreter.size &&
-	       (script_get(reader, compiler->global, GLOBAL_TRACE_BASE) ||
+	       (luajit_trace_base(reader, compiler->global) ||
 		(uint32_t)activity_of(reader, compiler) == script_number(reader, ACTIVITY_LEAVING));
 }
 
@@ -180,11 +180,11 @@ static struct luajit_position position_of(struct instance *self, const struct ta
 	struct script_reader *reader = &self->luajit.reader;
 	const struct luajit_compiler *compiler = compiler_of(self, state);
 	const struct registers *registers = registers_of(reader, compiler, task, host);
-	uint64_t base = script_get(reader, compiler->global, GLOBAL_TRACE_BASE);
+	uint64_t base = luajit_trace_base(reader, compiler->global);
 	uint64_t address = frame_lookup_address(&task->stack.frames.at[host->walked]);
 	struct luajit_position position = {0};
 
-	if (script_get(reader, compiler->global, GLOBAL_CURRENT) != state)
+	if (luajit_current_state(reader, compiler->global) != state)
 		return position;
 	/* In the stubs through which a trace is left, only the state tells which it is. */
 	uint64_t trace = luajit_trace_at(reader, compiler, address)
@@ -230,7 +230,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 	bool entered = false;
 
 	script_each_host (frame, task) {
-		if ((!script_is_compiled(reader, frame) && !script_is_inside(reader, frame)) || !is_open(self))
+		if (!script_may_hold_state(reader, task, frame) || !is_open(self))
 			continue;
 		entered |= script_symbol_begins(frame, "lua_pcall") || script_symbol_begins(frame, "lua_cpcall");
 		if (!script_search_frame(reader, task, frame, is_entry, &search) || map_get(&seen, search.state))

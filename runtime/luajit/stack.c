@@ -251,7 +251,7 @@ static bool read_calls(const struct walk *walk, const struct luajit_position *po
 
 	if (walk->snapshot.trace)
 		return read_from(walk, call_at(walk, walk->snapshot.base, walk->snapshot.pc), stack);
-	if (script_get(reader, global, GLOBAL_CURRENT) == walk->state &&
+	if (luajit_current_state(reader, global) == walk->state &&
 	    script_get(reader, global, GLOBAL_ACTIVITY) == script_number(reader, ACTIVITY_INTERPRETING))
 		return read_interpreted(walk, position->bases[0], position->pc, stack) ||
 		       read_interpreted(walk, position->bases[1], position->pc, stack) ||
@@ -274,6 +274,7 @@ void luajit_read_stack(struct luajit *luajit, uint64_t state, const struct luaji
 			    first + script_get(reader, state, STATE_STACK_SLOTS) * SCRIPT_WORD,
 			    position->snapshot};
 
+	stack->damaged |= !luajit_current_state(reader, script_get(reader, state, STATE_GLOBAL));
 	/* Between two instructions the innermost call can be neither the one function nor the other. Then nothing
 	 * says where its callers are. */
 	if (!read_calls(&walk, position, stack)) {

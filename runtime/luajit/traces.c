@@ -6,6 +6,7 @@
 enum {
 	MAX_STATES_SIZE =
 		8192, /* of the global state, the compiler's and the table of instructions, which are one block */
+	MAX_SHIFT = 8 * SCRIPT_WORD,
 	MAX_TRACES = 1 << 16,
 	MIN_DISPATCH_RUN = 32, /* addresses of code in a row, which only that table has */
 	ENTRY_BYTES = 4,       /* of a snapshot: the slot's number in the top byte, an instruction in the lower half */
@@ -13,6 +14,27 @@ enum {
 	PC_SHIFT = 8, /* the word behind the entries has the pc above the innermost base */
 	FRAME_SLOTS = 2,
 };
+
+/* LuaJIT has no releases, and members come and go before these two. This gives the address that they count from. */
+static uint64_t shifted(struct script_reader *reader, uint64_t global)
+{
+	for (uint64_t shift = 0; shift <= MAX_SHIFT; shift += SCRIPT_WORD) {
+		uint64_t state = script_get(reader, global + shift, GLOBAL_CURRENT);
+		if (luajit_is(reader, state, TYPE_THREAD) && script_get(reader, state, STATE_GLOBAL) == global)
+			return global + shift;
+	}
+	return 0;
+}
+
+uint64_t luajit_current_state(struct script_reader *reader, uint64_t global)
+{
+	return script_get(reader, shifted(reader, global), GLOBAL_CURRENT);
+}
+
+uint64_t luajit_trace_base(struct script_reader *reader, uint64_t global)
+{
+	return script_get(reader, shifted(reader, global), GLOBAL_TRACE_BASE);
+}
 
 uint64_t luajit_trace(struct script_reader *reader, const struct luajit_compiler *compiler, uint64_t number)
 {

@@ -13,6 +13,12 @@ struct luajit_compiler {
 
 struct luajit_compiler luajit_compiler_of(struct script_reader *reader, uint64_t global);
 
+/* The state that runs, or 0 if the global state does not fit. */
+uint64_t luajit_current_state(struct script_reader *reader, uint64_t global);
+
+/* The base that the running trace began at, or 0 if none runs. */
+uint64_t luajit_trace_base(struct script_reader *reader, uint64_t global);
+
 /* 0 if there is no such trace. */
 uint64_t luajit_trace(struct script_reader *reader, const struct luajit_compiler *compiler, uint64_t number);
 

@@ -97,7 +97,7 @@ static bool find_interpreter(struct instance *self, struct search *search)
 	if (is_own_interpreter(search, script_word(&self->reader, self->anchors[ANCHOR_INTERPRETER]), 0))
 		return true;
 	script_each_host (frame, search->task)
-		if (script_is_inside(&self->reader, frame) &&
+		if (script_may_hold_state(&self->reader, search->task, frame) &&
 		    script_search_frame(&self->reader, search->task, frame, is_own_interpreter, search))
 			return true;
 	return false;
@@ -112,7 +112,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 	bool inside = false, has_loop = false, runs_main = false;
 
 	script_each_host (frame, task) {
-		inside |= script_is_inside(reader, frame);
+		inside |= script_may_hold_state(reader, task, frame);
 		has_loop |= is_loop(reader, frame);
 		runs_main |= script_symbol_begins(frame, "perl_run");
 	}
@@ -123,6 +123,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 			script_misfit(reader);
 		return;
 	}
+	runs_main |= !task->stack.complete && task->thread->tid == reader->process->pid;
 	find_loops(&search, &stack);
 	perl_read_stack(reader, search.interpreter, runs_main, &stack);
 	script_stack_place(reader, &stack, task, search.marked, out);

@@ -10,6 +10,7 @@
 	FIELD(CONTEXT_TAG, "rb_execution_context_t:tag")                                    \
 	FIELD(CONTEXT_THREAD, "rb_execution_context_t:thread_ptr")                          \
 	FIELD(THREAD_CONTEXT, "rb_thread_t:ec")                                             \
+	FIELD(THREAD_NEXT, "rb_thread_t:lt_node.next")                                      \
 	FIELD(THREAD_NAME, "rb_thread_t:name")                                              \
 	NUMBER(FRAME_SIZE, "sizeof(rb_control_frame_t)")                                    \
 	FIELD(FRAME_PC, "rb_control_frame_t:pc")                                            \

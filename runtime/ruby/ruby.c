@@ -2,6 +2,7 @@
 #include "elf/image.h"
 #include "runtime/ruby/objects.h"
 #include "runtime/ruby/stack.h"
+#include "runtime/task_sink.h"
 
 enum {
 	ANCHOR_VERSION,
@@ -12,6 +13,8 @@ struct instance {
 	struct ruby ruby;
 	uint64_t version, interface;
 	bool tried;
+	VEC(uint64_t) running; /* the contexts that native threads run */
+	struct map listed;     /* those, and all that are tasks */
 };
 
 struct search {
@@ -90,7 +93,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 
 	script_each_host (frame, task) {
 		runs_script |= script_symbol_begins(frame, "ruby_run_node");
-		if ((script_is_inside(reader, frame) || script_is_compiled(reader, frame)) && is_open(self) &&
+		if (script_may_hold_state(reader, task, frame) && is_open(self) &&
 		    script_search_frame(reader, task, frame, is_own_context, &search))
 			break;
 	}
@@ -99,10 +102,51 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 			script_misfit(reader);
 		return;
 	}
+	vec_push(reader->process->arena, &self->running, search.context);
+	map_put(reader->process->arena, &self->listed, search.context, self);
 	find_loops(&self->ruby, task, search.context, &stack);
 	ruby_read_stack(&self->ruby, search.context, script_stack_moment(&stack, task), &stack);
 	script_stack_place(reader, &stack, task, search.marked, out);
 	task->report.name = ruby_thread_name(&self->ruby, search.context) ?: task->report.name;
+}
+
+static bool add_task(struct ruby *ruby, uint64_t context, struct task_sink *out)
+{
+	struct arena *arena = ruby->reader.process->arena;
+	struct script_stack stack = {0};
+	VEC(struct script_frame) frames = {0};
+
+	ruby_read_stack(ruby, context, (struct script_moment){0}, &stack);
+	vec_each (call, &stack.calls)
+		vec_push(arena, &frames, (struct script_frame){.location = call->location, .roles = call->roles});
+	return out->add(out, &(struct task_record){.kind = "ruby-thread",
+						   .id = context,
+						   .id_is_address = true,
+						   .name = ruby_thread_name(ruby, context),
+						   .frames = frames.at,
+						   .frame_count = stack.damaged ? 0 : frames.count,
+						   .interpreter = ruby->reader.module,
+						   .trouble = stack.damaged ? "its stack is damaged" : NULL});
+}
+
+/* From 3.3 on, threads that wait need no native ones. */
+static void add_tasks(void *instance, const struct tasks *threads, struct task_sink *out)
+{
+	struct instance *self = instance;
+	struct map passed = {0};
+
+	(void)threads;
+	vec_each (running, &self->running) {
+		struct ruby_round round = {0};
+		for (uint64_t context;
+		     !map_get(&passed, *running) && (context = ruby_next_context(&self->ruby, *running, &round));) {
+			bool is_new = !map_get(&self->listed, context);
+			map_put(self->ruby.reader.process->arena, &passed, context, self);
+			map_put(self->ruby.reader.process->arena, &self->listed, context, self);
+			if (is_new && !add_task(&self->ruby, context, out))
+				return;
+		}
+	}
 }
 
 static unsigned role_of(void *self, const struct report_site *site)
@@ -117,4 +161,5 @@ const struct runtime runtime_ruby = {
 	.attach = attach,
 	.role_of = role_of,
 	.add_frames = add_frames,
+	.tasks = add_tasks,
 };

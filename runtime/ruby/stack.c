@@ -50,17 +50,34 @@ static uint64_t frames_end(struct script_reader *reader, uint64_t context)
 	       script_get(reader, context, CONTEXT_STACK_WORDS) * SCRIPT_WORD;
 }
 
-uint64_t ruby_context_mark(struct ruby *ruby, uint64_t context)
+static bool is_context(struct script_reader *reader, uint64_t context)
 {
-	struct script_reader *reader = &ruby->reader;
 	uint64_t frame = script_get(reader, context, CONTEXT_FRAME), end = frames_end(reader, context);
 
-	if (script_get(reader, context, CONTEXT_STACK_WORDS) > MAX_STACK_WORDS ||
-	    frame < script_get(reader, context, CONTEXT_STACK) || frame >= end ||
-	    (end - frame) % script_number(reader, FRAME_SIZE) ||
-	    script_get(reader, script_get(reader, context, CONTEXT_THREAD), THREAD_CONTEXT) != context)
-		return 0;
-	return script_get(reader, context, CONTEXT_TAG);
+	return script_get(reader, context, CONTEXT_STACK_WORDS) <= MAX_STACK_WORDS &&
+	       frame >= script_get(reader, context, CONTEXT_STACK) && frame < end &&
+	       (end - frame) % script_number(reader, FRAME_SIZE) == 0 &&
+	       script_get(reader, script_get(reader, context, CONTEXT_THREAD), THREAD_CONTEXT) == context;
+}
+
+uint64_t ruby_context_mark(struct ruby *ruby, uint64_t context)
+{
+	return is_context(&ruby->reader, context) ? script_get(&ruby->reader, context, CONTEXT_TAG) : 0;
+}
+
+/* A thread begins with its link in a ring. One link of that is the ractor's own. */
+uint64_t ruby_next_context(struct ruby *ruby, uint64_t context, struct ruby_round *round)
+{
+	struct script_reader *reader = &ruby->reader;
+	uint64_t first = script_get(reader, context, CONTEXT_THREAD);
+
+	while ((round->link = script_get(reader, round->link ?: first, THREAD_NEXT)) != first &&
+	       script_chain_follows(&round->chain, round->link)) {
+		uint64_t other = script_get(reader, round->link, THREAD_CONTEXT);
+		if (is_context(reader, other) && script_get(reader, other, CONTEXT_THREAD) == round->link)
+			return other;
+	}
+	return 0;
 }
 
 /* The name lies behind locks, whose sizes depend on the build. No other string is near it. */

@@ -40,6 +40,12 @@ assert_origin() {
 	assert_field '.crash.origin | "\(.language) \(.function)"' "$*"
 }
 
+assert_refused() {
+	assert_warning "frames are left out, since $1"
+	assert_field 'any(.threads[].frames[]; .method == "runtime")' false
+	assert_field '.threads[0].complete' true
+}
+
 # assert_slim_is_same: a slim core has all that the frames were read from.
 assert_slim_is_same() {
 	local whole
@@ -76,6 +82,22 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	(($(field '.threads[0].frames | length') < 100))
 }
 
+@test "ruby: each thread is listed once, as a task if it has no native thread" {
+	for shares in 0 1; do
+		RUBY_MN_THREADS=$shares traced ruby crowded
+		assert_field '[.threads[], .tasks[]? | select(any(.frames[]; .function == "wait_for_work"))] | length' 3
+	done
+	"${RUBY:-ruby}" -e 'exit RUBY_VERSION < "3.3"' || assert_field '.tasks[0].kind' ruby-thread
+}
+
+@test "ruby: a damaged stack gives a warning and no frames" {
+	traced ruby spiral
+	# The frame at its bottom loses its mark.
+	replace_bytes core "b'\x99\x79' + bytes(4)" "bytes(6)"
+	walk core
+	assert_refused 'Ruby [0-9.]+ in .* has structures that do not fit'
+}
+
 @test "ruby: frames that YJIT has compiled" {
 	"${RUBY:-ruby}" --disable-gems --yjit -e 'exit RubyVM::YJIT.enabled?' || skip "this Ruby has no YJIT"
 	traced ruby hot --yjit --yjit-call-threshold=2
@@ -96,6 +118,15 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	traced perl spiral
 	traced perl threaded
 	assert_equal "$(grep -c '^stack ' log)" 2
+}
+
+@test "perl: a recursion that overflows the native stack is told by its subs" {
+	need perl
+	# shellcheck disable=SC2016
+	(ulimit -s 256 && crash "${PERL:-perl}" -e 'use overload q("") => \&text; sub text { "$_[0]." } print bless {}')
+	walk core
+	assert_field '.crash.kind' stack-overflow
+	assert_origin perl main::text
 }
 
 @test "php: methods, closures and evals stand among the functions that call them" {
@@ -120,8 +151,7 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	interface=$("${PHP:-php}" -n -i | sed -n 's/^PHP Extension => //p')
 	replace_bytes core "($interface).to_bytes(4, 'little')" "(20990101).to_bytes(4, 'little')"
 	walk core
-	assert_warning '^PHP frames are left out, since PHP 8\.[0-9.]+ in php.* is not a supported version'
-	assert_field 'any(.threads[].frames[]; .method == "runtime")' false
+	assert_refused 'PHP 8[0-9.]+ in php.* is not a supported version'
 }
 
 @test "lua: functions have the names of globals, locals, upvalues, fields and methods" {
@@ -136,6 +166,17 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	traced lua lengthy
 	traced lua fibered
 	assert_order stop calls lua_resume fibered
+}
+
+@test "lua: another version gives a warning and no frames, and so does one that is not what it says" {
+	need lua5.4
+	for lie in '5.9:is not a supported version' '5.3:has structures that do not fit'; do
+		cp "$(command -v lua5.4)" lua
+		replace_bytes lua "b'Version: Lua 5.4'" "b'Version: Lua ${lie%:*}'"
+		crash ./lua "$CORES/scripts/traced.lua" calls
+		walk core
+		assert_refused "Lua ${lie%:*}.* in lua ${lie#*:}"
+	done
 }
 
 @test "lua: 5.3" {

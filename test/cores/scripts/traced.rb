@@ -40,6 +40,12 @@ def calls
   end
 end
 
+def crowded
+  threads = Array.new(3) { Thread.new { clerk(Queue.new) } }
+  sleep 0.01 until threads.all? { |thread| thread.status == "sleep" }
+  stop
+end
+
 def spiral(depth = 300)
   depth.zero? ? stop : spiral(depth - 1)
 end
