@@ -162,12 +162,12 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 	if (!is_open(self))
 		return;
 	visit_entered(&search, search_frame, NULL);
-	if (search.entry && !search.seen.count)
-		script_misfit(reader);
 	vec_sort_by_key(reader->process->arena, &search.states);
 	vec_each (running, &search.states)
 		lua_note_natives(&self->lua, running->state, &found.natives);
 	visit_entered(&search, is_loop, &found);
+	if ((search.entry && !search.seen.count) || (found.loop.size && !search.states.count))
+		script_misfit(reader);
 
 	const struct report_frame *frame = script_next_host(task, NULL);
 	vec_each (running, &search.states) {
