@@ -21,10 +21,10 @@ static void find_layout(struct layout *layout)
 
 	layout->tried = true;
 	layout->is_static = image && !image_dynamic(image, DT_NEEDED);
-	if (!layout->is_static)
+	uint64_t library = layout->is_static ? symbols_address(process, module, "__libc_start_main") : 0;
+	if (!library)
 		return;
 	uint64_t start = symbols_address(process, module, "_start"), main = symbols_address(process, module, "main");
-	uint64_t library = symbols_address(process, module, "__libc_start_main");
 	if (start && main && start < library && main < library) {
 		layout->program = start;
 		layout->library =

@@ -48,8 +48,14 @@ setup() {
 	assert_equal "$(sort -u signatures | wc -l)" 2
 }
 
-@test "without the C library, nothing beyond a gap is blamed" {
+@test "without the C library, an abort is blamed on its caller, and nothing else beyond a gap" {
 	mkdir empty
+	crash ./exe give_up
+	walk --sysroot empty core exe
+	assert_field '.crash | "\(.kind) \(.function)"' "abort give_up"
+	crash ./exe first_check
+	walk --sysroot empty core exe
+	assert_field '.crash | "\(.kind) \(.function)"' "assertion first_check"
 	crash ./exe at_exit
 	walk --sysroot empty core exe
 	assert_field '.crash | [.function, .origin] | tojson' '[null,null]'

@@ -131,8 +131,10 @@ assert_returns_and_calls() {
 	assert_field '.crash | "\(.kind) \(.function)"' "bad-call wild_call"
 }
 
-@test "on aarch64, an overwritten return address, a wild call and a sanitizer's trap" {
+@test "on aarch64, an overwritten return address, a wild call, an assertion and a sanitizer's trap" {
 	assert_returns_and_calls aarch64
+	emulated aarch64 check -fasynchronous-unwind-tables
+	assert_field .crash.message "Assertion failed: stock > 0 (shop.c: check: 77)"
 	emulated aarch64 overflow -fsanitize=signed-integer-overflow -fsanitize-trap=all
 	assert_field '.crash | [.kind, .message] | join(": ")' "trap: integer overflow in an addition"
 }

@@ -1,29 +1,38 @@
 /* For aarch64 and riscv64, without a C library. WAY is the function to die in. */
 #define NOINLINE __attribute__((noinline))
 
-enum {
-	GETPID = 172,
-};
-
 static void (*volatile target)(void) = (void (*)(void))0x4141414141414141;
 
-NOINLINE static long call_kernel(long number, long first, long second)
+NOINLINE static void call_something(void)
 {
-#ifdef __aarch64__
-	register long a __asm__("x0") = first, b __asm__("x1") = second, n __asm__("x8") = number;
-	__asm__ volatile("svc 0" : "+r"(a) : "r"(b), "r"(n));
-#else
-	register long a __asm__("a0") = first, b __asm__("a1") = second, n __asm__("a7") = number;
-	__asm__ volatile("ecall" : "+r"(a) : "r"(b), "r"(n));
-#endif
-	return a;
+	__asm__ volatile("");
 }
+
+#ifdef __aarch64__
+/* kill(getpid(), SIGABRT) */
+NOINLINE void abort(void)
+{
+	for (;;)
+		__asm__ volatile("mov x8, 172; svc 0; mov x1, 6; mov x8, 129; svc 0" : : : "x0", "x1", "x8");
+}
+
+NOINLINE void __assert_fail(const char *text, const char *file, unsigned line, const char *function)
+{
+	__asm__ volatile("" : : "r"(text), "r"(file), "r"(line), "r"(function));
+	abort();
+}
+
+NOINLINE void check(void)
+{
+	__assert_fail("stock > 0", "shop.c", 77, "check");
+}
+#endif
 
 NOINLINE void overwritten_return(void)
 {
 	void *volatile *record = __builtin_frame_address(0);
 
-	call_kernel(GETPID, 0, 0);
+	call_something();
 #ifdef __aarch64__
 	record[1] = (void *)target;
 #else
