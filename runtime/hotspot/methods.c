@@ -14,7 +14,12 @@ enum {
 	MAX_LINE_TABLE = 1 << 19,
 };
 
-static const char *const library_packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun.", NULL};
+bool method_class_is_library(const char *name)
+{
+	static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun.", NULL};
+
+	return known_prefix(packages, name);
+}
 
 static char *symbol_text(const struct vm *vm, uint64_t symbol)
 {
@@ -86,7 +91,7 @@ const struct java_method *method_at(struct vm *vm, uint64_t address)
 		.has_lines = vm_read(vm, constant, "ConstMethod::_flags._flags") & HAS_LINE_TABLE,
 	};
 	/* Neither a native method nor the class behind a lambda has a line to open. */
-	if (method->is_native || known_prefix(library_packages, class_name) || strstr(class_name, "$$Lambda"))
+	if (method->is_native || method_class_is_library(class_name) || strstr(class_name, "$$Lambda"))
 		method->roles = ROLE_LIBRARY;
 	map_put(vm->arena, &vm->methods, address, method);
 	return method;

@@ -26,3 +26,6 @@ const char *method_pool_text(const struct vm *vm, uint64_t pool, uint64_t index)
 
 /* A Klass's name as the language has it, or NULL. */
 const char *method_class_name(struct vm *vm, uint64_t klass);
+
+/* Whether the name, which may be NULL, is in a package of the JDK. */
+bool method_class_is_library(const char *name);

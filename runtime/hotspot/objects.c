@@ -170,7 +170,7 @@ static uint64_t offset_in_table(const struct vm *vm, uint64_t klass, const char 
 	return 0;
 }
 
-/* A program's subclass may have a field of the same name as the library's, so the one nearest to Object counts. */
+/* Only the library's classes count: a program's subclass may have a field of the same name. */
 static uint64_t offset_of(struct vm *vm, uint64_t klass, const char *name)
 {
 	struct vm_heap *heap = heap_of(vm);
@@ -183,8 +183,9 @@ static uint64_t offset_of(struct vm *vm, uint64_t klass, const char *name)
 	map_put(vm->arena, &heap->offsets, key, offset);
 	if (vm_read_signed(vm, klass, "Klass::_layout_helper") <= 0)
 		return 0;
-	for (size_t i = 0; klass && i < MAX_SUPERCLASSES; i++, klass = vm_read(vm, klass, "Klass::_super"))
-		*offset = (streams ? offset_in_stream(vm, klass, name) : offset_in_table(vm, klass, name)) ?: *offset;
+	for (size_t i = 0; klass && !*offset && i < MAX_SUPERCLASSES; i++, klass = vm_read(vm, klass, "Klass::_super"))
+		if (method_class_is_library(method_class_name(vm, klass)))
+			*offset = streams ? offset_in_stream(vm, klass, name) : offset_in_table(vm, klass, name);
 	return *offset;
 }
 

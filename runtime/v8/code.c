@@ -193,7 +193,10 @@ static bool push_translated(struct v8 *v8, const struct v8_code *code, uint64_t 
 		uint64_t shared = literal_function(v8, code, found[count].literal);
 		if (!shared)
 			return false;
-		v8_push_bytecode(v8, shared, found[count].is_built_in ? V8_UNKNOWN : found[count].offset, frames);
+		/* For a built-in function, Maglev names its caller once more. */
+		if (!found[count].is_built_in || !v8_bytecode_of(v8, shared))
+			v8_push_bytecode(v8, shared, found[count].is_built_in ? V8_UNKNOWN : found[count].offset,
+					 frames);
 	}
 	return true;
 }

@@ -14,6 +14,8 @@ enum {
 	OBJECT_PROPERTIES = 8,
 	MAP_SIZE = 8, /* these two in words */
 	MAP_FIRST_PROPERTY = 9,
+	MAP_COUNTS = 16, /* the second is that of its own descriptors */
+	COUNT_BITS = 10,
 	MAP_CONSTRUCTOR = 32, /* or the map that it was made from */
 	MAP_DESCRIPTORS = 40,
 	DESCRIPTOR_SIZE = 24,
@@ -131,8 +133,9 @@ static const char *own_text(const struct v8 *v8, uint64_t object, const char *ke
 {
 	uint64_t map = v8_field(v8, object, 0), descriptors = v8_object(v8, v8_field(v8, map, MAP_DESCRIPTORS));
 	uint64_t first = v8_read(v8, map, MAP_FIRST_PROPERTY, 1), inside = v8_read(v8, map, MAP_SIZE, 1) - first;
+	uint64_t count = low_bits(v8_read(v8, map, MAP_COUNTS, 4) >> COUNT_BITS, COUNT_BITS);
 
-	for (uint64_t i = 0; i < min_u64(v8_read(v8, descriptors, V8_WORD, 2), MAX_PROPERTIES); i++) {
+	for (uint64_t i = 0; i < min_u64(count, MAX_PROPERTIES); i++) {
 		uint64_t descriptor = v8->descriptors_start + i * DESCRIPTOR_SIZE;
 		if (strcmp(v8_text(v8, v8_field(v8, descriptors, descriptor)) ?: "", key) != 0)
 			continue;
@@ -156,7 +159,8 @@ static struct finding uncaught(struct v8 *v8, const struct incident *incident, s
 		return finding;
 	finding.message = v8_text(v8, exception);
 	if (v8_as(v8, exception, V8_ERROR)) {
-		const char *name = class_of(v8, exception) ?: "Error", *text = own_text(v8, exception, "message");
+		const char *name = own_text(v8, exception, "name") ?: class_of(v8, exception) ?: "Error";
+		const char *text = own_text(v8, exception, "message");
 		finding.exception_type = name;
 		finding.message = text ? arena_printf(v8->arena, "%s: %s", name, text) : name;
 	}
