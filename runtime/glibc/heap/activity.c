@@ -39,9 +39,9 @@ static bool stopped_itself(const struct process *process, const struct task *tas
 	for (size_t i = 0; i < MAX_ALLOCATOR_FRAMES && (frame = task_frame(task, i)); i++)
 		if (frame->site->roles & (ROLE_ABORT | ROLE_HEAP))
 			return true;
-	return task->report.crashed &&
-	       (signals_is_fault(signal) || (process->threads.count == 1 && signal->detailed &&
-					     signal->code == CODE_TKILL && signal->sender_pid == process->pid));
+	return task->report.crashed && ((signals_is_fault(signal) && signal->number != SIGNAL_TRAP) ||
+					(process->threads.count == 1 && signal->detailed &&
+					 signal->code == CODE_TKILL && signal->sender_pid == process->pid));
 }
 
 static bool may_be_inside(const struct malloc_heap *heap, const struct task *task)
