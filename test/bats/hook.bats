@@ -15,6 +15,7 @@ setup_file() {
 
 teardown() {
 	[[ ! ${waiting:-} ]] || kill "$waiting"
+	[[ ! ${map:-} || ! $map -nt $BATS_TEST_TMPDIR/exe ]] || rm "$map"
 }
 
 # hook [ARGUMENT...]: pipes $CORE in, and stores into ./store. Nothing goes to this machine's log.
@@ -261,4 +262,74 @@ snapshot() {
 		run -64 hook "$argument"
 	done
 	[[ ! -e store ]]
+}
+
+@test "a value may be quoted, and a keep that cannot be read keeps no core" {
+	for line in 'keep = "none"' 'keep = nothing'; do
+		echo "$line" >hook.conf
+		assert_equal "$(cd "$(hook --config=hook.conf)" && echo *)" "report.json report.txt"
+	done
+}
+
+@test "the perf map in the process's /tmp names its generated code" {
+	[[ $(uname -m) == x86_64 ]] || skip "the generated code is x86_64's"
+	build gcc generated.c -O2 -g
+	crash ./exe nothing
+	map=/tmp/perf-$(corewalk --json core | jq .process.pid).map
+	[[ ! -e $map ]] || skip "$map is another program's"
+	cp names "$map"
+	load_report "$(CORE=core hook)"
+	assert_field '.threads[0].frames[1].function' 'JS:~kernel ü.js:1'
+}
+
+@test "a pidfd of another process keeps the hook from this one, and an empty one is no fault" {
+	snapshot
+	with_pidfd() {
+		python3 -c 'import os, sys
+os.dup2(os.pidfd_open(int(sys.argv[1])), 9)
+os.execvp("corewalk-hook", ["corewalk-hook", "pidfd=9", *sys.argv[2:]])' "$1" --syslog=no --config=/dev/null --dir store \
+			pid="$waiting" <core
+	}
+	load_report "$(with_pidfd "$waiting")"
+	assert_field '.threads[1].name' "night shift"
+	load_report "$(with_pidfd $$)"
+	assert_field '.threads[1].name' null
+	load_report "$(hook pid="$waiting" pidfd=)"
+	assert_field '.threads[1].name' "night shift"
+}
+
+@test "the socket is for its owner alone, and takes nothing from a process that has not crashed" {
+	corewalk-hook --syslog=no --config=/dev/null --dir store --listen socket 2>errors 3>&- &
+	waiting=$!
+	for _ in {1..200}; do
+		python3 -c 'import socket
+peer = socket.socket(socket.AF_UNIX)
+peer.connect("socket")
+peer.recv(1)' 2>/dev/null && break
+		sleep 0.05
+	done
+	assert_equal "$(stat -c %a socket)" 600
+	assert_regex "$(<errors)" "socket: a connection is refused"
+	[[ ! -e store ]]
+	run -2 corewalk-hook --syslog=no --config=/dev/null --listen socket
+	assert_output --partial "Address already in use"
+}
+
+@test "a deep stack that does not fold takes a small part of the quota, and its core has all frames" {
+	build gcc frames/oddities.c -O1 -g
+	crash ./exe wander
+	folder=$(CORE=core hook --quota=64M)
+	(($(cat "$folder"/report.* | wc -c) <= 1 << 20))
+	load_report "$folder"
+	assert_field '"\(.crash.function) \(.threads[0].complete) \(.threads[0].frames | length > 500)"' "wander false true"
+	assert_warning "shortened to spare the quota"
+	run -0 corewalk --names-only "$folder/core.zst"
+	assert_output --regexp '#30001 .* main'
+}
+
+@test "one user's crashes do not push out another's reports" {
+	((EUID == 0)) || skip "needs root"
+	size=$(du -B1 -s "$(hook --keep=none uid=1234 time=1 pid=1)" | cut -f1)
+	for i in 2 3 4 5 6; do hook --keep=none uid=5678 time=$i pid=$i --quota=$((size * 4 + size / 2)); done
+	assert_equal "$(holdings)" "1 4 5 6"
 }

@@ -141,8 +141,10 @@ apport() {
 	need_kernel_cores
 	build g++ inputs/buried.cc -O1 -g
 	crash ./exe 100
-	walk --names-only - < <(cat core)
+	walk --names-only --slim slim - < <(cat core)
 	assert_warning 'not kept from the stream'
+	walk --names-only slim
+	assert_warning 'made from a stream that had let go'
 	walk --names-only core
 	assert_field .crash.message "order 4711 is late"
 	plain=$(field 'del(.core.path)')

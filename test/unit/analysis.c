@@ -120,6 +120,26 @@ TEST(a_realigned_frame_keeps_its_cfa_in_a_register_and_then_in_a_slot)
 	CHECK(is_saved(row, RIP, -8) && saved->kind == RULE_AT_REGISTER && saved->base == RBP && !saved->offset);
 }
 
+TEST(apx_pushes_pairs_and_its_new_registers_are_not_the_old_ones)
+{
+	struct piece piece = X86_64("\x62\xf4\x64\x18\xff\xf5"     /*  0 push2 %rbp, %rbx */
+				    "\xd5\x09\x54"                 /*  6 pushp %r12 */
+				    "\xd5\x18\x83\xec\x08"         /*  9 sub $8, %r20 */
+				    "\x62\xf4\xfc\x0c\x83\xec\x10" /* 14 {nf} sub $16, %rsp */
+				    "\x62\xf4\xdc\x10\x01\xc1"     /* 21 add %rax, %rcx, %r20 */
+				    "\xff\xd6"                     /* 27 call *%rsi */
+				    "\x48\x83\xc4\x10"             /* 29 add $16, %rsp */
+				    "\xd5\x09\x5c"                 /* 33 popp %r12 */
+				    "\x62\xf4\x54\x18\x8f\xc3"     /* 36 pop2 %rbx, %rbp */
+				    "\xc3");                       /* 42 ret */
+	const struct row *row = RETURNING_TO(piece, 29);
+
+	CHECK(has_cfa(row, RSP, 48));
+	CHECK(is_saved(row, RBX, -16));
+	CHECK(is_saved(row, RBP, -24));
+	CHECK(has_cfa(AT(piece, 42), RSP, 8));
+}
+
 TEST(a_loop_of_stack_probes_ends_at_its_limit)
 {
 	struct piece piece = X86_64("\x4c\x8d\x9c\x24\x00\x00\xff\xff" /*  0 lea -0x10000(%rsp), %r11 */

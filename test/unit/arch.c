@@ -144,6 +144,42 @@ TEST(signatures_are_cleared_by_the_cores_mask_or_else_above_the_address_space)
 	CHECK_EQUAL(open_core(&large)->code_mask & 0x0055aa8012345678, 0x5aa8012345678);
 }
 
+TEST(a_pc_that_failed_its_authentication_is_in_no_function)
+{
+	struct fake_core *fake = fake_core_new(arena, EM_AARCH64, le64);
+	struct registers registers = {.pc = 0x0020000000000000 | CODE};
+
+	fake_core_map(fake, CODE, SIZE, PF_R | PF_X);
+	fake_core_thread(fake, 1, 11, &registers);
+	struct process *process = fake_core_open(fake);
+	CHECK(thread_registers(process, process->threads.at, false, &registers));
+	CHECK(!memory_is_code(process, registers.pc));
+}
+
+TEST(the_vector_length_comes_from_its_note_and_holds_in_every_frame)
+{
+	enum {
+		VG = 46,
+		LR = 30
+	};
+	struct setup setup = setup_of(arena, EM_AARCH64, le64);
+	struct blob header = {.arena = arena, .encoding = le64};
+	struct registers registers;
+	uint64_t granules = 0;
+
+	blob_set(&header, 8, 32, 2);
+	blob_pad(&header, 16);
+	fake_core_note(setup.fake, NT_ARM_SVE, blob_contents(&header));
+	struct process *process = open_core(&setup);
+	thread_registers(process, process->threads.at, false, &registers);
+	struct row leaf = {.cfa = {.kind = RULE_REGISTER, .base = process->machine->sp}, .return_column = LR};
+	CHECK_EQUAL(row_apply(process, &leaf, &registers).result, STEP_DONE);
+	registers_set(&registers, process->machine->sp, STACK);
+	CHECK_EQUAL(signal_step(process, arch_of(process)->trampolines, &registers).result, STEP_DONE);
+	CHECK(registers_get(&registers, VG, &granules));
+	CHECK_EQUAL(granules, 4);
+}
+
 enum {
 	FP = 0x100,
 	OLDER_FP = STACK + 0x200,
