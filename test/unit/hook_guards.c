@@ -129,7 +129,7 @@ TEST(the_gate_gives_debug_files_and_refuses_others)
 	const char *text = temporary(arena, "secret", 6), *stripped = elf_file(arena, ET_DYN, ".text");
 	const char *debug = elf_file(arena, ET_DYN, ".debug_info"), *core = elf_file(arena, ET_CORE, ".debug_info");
 
-	crashed_open(arena, (uint64_t)getpid(), &process);
+	crashed_open(arena, &(struct crash){.pid = (uint64_t)getpid()}, &process);
 	CHECK(passes(&present, debug) && passes(&gone, debug));
 	CHECK(!passes(&present, stripped) && passes(&gone, stripped));
 	CHECK(!passes(&present, text) && !passes(&gone, text));
@@ -143,7 +143,7 @@ TEST(a_process_matches_only_its_own_vector_id_and_user)
 	uint64_t pid = (uint64_t)getpid();
 	struct crashed process;
 
-	crashed_open(arena, pid, &process);
+	crashed_open(arena, &(struct crash){.pid = pid}, &process);
 	struct bytes auxv = process.auxv;
 	uint8_t *changed = arena_copy(arena, auxv.data, auxv.size);
 	changed[auxv.size / 2] ^= 1;
