@@ -35,7 +35,7 @@ def time_dlv(timer: Timer, dlv: str) -> Series:
     series = Series("dlv", [dlv, "core", "--allow-non-terminal-interactive", "--init", "commands", "crowd", "core"])
     output = timer.folder / "output"
     timer.run(series, output)
-    if output.read_text().count(" in main.wait\n") != DEPTH * FEW:
+    if len(re.findall(r" in \S*main\.wait", output.read_text())) != DEPTH * FEW:
         sys.exit("dlv does not give every goroutine's stack")
     return series
 
@@ -45,6 +45,8 @@ def main(corewalk: str, measure: str, dlv: str, go: str) -> int:
     with tempfile.TemporaryDirectory() as name:
         timer = Timer(Path(measure).resolve(), Path(name))
         os.environ["XDG_CONFIG_HOME"] = name
+        (timer.folder / "go/telemetry").mkdir(parents=True)
+        (timer.folder / "go/telemetry/mode").write_text("off")
         subprocess.run([go, "build", "-o", timer.folder / "crowd", ROOT / "bench/programs/crowd.go"], check=True,
                        env={"GOCACHE": str(ROOT / "build/go-cache"), **os.environ, "CGO_ENABLED": "0",
                             "GOTOOLCHAIN": "local", "GOFLAGS": "-buildvcs=false"})

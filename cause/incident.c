@@ -349,7 +349,8 @@ static void ask_runtimes(struct inquiry *inquiry, struct incident *incident)
 		if (!instance->runtime->first_signal(instance->self, &first))
 			continue;
 		first.caught = signals_is_fault(&first.signal);
-		first.by_itself = signals_was_sent(&first.signal) && first.signal.sender_pid == inquiry->process->pid;
+		first.by_itself = !first.signal.detailed ||
+				  (signals_was_sent(&first.signal) && first.signal.sender_pid == inquiry->process->pid);
 		move_to(&first, first.frame);
 		*incident = first;
 	}

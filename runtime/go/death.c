@@ -140,7 +140,7 @@ bool go_first_signal(struct go *go, struct incident *incident)
 					      .task = dying.task,
 					      .frame = dying.frame};
 	if (dying.task)
-		return incident->signal.detailed;
+		return true;
 	vec_each (task, incident->tasks)
 		if (find_handled_signal(go, task, incident))
 			return true;
