@@ -189,47 +189,59 @@ static bool fits_rwlock(struct process *process, const struct futex_wait *futex,
 	return false;
 }
 
-/* pthread_cond_t: two positions in the sequence of waiters, some counts, the references of all waiters, and a word to
- * wait on for each of two groups. 2.41 dropped the references of the groups, and a bit of the second position. */
-static bool fits_condition_at(struct process *process, const struct futex_wait *futex, uint64_t address, unsigned group,
-			      bool has_group_references)
-{
-	enum {
-		GROUP_REFERENCES = 4,
-		OLD_WORDS = 12,
-		NEW_WORDS = 10,
-		REFERENCES_SHIFT = 3,
-	};
-	unsigned count = has_group_references ? OLD_WORDS : NEW_WORDS;
-	bool low = process->encoding.big_endian && process->machine->register_size == 8;
-	uint32_t words[OLD_WORDS];
+/* pthread_cond_t begins with two positions in the sequence of waiters, of 64 bits each: of the next to come, above a
+ * bit that tells the group it joins, and of the first of the older group. Its last words are these. */
+enum {
+	CONDITION_SIZES,
+	CONDITION_OLDER_SIZE = 2,
+	CONDITION_REFERENCES,
+	CONDITION_SIGNALS, /* one for each group to wait on */
+	CONDITION_TAIL_WORDS = 6,
 
-	if (address % process->encoding.word || !futex_read_words(process, address, words, count))
+	CONDITION_HEAD_WORDS = 4,
+	CONDITION_MAX_WORDS = 12,
+	OLDER_SIZE_SHIFT = 2,
+	REFERENCES_SHIFT = 3,
+};
+
+/* Up to 2.40 the groups' references lie between, and the second position is above a bit too. Distributions that took
+ * the change of 2.41 into older versions kept the room. */
+static const struct condition_layout {
+	uint8_t words;
+	bool has_group_references;
+} condition_layouts[] = {{CONDITION_MAX_WORDS, true}, {CONDITION_MAX_WORDS, false}, {CONDITION_MAX_WORDS - 2, false}};
+
+static bool fits_condition_at(struct process *process, const struct futex_wait *futex, uint64_t address,
+			      const struct condition_layout *layout)
+{
+	bool low = process->encoding.big_endian && process->machine->register_size == 8;
+	uint32_t words[CONDITION_MAX_WORDS];
+
+	if (address % process->encoding.word || !futex_read_words(process, address, words, layout->words))
 		return false;
-	uint32_t references = words[count - 3], waiters = references >> REFERENCES_SHIFT;
-	uint32_t begun = words[low] >> 1, passed = words[2 + low] >> has_group_references;
-	uint32_t pending = (begun - passed) & INT32_MAX;
-	if (!waiters || waiters > MAX_WAITERS || (references & 1) != futex->shared || !pending ||
-	    words[!low] > MAX_WAITERS || words[2 + !low] > words[!low])
+	const uint32_t *between = words + CONDITION_HEAD_WORDS, *tail = words + layout->words - CONDITION_TAIL_WORDS;
+	uint32_t waiters = tail[CONDITION_REFERENCES] >> REFERENCES_SHIFT;
+	uint32_t pending = ((words[low] >> 1) - (words[2 + low] >> layout->has_group_references)) & INT32_MAX;
+	/* The size of the newer group counts those who gave up, downwards. */
+	uint32_t newer =
+		pending - (tail[CONDITION_OLDER_SIZE] >> OLDER_SIZE_SHIFT) + tail[CONDITION_SIZES + (words[low] & 1)];
+	if (!waiters || waiters > MAX_WAITERS || (tail[CONDITION_REFERENCES] & 1) != futex->shared || !pending ||
+	    newer > waiters || words[!low] - words[2 + !low] > MAX_WAITERS)
 		return false;
-	if (!has_group_references)
-		return pending < INT32_MAX / 2;
-	return !futex->expected && words[GROUP_REFERENCES + group] >> 1 &&
-	       (uint64_t)(words[GROUP_REFERENCES] >> 1) + (words[GROUP_REFERENCES + 1] >> 1) <= waiters;
+	if (!layout->has_group_references)
+		return between == tail || !(between[0] | between[1]);
+	uint64_t referenced = (uint64_t)(between[0] >> 1) + (between[1] >> 1);
+	return !futex->expected && referenced && referenced <= waiters;
 }
 
 static bool fits_condition(struct process *process, const struct futex_wait *futex, struct glibc_lock *lock)
 {
-	enum {
-		OLD_SIGNALS = 40,
-		NEW_SIGNALS = 32,
-	};
-
-	for (int is_old = 1; is_old >= 0; is_old--)
+	for (size_t i = 0; i < COUNT_OF(condition_layouts); i++)
 		for (unsigned group = 0; group < 2; group++) {
-			lock->address =
-				futex->address - (is_old ? OLD_SIGNALS : NEW_SIGNALS) - sizeof(uint32_t) * group;
-			if (fits_condition_at(process, futex, lock->address, group, is_old))
+			unsigned index =
+				condition_layouts[i].words - (unsigned)CONDITION_TAIL_WORDS + CONDITION_SIGNALS + group;
+			lock->address = futex->address - sizeof(uint32_t) * index;
+			if (fits_condition_at(process, futex, lock->address, &condition_layouts[i]))
 				return true;
 		}
 	return false;

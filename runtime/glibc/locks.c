@@ -64,26 +64,35 @@ static void consider_refused(struct refusal *refusal, uint64_t value)
 }
 
 /* The kernel refuses a wait for a priority-inheriting mutex that would close a cycle or whose owner is gone, and
- * glibc then sleeps for ever on a word of its own. A pointer into the mutex is still in a register, or saved below
- * that word. Those above it are the caller's. */
-static bool find_refused(struct glibc_ids *ids, const struct task *task, const struct futex_wait *futex,
-			 struct glibc_lock *lock)
+ * glibc then sleeps for ever. A pointer into the mutex is still in a register, or saved on the stack below `end`. */
+static bool find_refused(struct glibc_ids *ids, const struct task *task, uint64_t end, struct glibc_lock *lock)
 {
 	struct process *process = ids->process;
 	const struct registers *registers = task_registers(task, task_frame(task, 0));
 	struct refusal refusal = {.ids = ids, .waiter = task->thread};
 	uint64_t sp, value;
 
-	if (futex->expected || futex->timed || !registers || !registers_get(registers, process->machine->sp, &sp) ||
-	    futex->address - sp > MAX_REFUSAL_DEPTH)
+	if (!registers || !registers_get(registers, process->machine->sp, &sp) || end - sp > MAX_REFUSAL_DEPTH)
 		return false;
 	for (unsigned number = 0; number < REGISTER_COUNT; number++)
 		if (registers_get(registers, number, &value))
 			consider_refused(&refusal, value);
-	for (uint64_t at = sp; at < futex->address && memory_word(process, at, &value); at += process->encoding.word)
+	for (uint64_t at = sp; at < end && memory_word(process, at, &value); at += process->encoding.word)
 		consider_refused(&refusal, value);
 	*lock = refusal.others.kind ? refusal.others : refusal.own;
 	return lock->kind;
+}
+
+/* Older versions sleep in pause(), which only the frames tell from the program's own. */
+static bool find_paused(struct glibc_ids *ids, const struct task *task, struct glibc_lock *lock)
+{
+	const struct report_syscall *call = task->report.syscall;
+
+	if (!call || !call->name || (strcmp(call->name, "pause") != 0 && strcmp(call->name, "ppoll") != 0))
+		return false;
+	const char *named = futex_kind_by_frames(task, functions, 0);
+	const struct report_frame *caller = task_frame(task, 1);
+	return named && strcmp(named, "mutex") == 0 && caller && find_refused(ids, task, caller->sp, lock);
 }
 
 static bool find_lock(struct glibc_ids *ids, const struct task *task, const struct futex_wait *futex,
@@ -106,7 +115,9 @@ static bool find_lock(struct glibc_ids *ids, const struct task *task, const stru
 		if (shape->fits(ids->process, futex, lock))
 			return true;
 	}
-	if ((!named || strcmp(named, "mutex") == 0) && find_refused(ids, task, futex, lock))
+	/* It sleeps on a word of its own frame, above which the caller's registers are saved. */
+	if ((!named || strcmp(named, "mutex") == 0) && !futex->expected && !futex->timed &&
+	    find_refused(ids, task, futex->address, lock))
 		return true;
 	/* It is just being released, or its memory is not in the core. */
 	*lock = (struct glibc_lock){.kind = named};
@@ -116,10 +127,10 @@ static bool find_lock(struct glibc_ids *ids, const struct task *task, const stru
 static bool waits_for(void *self, const struct task *task, struct wait *wait)
 {
 	struct glibc_ids *ids = self;
-	struct futex_wait futex;
+	struct futex_wait futex = {0};
 	struct glibc_lock lock;
 
-	if (!futex_wait_of(task, &futex) || !find_lock(ids, task, &futex, &lock))
+	if (futex_wait_of(task, &futex) ? !find_lock(ids, task, &futex, &lock) : !find_paused(ids, task, &lock))
 		return false;
 	*wait = (struct wait){.kind = lock.kind, .address = lock.address, .remark = lock.remark, .timed = futex.timed};
 	const struct thread *owner = lock.owner ? glibc_thread_of_id(ids, lock.owner) : NULL;
