@@ -23,7 +23,7 @@ static void *attach(const struct runtime_host *host)
 				  .module = host->module,
 				  .title = "LuaJIT",
 				  .language = "lua",
-				  .version = "2"},
+				  .version = "2.x"},
 		.machine = luajit_machine(host->process),
 	};
 

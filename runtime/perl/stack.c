@@ -7,6 +7,10 @@ static const struct script_layout layouts[] = {
 #include "runtime/perl/layouts.inc"
 };
 
+enum {
+	JUMP_LEEWAY = 4 * SCRIPT_WORD
+};
+
 /* Where the next outer call stands. */
 struct position {
 	uint64_t statement, op;
@@ -20,11 +24,27 @@ bool perl_choose_layout(struct script_reader *reader, const char *version)
 	return script_choose_layout(reader, layouts, COUNT_OF(layouts), version);
 }
 
+/* The list of buffers ends with one that lies right behind its head. */
+static bool is_head_of_jumps(struct script_reader *reader, uint64_t head)
+{
+	struct script_chain chain = {0};
+	uint64_t jump = script_word(reader, head);
+
+	while (jump != head + SCRIPT_WORD && script_chain_follows(&chain, jump))
+		jump = perl_next_jump(reader, jump);
+	return jump == head + SCRIPT_WORD && !perl_next_jump(reader, jump);
+}
+
+/* A struct stat lies before the head, and its size depends on the architecture. */
 uint64_t perl_first_jump(struct script_reader *reader, uint64_t interpreter)
 {
 	uint64_t array = script_get(reader, script_get(reader, interpreter, INTERPRETER_STACK), STACK_ARRAY);
+	uint64_t head = interpreter + script_number(reader, INTERPRETER_JUMP);
 
-	return perl_is(reader, array, TYPE_LIST) ? script_get(reader, interpreter, INTERPRETER_JUMP) : 0;
+	for (uint64_t less = 0; less <= JUMP_LEEWAY && perl_is(reader, array, TYPE_LIST); less += SCRIPT_WORD)
+		if (is_head_of_jumps(reader, head - less))
+			return script_word(reader, head - less);
+	return 0;
 }
 
 uint64_t perl_next_jump(struct script_reader *reader, uint64_t jump)

@@ -106,8 +106,8 @@ uint64_t ruby_loop_address(struct ruby *ruby, uint64_t context)
 	struct script_reader *reader = &ruby->reader;
 	uint64_t end = frames_end(reader, context);
 
-	for (uint64_t frame = script_get(reader, context, CONTEXT_FRAME); frame < end && script_may_read(reader);
-	     frame += script_number(reader, FRAME_SIZE)) {
+	for (uint64_t frame = script_get(reader, context, CONTEXT_FRAME);
+	     frame < end && script_get(reader, frame, FRAME_ENVIRONMENT); frame += script_number(reader, FRAME_SIZE)) {
 		uint64_t first = script_word(reader, script_get(reader, body_of(reader, frame), BODY_INSTRUCTIONS));
 		if (first)
 			return first;
@@ -194,8 +194,8 @@ void ruby_read_stack(struct ruby *ruby, uint64_t context, struct script_moment m
 	struct script_reader *reader = &ruby->reader;
 	uint64_t end = frames_end(reader, context), magic = 0, line = 0;
 
-	for (uint64_t frame = script_get(reader, context, CONTEXT_FRAME); frame < end && script_may_read(reader);
-	     frame += script_number(reader, FRAME_SIZE)) {
+	for (uint64_t frame = script_get(reader, context, CONTEXT_FRAME);
+	     frame < end && script_get(reader, frame, FRAME_ENVIRONMENT); frame += script_number(reader, FRAME_SIZE)) {
 		uint64_t environment = script_get(reader, frame, FRAME_ENVIRONMENT);
 		uint64_t flags = script_word(reader, environment);
 
