@@ -141,7 +141,7 @@ static const struct row *row_for(void *instance, const void *row_key, const stru
 	struct instance *self = instance;
 	struct script_reader *reader = &self->luajit.reader;
 	const struct machine *machine = reader->process->machine;
-	uint64_t sp, entry = registers_get(registers, machine->sp, &sp) ? entry_above(self, sp).entry : 0;
+	uint64_t sp = 0, entry = registers_get(registers, machine->sp, &sp) ? entry_above(self, sp).entry : 0;
 
 	(void)row_key;
 	if (entry < sp || !entry)

@@ -1,6 +1,6 @@
 #!/usr/bin/python3
-"""Writes seeds for the interpreters' fuzz targets: memory at 0x1000 that is full of pointers to itself, and of the small
-numbers that types and counts are."""
+"""Writes seeds for the interpreters' fuzz targets: memory at 0x1000 that is full of pointers to itself, and of the
+small numbers that types and counts are."""
 import random
 import struct
 from pathlib import Path
