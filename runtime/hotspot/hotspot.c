@@ -18,7 +18,7 @@ static void *attach(const struct runtime_host *host)
 
 	hotspot->process = host->process;
 	hotspot->module = host->module;
-	hotspot->vm = vm_open(host->process, host->anchors);
+	hotspot->vm = vm_open(host->process, host->module, host->anchors);
 	return hotspot;
 }
 

@@ -28,7 +28,7 @@ struct vm_machine {
 	uint8_t method, bytecode, sender_sp; /* the interpreter's registers */
 	int8_t bytecode_slot;                /* in words from an interpreted frame's fp */
 	uint8_t leaf_padding;                /* what compiled code may push around a call of a C function */
-	uint8_t color_shift;                 /* of a generational ZGC's pointers; 0 if it depends on the color */
+	uint8_t color_shift; /* of a generational ZGC's pointers, whose colors are then inverted; or 0 */
 
 	struct vm_way at_entry;
 	struct vm_way on_the_way[4]; /* in an adapter, or in the interpreter before it has made a frame */

@@ -1,5 +1,7 @@
 #include "runtime/hotspot/objects.h"
 
+#include "runtime/hotspot/zgc.h"
+
 enum option {
 	COMPRESSED_OBJECTS,
 	COMPRESSED_CLASSES,
@@ -16,8 +18,7 @@ static const char *const option_names[OPTION_COUNT] = {"UseCompressedOops",     
 
 enum {
 	ONLY_GENERATIONAL_ZGC = 24, /* from this version on */
-	COLOR_BITS_AT = 12, /* a generational ZGC's pointer has one of four bits set, and the address above it */
-	FORWARDED = 3,      /* the low bits of a header that points to the object's new copy */
+	FORWARDED = 3,              /* the low bits of a header that points to the object's new copy */
 	COMPACT_CLASS_SHIFT = 42,
 	MAX_SUPERCLASSES = 256,
 	MAX_FIELD_STREAM = 1 << 20,
@@ -36,6 +37,7 @@ enum {
 struct vm_heap {
 	bool options[OPTION_COUNT];
 	bool moving;
+	const struct zgc *zgc; /* or NULL */
 	uint64_t object_base, class_base;
 	unsigned object_shift, class_shift;
 	struct map offsets; /* of fields, by a key of the class and the name */
@@ -49,8 +51,8 @@ static struct vm_heap *heap_of(struct vm *vm)
 		return heap;
 	heap = vm->heap = arena_new(vm->arena, struct vm_heap);
 	vm_flags(vm, option_names, OPTION_COUNT, heap->options);
-	heap->options[ZGC_GENERATIONAL] =
-		heap->options[ZGC] && (heap->options[ZGC_GENERATIONAL] || vm->version >= ONLY_GENERATIONAL_ZGC);
+	if (heap->options[ZGC])
+		heap->zgc = zgc_open(vm, heap->options[ZGC_GENERATIONAL] || vm->version >= ONLY_GENERATIONAL_ZGC);
 	heap->moving = vm_read(vm, vm_read(vm, 0, "Universe::_collectedHeap"), "CollectedHeap::_is_stw_gc_active");
 	heap->object_base = vm_read(vm, 0, "CompressedOops::_base");
 	heap->object_shift = vm_read(vm, 0, "CompressedOops::_shift") % 32;
@@ -72,19 +74,15 @@ static uint64_t resolve(struct vm *vm, uint64_t pointer)
 {
 	const struct vm_heap *heap = heap_of(vm);
 
-	if (heap->options[ZGC_GENERATIONAL]) {
-		unsigned color = (unsigned)__builtin_ctzll(pointer >> COLOR_BITS_AT | 1 << 3);
-		return pointer >> (vm->machine->color_shift ?: COLOR_BITS_AT + color + 1);
-	}
+	if (heap->zgc)
+		return zgc_resolve(heap->zgc, pointer);
 	uint64_t header = pointer && heap->options[SHENANDOAH] ? vm_word(vm, pointer) : 0;
 	return (header & FORWARDED) == FORWARDED && header != FORWARDED ? header - FORWARDED : pointer;
 }
 
 uint64_t objects_root(struct vm *vm, uint64_t address)
 {
-	uint64_t pointer = address ? vm_word(vm, address) : 0;
-
-	return resolve(vm, pointer);
+	return resolve(vm, address ? vm_word(vm, address) : 0);
 }
 
 uint64_t objects_handle(struct vm *vm, uint64_t address)

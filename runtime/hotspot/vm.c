@@ -164,12 +164,13 @@ static const char *misfit(struct vm *vm)
 	return NULL;
 }
 
-struct vm *vm_open(struct process *process, const uint64_t *anchors)
+struct vm *vm_open(struct process *process, struct module *module, const uint64_t *anchors)
 {
 	struct vm *vm = arena_new(process->arena, struct vm);
 	uint64_t table[VM_ANCHOR_COUNT];
 
-	*vm = (struct vm){.process = process, .arena = process->arena, .machine = vm_machine_of(process)};
+	*vm = (struct vm){
+		.process = process, .arena = process->arena, .module = module, .machine = vm_machine_of(process)};
 	for (size_t i = 0; i < COUNT_OF(table); i++)
 		table[i] = vm_word(vm, anchors[i]);
 	if (process->encoding.word == VM_WORD) {

@@ -17,6 +17,7 @@ enum {
 struct vm {
 	struct process *process;
 	struct arena *arena;
+	struct module *module; /* libjvm, or NULL */
 	const struct vm_machine *machine;
 	unsigned version;   /* 17 */
 	struct map fields;  /* by a key of "Type::_field" */
@@ -29,7 +30,7 @@ struct vm {
 };
 
 /* Reads and checks the tables. `anchors` has the address of each of vm_anchors. NULL after a warning. */
-struct vm *vm_open(struct process *process, const uint64_t *anchors);
+struct vm *vm_open(struct process *process, struct module *module, const uint64_t *anchors);
 
 /* Fields are named "Type::_field", as in the newest version that has them. A static one has the object 0. */
 bool vm_has(const struct vm *vm, const char *field);

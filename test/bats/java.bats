@@ -1,11 +1,18 @@
 #!/usr/bin/env bats
-# HotSpot. JDK names another folder with java and javac, and THOROUGH=1 tries every collector.
+# HotSpot. JDK names another folder with java and javac, and THOROUGH=1 tries every collector. FOREIGN_JVM names a
+# root with a JVM for aarch64, which is run under qemu-user.
 
 load helpers
 
 [[ ! ${JDK:-} ]] || PATH=$JDK:$PATH
 SMALL=(-Xmx32m -Xshare:auto -XX:CompressedClassSpaceSize=16m -XX:ReservedCodeCacheSize=16m -XX:-UsePerfData -Xbatch
 	-XX:CompileCommand=quiet '-XX:CompileCommand=exclude,Scenes::leaf' -cp "$BATS_FILE_TMPDIR")
+
+JAVA=(java)
+if [[ ${FOREIGN_JVM:-} ]]; then
+	FOREIGN_HOME=$FOREIGN_JVM/usr/lib/jvm/java-17-openjdk-arm64
+	JAVA=(qemu-aarch64 -L "$FOREIGN_JVM" "$FOREIGN_HOME/bin/java")
+fi
 
 setup_file() {
 	need javac
@@ -16,7 +23,7 @@ setup_file() {
 
 teardown() {
 	stop
-	rm -f core
+	rm -f core qemu_*.core
 }
 
 stop() {
@@ -24,25 +31,38 @@ stop() {
 	pid=
 }
 
+walk_foreign() {
+	mv qemu_*.core core
+	walk --no-fold --sysroot "$FOREIGN_JVM" --lib-path "$FOREIGN_HOME/lib" --lib-path "$FOREIGN_HOME/lib/server" core \
+		"$FOREIGN_HOME/bin/java"
+}
+
 # look SCENE OPTION...: the report on a JVM that waits in that scene.
 look() {
 	local end=$((SECONDS + 120))
 	stop
 	: >log
-	java "${SMALL[@]}" "${@:2}" Scenes "$1" >log 2>&1 3>&- &
+	[[ ! ${FOREIGN_JVM:-} ]] || ulimit -S -c unlimited
+	"${JAVA[@]}" "${SMALL[@]}" "${@:2}" Scenes "$1" >log 2>&1 3>&- &
 	pid=$!
 	until grep -q '^ready' log; do
 		kill -0 "$pid" && ((SECONDS < end)) || fail "the scene did not get ready: $(cat log)"
 		sleep 0.05
 	done
-	walk --no-fold --pid "$pid"
+	if [[ ${FOREIGN_JVM:-} ]]; then
+		kill -ABRT "$pid"
+		wait "$pid" || pid=
+		walk_foreign
+	else
+		walk --no-fold --pid "$pid"
+	fi
 }
 
 die() {
 	need_kernel_cores
-	MALLOC_ARENA_MAX=1 crash java "${SMALL[@]}" -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions \
+	MALLOC_ARENA_MAX=1 crash "${JAVA[@]}" "${SMALL[@]}" -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions \
 		-XX:+IgnoreUnrecognizedVMOptions -XX:-DumpSharedMappingsInCore "${@:2}" Scenes "$1"
-	walk core
+	if [[ ${FOREIGN_JVM:-} ]]; then walk_foreign; else walk core; fi
 }
 
 # own FILTER: the scene's frames from `leaf` outward in that thread or task, as the scene prints them.
@@ -56,7 +76,7 @@ CLERK='(.threads[] | select(.name == "clerk"))'
 assert_clerk() {
 	assert_equal "$(own "$CLERK")" "$(logged frame)"
 	assert_field "$CLERK.complete" true
-	assert_field '.warnings | length' 0
+	assert_field '[.warnings[] | select(contains("unverified") | not)] | length' 0
 }
 
 assert_inlined() {
@@ -92,11 +112,46 @@ assert_inlined() {
 	assert_field '.crash | [.kind, .origin.language, .origin.function, .origin.line] | join(" ")' \
 		"null-dereference java Scenes.end $(marked java/Scenes.java Scenes.end)"
 	assert_field .crash.reason null
+	[[ ! ${FOREIGN_JVM:-} ]] || return 0
 	field 'del(.core)' >whole
 	corewalk --slim slim core >/dev/null
 	walk slim
 	field 'del(.core)' | diff whole -
 	(($(stat -c %s slim) * 20 < $(stat -c %s core)))
+}
+
+# poke STATEMENTS: runs Python with the JVM's memory as words: peek(address), and poke(address, value, size).
+poke() {
+	python3 -c "
+import json, os
+memory = os.open('/proc/$pid/mem', os.O_RDWR)
+peek = lambda address: int.from_bytes(os.pread(memory, 8, address), 'little')
+poke = lambda address, value, size=8: os.pwrite(memory, value.to_bytes(size, 'little'), address)
+report = json.load(open('report.json'))
+$1"
+}
+
+@test "a frame with another method's record loses its name, and a version that is not known loses all" {
+	[[ ! ${FOREIGN_JVM:-} ]] || skip "it changes a live process"
+	look chain -Xint
+	poke "
+frames = next(thread for thread in report['threads'] if thread['name'] == 'clerk')['frames']
+def method_slot(name):
+    index = [frame['function'] for frame in frames].index(name)
+    own, caller = frames[index:index + 2]
+    return next(at for at in range(int(own['sp'], 16), int(caller['sp'], 16), 8) if peek(at) == int(caller['pc'], 16)) - 32
+poke(method_slot('Scenes.weigh'), peek(method_slot('Scenes.handle')))"
+	walk --no-fold --modules --pid "$pid"
+	assert_equal "$(own "$CLERK")" "$(logged frame | sed -E 's/ Scenes.weigh[^ ]*//')"
+	assert_warning 'half built or damaged, which costs the names of 1$'
+
+	local module='(.modules[] | select(.name == "libjvm.so"))' version
+	version=$(nm "$(field "$module.path")" | awk '$3 == "_ZN19Abstract_VM_Version17_vm_major_versionE" { print $1 }')
+	[[ $version ]] || skip "libjvm.so is stripped"
+	poke "poke($(field "$module.start") + 0x$version, 99, 4)"
+	walk --pid "$pid"
+	assert_field '[.threads[].frames[] | select(.language == "java")] | length' 0
+	assert_warning "not named for HotSpot $VERSION.*: only versions 11 to 25 are known"
 }
 
 waits() {

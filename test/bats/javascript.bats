@@ -98,3 +98,10 @@ assert_inlined() {
 	die --abort-on-uncaught-exception -- string
 	assert_field '.crash | [.exception_type, .message] | @text' '[null,"no price"]'
 }
+
+@test "a V8 without its constants gives native frames and a warning" {
+	build gcc generated.c -O2 -g -DV8
+	crash ./exe planted
+	walk core exe
+	assert_warning 'JavaScript frames are not named for V8 .* in exe: it exports no v8dbg_ constants'
+}

@@ -46,6 +46,15 @@ public class Scenes {
             Thread.sleep(1);
     }
 
+    static byte[] litter;
+
+    // Objects move, and others take their old places.
+    static void collect() {
+        System.gc();
+        for (int i = 0; i < 8000; i++)
+            litter = new byte[1000];
+    }
+
     // ---- A chain of calls that gets hot. Only `leaf` is never compiled, so the last round runs the same code.
 
     static String scene;
@@ -154,7 +163,7 @@ public class Scenes {
             await(thread, Thread.State.TIMED_WAITING);
         for (Thread thread : waiting)
             await(thread, Thread.State.WAITING);
-        System.gc();
+        collect();
         for (Thread thread : List.of(blocked.get(0), blocked.get(1), waiting.get(0), waiting.get(1)))
             System.out.printf("holder %s>%s%n", thread.getName(),
                               ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId()).getLockOwnerName());
@@ -201,7 +210,7 @@ public class Scenes {
         });
         while (!spinning)
             Thread.sleep(1);
-        System.gc();
+        collect();
         ready();
     }
 
