@@ -101,7 +101,7 @@ assert_inlined() {
 
 @test "a V8 without its constants gives native frames and a warning" {
 	build gcc generated.c -O2 -g -DV8
-	crash ./exe planted
+	crash ./exe deoptimized
 	walk core exe
 	assert_warning 'JavaScript frames are not named for V8 .* in exe: it exports no v8dbg_ constants'
 }
