@@ -119,11 +119,11 @@ waits() {
 @test "--args gives the first goroutine with each stack its variables, and with --no-fold every one" {
 	CGO_ENABLED=0 "${GO:-go}" build -gcflags='-N -l' -o exe "$CORES/go/office.go"
 	go_crash text
-	local orders='[.tasks[].frames[] | select(.function == "main.take") | .args[0].value // empty]'
+	local desks='[.tasks[].frames[] | select(.function == "main.clerk") | .args[]? | select(.name == "desk").value] | join(" ")'
 	walk --args core exe
-	assert_field "$orders | join(\" \")" "$(logged orders)"
+	assert_field "$desks" '{7, 0}'
 	walk --args --no-fold core exe
-	assert_field "$orders | length" 20
+	assert_field "$desks" "$(seq -s ' ' -f '{7, %g}' 0 19)"
 }
 
 @test "a compressed core and a slim one give the same goroutines and cause" {

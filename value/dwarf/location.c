@@ -64,7 +64,11 @@ static bool start(struct run *run, const struct location_frame *frame, Dwarf_Att
 	if (!attribute || nesting > MAX_NESTING)
 		return false;
 	run->is_list = !is_block(attribute);
-	return dwarf_getlocation_addr(attribute, frame->scopes->address, &run->operations, &run->count, 1) > 0;
+	/* libdw refuses DWARF 3's form in later units, where some compilers keep it. A short one is encoded alike. */
+	Dwarf_Attribute readable = *attribute;
+	if (readable.form == DW_FORM_block1 && !run->is_list && *readable.valp <= INT8_MAX)
+		readable.form = DW_FORM_exprloc;
+	return dwarf_getlocation_addr(&readable, frame->scopes->address, &run->operations, &run->count, 1) > 0;
 }
 
 static void run_piece(struct run *run);

@@ -25,8 +25,10 @@ var (
 
 func take(orders chan int) int { return <-orders }
 
+// An array is passed on the stack.
+//
 //go:noinline
-func clerk(orders chan int) { println(take(orders)) }
+func clerk(orders chan int, desk [2]int) { println(take(orders), desk[1]) }
 
 //go:noinline
 func packer(shelf chan int) {
@@ -134,7 +136,7 @@ func main() {
 	ledger.Lock()
 	archive.Lock()
 	for i := 0; i < 20; i++ {
-		go clerk(orders)
+		go clerk(orders, [2]int{7, i})
 	}
 	go packer(shelf)
 	go auditor()
