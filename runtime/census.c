@@ -11,6 +11,8 @@ enum {
 	MAX_SAMPLED_KINDS = 100,
 	SAMPLE_LENGTH = 48,
 	MIN_SAMPLE_LENGTH = 6,
+	LONG_SAMPLE_LENGTH = 16,
+	MAX_HEADER_SIZE = 64,
 };
 
 struct census_entry {
@@ -96,18 +98,22 @@ const char *census_text(struct arena *arena, struct bytes bytes, size_t least)
 	return length >= least ? arena_string(arena, (const char *)bytes.data, length) : NULL;
 }
 
-/* Six bytes of a pointer can all be printable, so a short text counts only if it does not point anywhere. */
+/* Six bytes of a pointer can all be printable, so a short text counts only if it does not point anywhere. A long one
+ * may follow a header, as the strings of interpreters do. */
 static const char *text_of(struct process *process, uint64_t block, uint64_t size)
 {
-	uint8_t bytes[SAMPLE_LENGTH];
-	size_t count = memory_read_dumped(process, block, bytes, (size_t)min_u64(size, sizeof bytes));
-	const char *text = census_text(process->arena, (struct bytes){bytes, count}, MIN_SAMPLE_LENGTH);
+	uint8_t buffer[MAX_HEADER_SIZE + SAMPLE_LENGTH];
+	struct bytes bytes = {buffer, memory_read_dumped(process, block, buffer, (size_t)min_u64(size, sizeof buffer))};
+	const char *text = census_text(process->arena, bytes_slice(bytes, 0, SAMPLE_LENGTH), MIN_SAMPLE_LENGTH);
 	uint64_t word;
 
-	if (!text || (memory_word(process, block, &word) && process->encoding.word == 8 && mapping_at(process, word)))
-		return NULL;
-	size_t length = strlen(text);
-	return length >= sizeof(uint64_t) * 2 || length == count || !bytes[length] ? text : NULL;
+	if (text && (strlen(text) == bytes.size || !buffer[strlen(text)]) &&
+	    !(process->encoding.word == 8 && memory_word(process, block, &word) && mapping_at(process, word)))
+		return text;
+	for (size_t at = 0; at <= MAX_HEADER_SIZE; at += CENSUS_SIZE_STEP)
+		if ((text = census_text(process->arena, bytes_slice(bytes, at, SAMPLE_LENGTH), LONG_SAMPLE_LENGTH)))
+			return text;
+	return NULL;
 }
 
 static const char *sample_of(struct process *process, const struct census_entry *entry)

@@ -76,7 +76,8 @@ static bool fits_mutex(struct process *process, const struct futex_wait *futex, 
 	lock->shared = mutex.kind & SHARED_FLAG && !(mutex.kind & KIND_ROBUST);
 	if (!(mutex.kind & (KIND_ROBUST | KIND_INHERITS))) {
 		lock->owner = mutex.owner;
-		return fits_plain_mutex(&mutex, futex);
+		/* Its users are the owner, and those who wait on a condition with it. */
+		return fits_plain_mutex(&mutex, futex) && (futex->shared || mutex.users <= process->threads.count + 1);
 	}
 	/* A robust one is always marked as shared, and the kernel takes it from an owner that exits. */
 	lock->shared |= mutex.kind & KIND_ROBUST;

@@ -33,7 +33,8 @@ static enum caller caller_of(const struct process *process, const struct task *t
 	if (!frame || !frame->site->module)
 		return CALLER_UNKNOWN;
 	const char *module = frame->site->module->name, *function = frame->site->function;
-	if (function && strcmp(function, "syscall") == 0)
+	/* Only another language has such a name. */
+	if (function && (strcmp(function, "syscall") == 0 || strpbrk(function, ".:")))
 		return CALLER_OTHER;
 	if (text_begins_with(module, "libpthread"))
 		return CALLER_OLD_LIBRARY;
@@ -142,11 +143,9 @@ static bool waits_for(void *self, const struct task *task, struct wait *wait)
 	else if (lock.owner && lock.shared)
 		wait->remark =
 			arena_printf(ids->process->arena, "held by %u, which is not of this process", lock.owner);
-	else if (lock.owner && ids->differ)
-		wait->remark = arena_printf(ids->process->arena,
-					    "held by %u of the process's own PID namespace, which "
-					    "is none of its threads",
-					    lock.owner);
+	else if (lock.owner && !ids->agree)
+		wait->remark = arena_printf(ids->process->arena, "whose owner, %u, is not among the threads%s",
+					    lock.owner, ids->differ ? " by the IDs of their own PID namespace" : "");
 	else if (strcmp(lock.kind, "join") != 0)
 		wait->owner = (int32_t)lock.owner;
 	return true;

@@ -4,6 +4,8 @@
  */
 #include "runtime/glibc/threads.h"
 
+#include "process/signals.h"
+
 enum {
 	MAX_DISTANCE_TO_OFFSET = 24,
 	MAX_DESCRIPTOR_SIZE = 2560,
@@ -51,13 +53,16 @@ static void compare_ids(struct glibc_ids *ids)
 	ids->compared = true;
 	vec_each (thread, &process->threads) {
 		uint64_t id = own_id(process, thread);
-		if (id == (uint32_t)thread->tid && !ids->differ)
+		ids->agree = id == (uint32_t)thread->tid && !ids->differ;
+		if (ids->agree)
 			return;
 		if (id) {
 			ids->differ = true;
 			map_put(process->arena, &ids->by_own, id, thread);
 		}
 	}
+	/* The kernel writes a core from inside. */
+	ids->agree = !process->machine->thread_pointer.note && signals_dumps_core(process->signal.number);
 }
 
 const struct thread *glibc_thread_of_id(struct glibc_ids *ids, uint32_t id)

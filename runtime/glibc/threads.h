@@ -15,8 +15,9 @@ struct glibc_ids {
 	struct process *process;
 	struct map listed; /* the threads, by the core's ID */
 	struct map by_own; /* by their own, where those differ */
-	bool compared, differ;
+	bool compared;
+	bool agree, differ; /* neither, if no descriptor could be found */
 };
 
-/* The thread that a lock names, or NULL. If there is none, `differ` says whether it may be there all the same. */
+/* The thread that a lock names, or NULL. That proves it to be gone only if the IDs `agree`. */
 const struct thread *glibc_thread_of_id(struct glibc_ids *ids, uint32_t id);
