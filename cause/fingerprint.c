@@ -1,6 +1,7 @@
 #include "cause/fingerprint.h"
 
 #include "base/text.h"
+#include "cause/hangs.h"
 #include "cause/origin.h"
 #include "cause/recursion.h"
 #include "cause/signature.h"
@@ -111,7 +112,10 @@ void fingerprint_set(struct inquiry *inquiry, size_t first)
 		recursion = recursion_find(inquiry, &inquiry->culprit->report.frames);
 	vec_each (name, &recursion.names)
 		hash_line(&hash, *name);
-	if (!recursion.names.count && (!frame || inquiry->report->deadlocks.count)) {
+	const char *hang = hangs_functions(inquiry);
+	if (hang) {
+		hash_line(&hash, hang);
+	} else if (!recursion.names.count && (!frame || inquiry->report->deadlocks.count)) {
 		hash_line(&hash, crash->signature);
 	} else if (!recursion.names.count) {
 		hash_frames(&hash, inquiry, frame);

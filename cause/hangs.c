@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-	MAX_TOLD_WAITS = 3 /* of one cycle */
+	MAX_TOLD_WAITS = 3, /* of one cycle */
+	MAX_NAMED_FUNCTIONS = 8,
 };
 
 /* Known by their addresses, since a runtime may give the same reasons in words of its own. */
@@ -114,4 +115,32 @@ const char *hangs_summarize(const struct inquiry *inquiry, const struct finding 
 	size_t length = strlen(finding->what);
 	return arena_printf(arena, "%s: %s (%.*s)", text, finding->details,
 			    (int)(length - (length && finding->what[length - 1] == ',')), finding->what);
+}
+
+/* The first function by the alphabet behind `after` that a thread of the hang waits in, or NULL. */
+static const char *next_function(const struct inquiry *inquiry, const char *after)
+{
+	const char *next = NULL;
+
+	vec_each (task, inquiry->tasks) {
+		const struct wait *wait = task->report.waits_for;
+		bool hangs = inquiry->report->deadlocks.count ? task->deadlocked : wait && wait->owner_exited;
+		const struct report_site *site =
+			hangs && task->native.count ? origin_from(task, task->native.at, task->native.at) : NULL;
+		if (site && site->function && strcmp(site->function, after) > 0 &&
+		    (!next || strcmp(site->function, next) < 0))
+			next = site->function;
+	}
+	return next;
+}
+
+const char *hangs_functions(const struct inquiry *inquiry)
+{
+	const char *reason = inquiry->report->crash.reason, *function = "", *text = NULL;
+
+	if (reason != reason_deadlock && reason != reason_abandoned)
+		return NULL;
+	for (unsigned i = 0; i < MAX_NAMED_FUNCTIONS && (function = next_function(inquiry, function)); i++)
+		text = text ? arena_printf(inquiry->arena, "%s\n%s", text, function) : function;
+	return text;
 }

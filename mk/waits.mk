@@ -1,4 +1,4 @@
-# make check-waits [WAITS_ROOT=DIR]: 500 random graphs of locks, and 1,000 cores of healthy programs. The kernel must write
+# make check-waits [WAITS_ROOT=DIR]: 500 random graphs of locks, and 2,000 cores of healthy programs. The kernel must write
 #   cores into the working folder. With WAITS_ROOT, the healthy programs run in that tree of another system, which needs root.
 # make bench-waits: --heap on 2 GiB, and a ring of 5,000 threads.
 

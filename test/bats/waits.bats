@@ -100,7 +100,16 @@ graphs() {
 	assert_equal "$(corewalk --json slim | jq .crash)" "$(jq .crash report.json)"
 }
 
-@test "so is an owner that has exited" {
+@test "the fingerprint of a hang does not depend on where the main thread is" {
+	hang relock
+	mv report.json first.json
+	hang relock-elsewhere
+	assert_field .crash.fingerprint "$(jq -r .crash.fingerprint first.json)"
+	hang other-relock
+	[[ $(field .crash.reason) == deadlock && $(field .crash.fingerprint) != "$(jq -r .crash.fingerprint first.json)" ]]
+}
+
+@test "an owner that has exited is the first line too" {
 	hang abandoned
 	assert_field '[.crash.reason, (.deadlocks | length), .threads[1].waits_for.owner_exited] | join(" ")' "abandoned-lock 0 true"
 }

@@ -74,6 +74,13 @@ NOINLINE void relock()
 	KEEP(0);
 }
 
+NOINLINE void relock_other()
+{
+	shop::other_lock.lock();
+	shop::other_lock.lock();
+	KEEP(0);
+}
+
 int main(int, char **argv)
 {
 	std::string way = argv[1];
@@ -88,6 +95,11 @@ int main(int, char **argv)
 		start("waiter", own_futex);
 	} else if (way == "relock") {
 		start("waiter", relock);
+	} else if (way == "relock-elsewhere") {
+		start("waiter", relock);
+		std::thread([] { raise(SIGQUIT); }).join();
+	} else if (way == "other-relock") {
+		start("waiter", relock_other);
 	} else if (way == "abandoned") {
 		std::thread([] { shop::queue_lock.lock(); }).join();
 		start("waiter", [] { shop::queue_lock.lock(); });
