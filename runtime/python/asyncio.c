@@ -113,49 +113,61 @@ static void add_frame(struct listing *self, const struct python_frame *frame)
 	self->frame_count++;
 }
 
-/* Returns why the chain is not whole, or NULL. */
-static const char *add_suspended_frames(struct listing *self, uint64_t generator)
-{
-	struct python *python = self->python;
-	struct python_frame frame;
-	const char *trouble = NULL;
-	uint64_t address, earlier = 0;
-	bool is_running;
-
-	while (python_is(python, generator, KIND_GENERATOR) && (address = frame_of(python, generator, &is_running))) {
-		if (self->frame_count >= LIMIT_FRAMES)
-			trouble = "the limit on frames is reached";
-		else if (generator == earlier || python_frame_read(python, address, &frame) != PYTHON_FRAME_SHOWN)
-			trouble = "a coroutine that it awaits is damaged";
-		if (trouble)
-			break;
-		add_frame(self, &frame);
-		/* Comparing with the latest whose depth is a power of two finds any circle. */
-		earlier = self->frames.count & (self->frames.count - 1) ? earlier : generator;
-		generator = is_running ? 0 : awaited_by(python, generator, &frame);
-	}
-	for (size_t i = 0, j = self->frames.count; i + 1 < j; i++, j--) {
-		struct script_frame outer = self->frames.at[i];
-		self->frames.at[i] = self->frames.at[j - 1];
-		self->frames.at[j - 1] = outer;
-	}
-	return trouble;
-}
-
-/* The frames of a running coroutine are the innermost of some thread. */
+/* The frames of a running coroutine are the innermost of some thread. Returns that thread, or NULL. */
 static const struct python_thread *add_running_frames(struct listing *self, uint64_t outermost)
 {
+	size_t count = 0;
+
 	if (!self->running.count)
 		vec_each (thread, &self->threads->all)
 			vec_each (step, &(*thread)->steps)
 				map_put(self->python->process->arena, &self->running, step->frame.address, *thread);
 	const struct python_thread *thread = map_get(&self->running, outermost);
-	for (size_t i = 0; thread && self->frame_count < LIMIT_FRAMES; i++) {
-		add_frame(self, &thread->steps.at[i].frame);
-		if (thread->steps.at[i].frame.address == outermost)
-			break;
-	}
+	while (thread && thread->steps.at[count++].frame.address != outermost)
+		;
+	while (count)
+		add_frame(self, &thread->steps.at[--count].frame);
 	return thread;
+}
+
+/* From the task's coroutine inward. Before 3.11, one that passes an exception on runs without being on a thread. */
+static void add_chain(struct listing *self, uint64_t generator, struct task_record *record)
+{
+	struct python *python = self->python;
+	const struct python_thread *thread;
+	struct python_frame frame;
+	uint64_t address, earlier = 0;
+	bool is_running;
+
+	while (python_is(python, generator, KIND_GENERATOR) && (address = frame_of(python, generator, &is_running))) {
+		if (self->frame_count >= LIMIT_FRAMES)
+			record->trouble = "the limit on frames is reached";
+		else if (generator == earlier || python_frame_read(python, address, &frame) != PYTHON_FRAME_SHOWN)
+			record->trouble = "a coroutine that it awaits is damaged";
+		if (record->trouble)
+			return;
+		if (is_running && (thread = add_running_frames(self, address))) {
+			record->tid = thread->tid;
+			return;
+		}
+		add_frame(self, &frame);
+		if (is_running && (python->minor > 10 || !python_operands_end(python, address))) {
+			record->trouble = "the thread that runs it was not found";
+			return;
+		}
+		/* Comparing with the latest whose depth is a power of two finds any circle. */
+		earlier = self->frames.count & (self->frames.count - 1) ? earlier : generator;
+		generator = awaited_by(python, generator, &frame);
+	}
+}
+
+static void reverse(struct script_frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		struct script_frame outer = frames[i];
+		frames[i] = frames[count - 1 - i];
+		frames[count - 1 - i] = outer;
+	}
 }
 
 /* From 3.12 on, a task that was given no name has only its number. */
@@ -187,12 +199,9 @@ static bool add_task(struct listing *self, uint64_t task)
 	if (is_python ? !frame : !parts.waiter)
 		return true;
 	self->frames.count = 0;
-	const struct python_thread *thread = is_running ? add_running_frames(self, frame) : NULL;
-	if (thread)
-		record.tid = python_thread_tid(thread);
-	else
-		record.trouble = is_python ? add_suspended_frames(self, parts.coroutine)
-					   : "its coroutine is not written in Python";
+	record.trouble = is_python ? NULL : "its coroutine is not written in Python";
+	add_chain(self, parts.coroutine, &record);
+	reverse(self->frames.at, self->frames.count);
 	record.state = is_running ? "running" : record.state;
 	record.name = name_of(python, parts.name);
 	record.interpreter = self->module;

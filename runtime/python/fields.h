@@ -29,6 +29,7 @@ FIELD(THREAD_FRAME, "PyThreadState.current_frame PyThreadState.frame", "thread_s
 
 /* From 3.10 to 3.12, each running call of the evaluation loop has such a record among its local variables. */
 FIELD(THREAD_CALL, "PyThreadState.cframe", "")
+FIELD(THREAD_ROOT_CALL, "PyThreadState.root_cframe", "")
 FIELD(CALL_OUTER, "_PyCFrame.previous CFrame.previous", "")
 FIELD(CALL_FRAME, "_PyCFrame.current_frame", "")
 

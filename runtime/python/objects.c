@@ -5,7 +5,6 @@
 /* Of tp_flags, in every version. */
 enum {
 	FLAG_HEAP_TYPE = 1 << 9,
-	FLAG_READY = 1 << 12,
 	FLAG_METACLASS = 31, /* the number of the bit */
 };
 
@@ -66,9 +65,10 @@ static enum python_kind kind_named(const char *name, uint64_t flags)
 
 static const char *name_of_type(struct python *python, uint64_t type)
 {
-	const char *name =
-		memory_string(python->process, python_get(python, type, PYTHON_TYPE_NAME), MAX_TYPE_NAME_LENGTH);
+	uint64_t address = python_get(python, type, PYTHON_TYPE_NAME);
+	const char *name = memory_string(python->process, address, MAX_TYPE_NAME_LENGTH);
 
+	python->unreadable = name ? python->unreadable : address;
 	return name && python_spend(python, strlen(name) + 1) ? name : NULL;
 }
 
@@ -81,7 +81,7 @@ const struct python_type *python_type_at(struct python *python, uint64_t address
 		return type;
 	uint64_t flags = python_get(python, address, PYTHON_TYPE_FLAGS);
 	uint64_t metaclass = python_get(python, address, PYTHON_OBJECT_TYPE);
-	if (!(flags & FLAG_READY) || !(python_get(python, metaclass, PYTHON_TYPE_FLAGS) >> FLAG_METACLASS & 1))
+	if (!(python_get(python, metaclass, PYTHON_TYPE_FLAGS) >> FLAG_METACLASS & 1))
 		return &none;
 	const char *name = name_of_type(python, address);
 	if (!name)

@@ -71,9 +71,11 @@ static const struct report_frame *host_of_call(const struct ordering *self, uint
 
 static void claim(struct ordering *self, struct python_thread *thread)
 {
-	if (!thread->task)
-		vec_push(self->python->process->arena, &self->order->threads, thread);
-	thread->task = thread->task ?: self->task;
+	if (thread->is_claimed)
+		return;
+	thread->is_claimed = true;
+	thread->tid = self->task->report.tid;
+	vec_push(self->python->process->arena, &self->order->threads, thread);
 }
 
 /* A thread's ID is the weaker proof: before 3.12, a subinterpreter runs with that of the thread which made it. */

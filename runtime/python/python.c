@@ -1,4 +1,5 @@
 /* CPython: its frames stand before the call of the evaluation loop that runs them. */
+#include "arch/arch.h"
 #include "base/text.h"
 #include "runtime/python/asyncio.h"
 #include "runtime/python/fatal.h"
@@ -6,6 +7,10 @@
 #include "runtime/python/variables.h"
 
 #include <inttypes.h>
+
+enum {
+	MAX_WAITING_FRAMES = 5 /* of the C library */
+};
 
 enum anchor {
 	ANCHOR_LOOP, /* every version has it */
@@ -66,14 +71,23 @@ static void describe_thread(struct cpython *self, struct task *task, const struc
 		task->report.holds = "gil";
 }
 
-static void warn_of_empty_loop(struct cpython *self, const struct task *task)
+/* Greenlets cut the chain of frames, and so does 3.9 while generators pass an exception on. A loop that was
+ * interrupted may not have linked its frame in yet. */
+static void warn_of_empty_loop(struct cpython *self, const struct task *task, const struct python_order *order)
 {
-	/* A loop that was interrupted may not have linked its frame in yet. */
+	const struct report_frame *last = NULL;
+
+	vec_each (placed, &order->frames) {
+		if (!placed->host)
+			return;
+		last = last && last > placed->host ? last : placed->host;
+	}
 	vec_each (frame, &task->native)
-		if (python_is_loop(self->process, self->module, frame) &&
+		if ((!last || frame > last) && python_is_loop(self->process, self->module, frame) &&
 		    !task->stack.frames.at[frame->walked].exact_pc)
 			return warnings_add(self->process->warnings,
-					    "%s: thread %" PRId32 " runs Python code, but its frames were not found",
+					    "%s: thread %" PRId32
+					    " has calls of the interpreter whose Python frames were not found",
 					    self->python->version, task->report.tid);
 }
 
@@ -92,25 +106,32 @@ static void add_frames(void *cpython, struct task *task, struct frame_sink *out)
 			python_script_frame(self->python, placed->frame, out->wants_args, out->wants_locals);
 		out->add(out, placed->host, &frame);
 	}
-	if (!order.frames.count)
-		warn_of_empty_loop(self, task);
+	warn_of_empty_loop(self, task, &order);
 	arena_release(self->process->arena, order.frames.at);
 }
 
-/* The address of the futex or the lock that the thread sleeps on, or 0. */
-static uint64_t awaited_address(const struct report_thread *thread)
+/* The address of the futex or the lock that the thread sleeps on, or 0. An emulator's core does not show that a thread
+ * is in a system call, but still has the call's first argument in its register. */
+static uint64_t awaited_address(const struct process *process, const struct task *task)
 {
-	const struct report_syscall *call = thread->syscall;
+	const struct registers *registers = task_registers(task, task_frame(task, 0));
+	const struct idioms *idioms = process->machine ? arch_of(process)->idioms : NULL;
+	uint64_t address;
 
-	if (thread->waits_for && thread->waits_for->address)
-		return thread->waits_for->address;
-	return call && call->name && text_begins_with(call->name, "futex") && call->known & 1 ? call->args[0] : 0;
+	if (task->report.waits_for)
+		return task->report.waits_for->address;
+	for (size_t i = 0; registers && idioms && i < task->native.count && i < MAX_WAITING_FRAMES; i++) {
+		const char *function = task->native.at[i].site->function;
+		if (function && strstr(function, "pthread_cond_timedwait"))
+			return registers_get(registers, idioms->arguments[0], &address) ? address : 0;
+	}
+	return 0;
 }
 
 static bool waits_for(void *cpython, const struct task *task, struct wait *wait)
 {
 	struct cpython *self = cpython;
-	uint64_t address = awaited_address(&task->report);
+	uint64_t address = awaited_address(self->process, task);
 
 	if (!address || !self->python || !python_spend(self->python, self->threads->interpreters.count))
 		return false;
@@ -118,7 +139,7 @@ static bool waits_for(void *cpython, const struct task *task, struct wait *wait)
 		if (!python_gil_has_futex(self->python, *interpreter, address))
 			continue;
 		const struct python_thread *holder = python_gil_holder(self->python, self->threads, *interpreter);
-		int32_t owner = holder ? python_thread_tid(holder) : 0;
+		int32_t owner = holder ? holder->tid : 0;
 		*wait = (struct wait){"gil", (*interpreter)->gil, .name = "GIL",
 				      .owner = owner == task->report.tid ? 0 : owner};
 		return true;

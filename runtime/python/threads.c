@@ -120,7 +120,10 @@ static void read_frames(struct reading *reading, struct python_thread *thread)
 	}
 	if (python->minor == 11 && call)
 		end_call(reading, thread, call);
-	for (; python->minor == 10 && visit(reading, "call", call); call = python_get(python, call, PYTHON_CALL_OUTER))
+	/* The outermost record is no call's, and its link is never set. */
+	uint64_t root = python_address(python, thread->address, PYTHON_THREAD_ROOT_CALL);
+	for (; python->minor == 10 && call != root && visit(reading, "call", call);
+	     call = python_get(python, call, PYTHON_CALL_OUTER))
 		add_call(reading, thread, call);
 }
 

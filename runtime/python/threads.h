@@ -23,7 +23,7 @@ struct python_thread {
 	uint64_t ident;                /* the pthread_t */
 	int32_t tid;                   /* 0 if not known */
 	VEC(struct python_step) steps; /* innermost first */
-	const struct task *task;       /* the one whose stack has been seen to hold a call of it, or NULL */
+	bool is_claimed;               /* by a thread of the process, whose ID it then has */
 };
 
 struct python_call {
@@ -46,11 +46,6 @@ struct python_thread_list {
 
 /* Reads every thread's frames. Damage ends a list, with a warning. */
 struct python_threads *python_threads_read(struct python *python);
-
-static inline int32_t python_thread_tid(const struct python_thread *thread)
-{
-	return thread->task ? thread->task->report.tid : thread->tid;
-}
 
 /* An entry of the interpreter's sys.modules, or 0. */
 uint64_t python_module(struct python *python, const struct python_interpreter *interpreter, const char *name);

@@ -24,7 +24,8 @@ die() {
 
 # look [OPTION...] CORE: walks it under a root that has the binaries, but no debug files.
 look() {
-	walk --no-fold --sysroot "${SYSROOT:-$BATS_FILE_TMPDIR/root}" "$@" "$PYTHON"
+	walk --no-fold --sysroot "${SYSROOT:-$BATS_FILE_TMPDIR/root}" ${QEMU:+--lib-path "$SYSROOT/usr/lib/python3.$MINOR/lib-dynload"} \
+		"$@" "$PYTHON"
 }
 
 setup_file() {
@@ -45,6 +46,7 @@ copy_binaries() {
 }
 
 teardown() {
+	[[ ! ${hanging:-} ]] || kill -KILL "$hanging"
 	rm -f core core.*
 }
 
@@ -59,7 +61,7 @@ die_by_extension() {
 PLACES='[.frames[] | select(.method == "python") | [.function, .file, .line]]'
 
 assert_threads() {
-	assert_field "[.threads[] | [.tid, .name, $PLACES]] | sort" "$(jq .threads "${1:-truth.json}")"
+	assert_field "[.threads[] | [.tid, .name, $PLACES]] | sort | tojson" "$(jq -c .threads "${1:-truth.json}")"
 }
 
 # skeleton THREAD: its Python functions, with a bar for each run of native frames.
@@ -107,6 +109,13 @@ assert_task() {
 	assert_threads "$BATS_FILE_TMPDIR/truth.json"
 }
 
+@test "the hook gives them too" {
+	[[ ! ${QEMU:-} ]] || skip "the hook takes no --sysroot"
+	corewalk-hook --syslog=no --config=/dev/null --dir store signal=11 dumpable=1 <"$BATS_FILE_TMPDIR/core"
+	cp "$(find store -name report.json -type f)" report.json
+	assert_threads "$BATS_FILE_TMPDIR/truth.json"
+}
+
 @test "--names-only has no Python frames" {
 	look --names-only "$BATS_FILE_TMPDIR/core"
 	assert_field 'any(.threads[].frames[]; .function == "_PyEval_EvalFrameDefault")' true
@@ -117,8 +126,8 @@ assert_task() {
 	die tasks.py
 	copy_binaries
 	look --slim slim core
-	assert_field "[.tasks[] | select(.name | test(\"^(Task-1|holder|reader)$\") | not) | [.name, $PLACES]] | sort" \
-		"$(jq .tasks truth.json)"
+	assert_field "[.tasks[] | select(.name | test(\"^(Task-1|holder|reader)$\") | not) | [.name, $PLACES]] | sort | tojson" \
+		"$(jq -c .tasks truth.json)"
 	assert_task holder order holder
 	assert_task reader order orders reader
 	assert_task Task-1 price open_shop
@@ -128,6 +137,19 @@ assert_task() {
 	tasks=$(field .tasks)
 	look slim
 	assert_field .tasks "$tasks"
+}
+
+@test "a task that is being cancelled runs, with the coroutines that pass the exception on" {
+	die deaths.py cancelled
+	copy_binaries
+	look core
+	assert_field '.tasks[] | select(.name == "server") | [.state, .tid, .frames[].function] | join(" ")' \
+		"running $(field .crash.tid) clean_up handle serve"
+	if ((MINOR == 9)); then
+		assert_warning 'has calls of the interpreter whose Python frames were not found'
+	else
+		assert_regex "$(skeleton '.threads[0]')" '^\| clean_up \| .* cancelled( \|)? <module> \|$'
+	fi
 }
 
 @test "variables are as repr shows them" {
@@ -150,6 +172,18 @@ assert_task() {
 	assert_field '[.threads[] | select(.holds == "gil") | .tid] | join(" ")' "$(jq .holder truth.json)"
 	assert_field '[.threads[] | select(.waits_for.kind == "gil") | "\(.name) \(.waits_for.owner)"] | join(" ")' \
 		"waiter $(jq .holder truth.json)"
+}
+
+@test "a live process that hangs between the GIL and a mutex is in a deadlock" {
+	[[ ! ${QEMU:-} ]] || skip "the live process is the emulator"
+	PYTHON_GIL=1 "$PYTHON" -S "$SCRIPTS/gil.py" hang 3>&- &
+	hanging=$!
+	for _ in {1..200}; do
+		sleep 0.1
+		[[ ! -s truth.json ]] || { walk --pid "$hanging" && (($(field '.deadlocks | length'))) && break; }
+	done
+	assert_field .deadlocks[0].tids "$(field '[.threads[] | select(.name == "MainThread" or .name == "waiter") | .tid] | sort')"
+	assert_field ".threads[] | select(.waits_for.kind == \"gil\") | ${PLACES}[0][0]" read_under_mutex
 }
 
 @test "a subinterpreter's frames stand within those of the main one" {
@@ -197,17 +231,34 @@ assert_task() {
 	assert_field "[.threads[] | $PLACES | map(.[0]) | join(\" \")] | join(\", \")" 'damage damaged <module>, doze'
 }
 
-@test "a version that is not known gives the native frames, and a warning with its number" {
+# die_as_version HEXVERSION
+die_as_version() {
 	((MINOR >= 11)) || skip "it does not state its version"
 	[[ ! ${QEMU:-} ]] || skip "the emulator does not pass on /proc/self/mem"
-	crash "$PYTHON" -S -c 'import ctypes, os, sys
-with open("/proc/self/mem", "wb", 0) as memory:
-    memory.seek(ctypes.addressof(ctypes.c_ulong.in_dll(ctypes.pythonapi, "Py_Version")))
-    memory.write(0x036301F0.to_bytes(ctypes.sizeof(ctypes.c_ulong), sys.byteorder))
-os.abort()'
-	walk core
+	die deaths.py restate_version "$1"
+}
+
+@test "a version that is not known gives the native frames, and a warning with its number" {
+	die_as_version 036301f0
+	look core
 	assert_warning '^CPython 3\.99\.1 .*is not supported'
 	assert_field '[.threads[0].complete, any(.threads[].frames[]; .method == "python")] | join(" ")' 'true false'
+}
+
+@test "a version whose structures are those of another gives no Python frames, and a warning" {
+	die_as_version "$( ((MINOR == 12)) && echo 030b00f0 || echo 030c00f0)"
+	look core
+	assert_warning '^CPython 3\.1[12]\.0'
+	assert_field 'any(.threads[].frames[]; .method == "python")' false
+}
+
+@test "a beta is read by its debug information alone" {
+	[[ $PYTHON == /usr/bin/python3 ]] || skip "only Debian's has debug information"
+	die_as_version "$(printf '03%02x00b1' "$MINOR")"
+	look core
+	assert_warning "^CPython 3\\.$MINOR\\.0b1 .* needs its debug information"
+	walk core
+	assert_threads
 }
 
 @test "every instruction of a large module has the line that Python gives it" {

@@ -36,6 +36,38 @@ def nested():
     extension().run_in_subinterpreter(source)  # @nested
 
 
+def cancelled():
+    import asyncio
+
+    async def clean_up():
+        try:
+            await asyncio.sleep(600)
+        finally:
+            os.abort()
+
+    async def handle():
+        await clean_up()
+
+    async def serve():
+        await handle()
+
+    async def main():
+        task = asyncio.create_task(serve(), name="server")
+        await asyncio.sleep(0)
+        task.cancel()
+        await task
+
+    asyncio.run(main())
+
+
+def restate_version():
+    """As the second argument says. Py_Version is a constant, which only the kernel will write to."""
+    with open("/proc/self/mem", "wb", 0) as memory:
+        memory.seek(ctypes.addressof(ctypes.c_ulong.in_dll(ctypes.pythonapi, "Py_Version")))
+        memory.write(bytes(ctypes.c_ulong(int(sys.argv[2], 16))))
+    libc.strlen(tell_threads())
+
+
 def damage(victim):
     """Overwrites the type of a function's code."""
     start_sleeper(victim)
