@@ -80,8 +80,9 @@ void request_add_facts(struct worker *worker, struct report *report)
 		uint64_t tid = strtoull(reader_string(&reader), NULL, 10);
 		map_put(worker->arena, &names, tid, (void *)reader_string(&reader));
 	}
+	/* A runtime's name for a thread is the one that its programmer knows. */
 	vec_each (thread, &report->threads)
-		thread->name = map_get(&names, (uint32_t)thread->tid);
+		thread->name = thread->name ?: map_get(&names, (uint32_t)thread->tid);
 	if (!worker->facts.size && worker->crash->pid)
 		vec_push(worker->arena, &report->warnings,
 			 "the process was gone, so its files were looked for by their paths on the host");
