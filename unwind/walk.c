@@ -228,7 +228,7 @@ void walk_task(struct walker *walker, const struct registers *registers, bool ke
 			    &cursors[1], .of_task = true,           .lean = !keep_registers};
 	size_t frames_before = walker->frame_count;
 
-	walk.stack.frames.count = 0;
+	walker->frame_count = walk.stack.frames.count = 0;
 	if (!walker->arch || walker->arch->stepper) {
 		walk.stack.end = "tasks cannot be walked on this architecture";
 	} else {

@@ -10,7 +10,8 @@
 #include "runtime/task_sink.h"
 
 enum {
-	MAX_TASKS_WITH_VARIABLES = 10000
+	MAX_TASKS_WITH_VARIABLES = 10000,
+	MAX_FRAMES_FROM_THREAD = 1 << 16, /* an overflow leaves millions, which need not be kept twice */
 };
 
 /* A stack that tasks share. Addresses on it differ from task to task, so its frames have no sp. */
@@ -208,8 +209,13 @@ static struct shared_stack *walk_for_variables(struct pass *pass, const struct r
 static struct shared_stack *stack_of(struct pass *pass, const struct task_record *task)
 {
 	if (!task->registers) {
-		pass->frames_seen += task->frame_count;
-		return share_listing(pass, task);
+		struct task_record listed = *task;
+		if (task->on_thread && task->frame_count > MAX_FRAMES_FROM_THREAD) {
+			listed.frame_count = MAX_FRAMES_FROM_THREAD;
+			listed.trouble = "its thread has the rest of its frames";
+		}
+		pass->frames_seen += listed.frame_count;
+		return share_listing(pass, &listed);
 	}
 	walk_task(pass->builder->walker, task->registers, false, &pass->walk);
 	pass->frames_seen += pass->walk.frames.count;
