@@ -10,8 +10,9 @@ bool activity_is_allocating(const struct malloc_heap *heap, const struct task *t
 /* False only if no thread can be inside the allocator, but one that faulted or aborted there. */
 bool activity_is_possible(const struct malloc_heap *heap, const struct tasks *tasks);
 
-/* The same for one arena's chunks, given that answer. Only a process with threads takes the lock. */
+/* The same for one arena's chunks, given that answer. The lock is taken only once the C library has started a
+ * thread, which a second arena proves, and a second thread does not: io_uring has its own. */
 static inline bool activity_may_touch(const struct malloc_heap *heap, const struct malloc_arena *arena, bool possible)
 {
-	return possible && (arena->is_locked || heap->process->threads.count == 1);
+	return possible && (arena->is_locked || heap->process->threads.count == 1 || heap->arenas.count == 1);
 }

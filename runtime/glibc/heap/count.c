@@ -10,6 +10,8 @@
 enum {
 	MAX_REMARKS = 100, /* of damage, and of notes; corewalk(1) states it */
 	MAX_READINGS = 4,  /* of the whole core */
+	SPARE_BYTES = 16 << 20,
+	SPARE_STEPS = 1 << 19,
 };
 
 struct count {
@@ -191,8 +193,7 @@ static void count_list(struct count *count, const struct free_list *list)
 static void count_free_lists(struct count *count)
 {
 	const struct malloc_heap *heap = count->heap;
-	struct free_lists lists = {
-		.heap = heap, .steps_left = count->report->in_use_bytes / heap->word + MEMORY_PAGE_SIZE * MAX_REMARKS};
+	struct free_lists lists = {.heap = heap, .steps_left = count->report->in_use_bytes / heap->word + SPARE_STEPS};
 
 	vec_each (arena, &heap->arenas)
 		free_lists_add_fast_bins(&lists, *arena);
@@ -211,7 +212,7 @@ void count_blocks(struct malloc_heap *heap, const struct tasks *tasks, struct re
 			      .main_missing = heap->arenas.at[0]->size};
 
 	count.walk = (struct chunk_walk){.heap = heap, .census = census_open(process)};
-	count.walk.budget = min_u64(process->source->size + (16 << 20), UINT64_MAX / MAX_READINGS) * MAX_READINGS;
+	count.walk.budget = min_u64(process->source->size + SPARE_BYTES, UINT64_MAX / MAX_READINGS) * MAX_READINGS;
 	report->counted = report->complete = true;
 	report->arena_count = heap->arenas.count;
 	if (heap->trouble)
