@@ -23,7 +23,8 @@ const struct machine *arch_find_machine(const struct elf_header *header)
 	for (size_t i = 0; i < COUNT_OF(architectures); i++) {
 		const struct machine *machine = &architectures[i]->machine;
 		if (machine->elf_machine == header->machine && machine->encoding.word == header->encoding.word &&
-		    machine->encoding.big_endian == header->encoding.big_endian)
+		    machine->encoding.big_endian == header->encoding.big_endian &&
+		    (header->flags & machine->flags_mask) == machine->flags)
 			return machine;
 	}
 	return NULL;

@@ -16,11 +16,8 @@
 
 bool cause_is_snapshot(const struct process *process)
 {
-	int32_t number = process->signal.number;
-
-	/* A debugger records the signal that it stopped the process with. Other machines number their signals
-	 * otherwise. */
-	return process->machine ? !signals_dumps_core(number) : number == 0 || number == SIGNAL_STOP;
+	/* A debugger records the signal that it stopped the process with. */
+	return !signals_dumps_core(process->signal.number);
 }
 
 bool cause_needs_all_threads(const struct process *process)
@@ -218,8 +215,8 @@ void cause_find(struct inquiry *inquiry)
 
 	if (!cause_is_snapshot(inquiry->process)) {
 		crash->tid = report_known((uint32_t)inquiry->tasks->at->report.tid);
-		crash->signal_number = inquiry->process->signal.number;
-		crash->signal = signals_name(inquiry->arena, crash->signal_number);
+		crash->signal_number = signals_own_number(inquiry->process, inquiry->process->signal.number);
+		crash->signal = signals_name(inquiry->arena, inquiry->process->signal.number);
 		crash->code = signals_code_name(&incident.signal);
 		crash->original_signal = incident.caught ? signals_name(inquiry->arena, incident.signal.number) : NULL;
 	}

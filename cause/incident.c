@@ -30,8 +30,9 @@ static bool read_siginfo(struct process *process, const struct trampoline *tramp
 	if (!trampoline->has_siginfo ||
 	    memory_read(process, sp + trampoline->siginfo_at, buffer, sizeof buffer) != MEMORY_PRESENT)
 		return false;
-	return signals_parse((struct bytes){buffer, sizeof buffer}, process->encoding, signal) && signal->number > 0 &&
-	       signal->number <= LAST_SIGNAL && decode_uint(buffer + 4, 4, false) == 0 && signals_code_name(signal);
+	return signals_parse((struct bytes){buffer, sizeof buffer}, process, signal) && signal->number > 0 &&
+	       signal->number <= LAST_SIGNAL && decode_uint(buffer + signals_errno_at(process), 4, false) == 0 &&
+	       signals_code_name(signal);
 }
 
 static bool was_sent_by_process(const struct signal_info *signal)

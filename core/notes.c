@@ -1,6 +1,8 @@
 #include "core/notes.h"
 
 #include "base/limits.h"
+#include "process/machines.h"
+#include "process/process.h"
 #include "process/signals.h"
 
 #include <inttypes.h>
@@ -35,17 +37,32 @@ static struct bytes window_view(struct window *window, uint64_t offset, size_t s
 	return bytes_slice((struct bytes){window->data, window->size}, offset - window->offset, size);
 }
 
+static void complete_flags(struct process *process, size_t status_size)
+{
+	const struct machine *machine = process->machine;
+	struct elf_header header = process->header;
+
+	if (!machine || !machine->flags_mask || status_size != machine->flagged_status_size)
+		return;
+	header.flags |= machine->flags_mask;
+	process_set_machine(process, &header);
+}
+
 static bool read_status(struct core_file *core, struct process *process, struct bytes data)
 {
+	const struct other_machine *other = machines_other(process);
 	bool wide = process->encoding.word == 8;
+	size_t saved = other && other->packs_words ? 2 : 0; /* the padding behind pr_cursig */
 	struct reader reader = reader_at(data, PRSTATUS_SIGNAL_AT, process->encoding);
-	int32_t signal = reader_u16(&reader);
+	int32_t signal = signals_common_number(process, reader_u16(&reader));
 
-	reader_seek(&reader, wide ? 32 : 24);
+	reader_seek(&reader, (wide ? 32 : 24) - saved);
 	struct thread thread = {.tid = (int32_t)reader_u32(&reader), .first_note = core->thread_notes.count};
 	if (reader.failed)
 		return false;
-	struct bytes general = bytes_slice(data, wide ? 112 : 72, UINT64_MAX);
+	if (!process->threads.count)
+		complete_flags(process, data.size);
+	struct bytes general = bytes_slice(data, (wide ? 112 : 72) - saved, UINT64_MAX);
 	thread.general = (struct bytes){arena_copy(process->arena, general.data, general.size), general.size};
 	if (!process->threads.count && !process->signal.detailed)
 		process->signal.number = signal;
@@ -83,7 +100,7 @@ static bool read_signal(struct process *process, struct bytes data)
 {
 	struct signal_info signal;
 
-	if (!signals_parse(data, process->encoding, &signal))
+	if (!signals_parse(data, process, &signal))
 		return false;
 	if (process->threads.count == 1 && signal.number == process->signal.number)
 		process->signal = signal;

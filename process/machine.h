@@ -6,6 +6,7 @@
 
 struct image;
 struct section;
+struct signal_abi;
 
 /* Registers with consecutive DWARF numbers, stored at even distances. A list of runs ends with a count of 0. */
 struct register_run {
@@ -55,6 +56,13 @@ struct machine {
 	uint16_t elf_machine;
 	struct encoding encoding;
 	uint8_t register_size; /* of a general register */
+
+	/* Optional, where two ABIs share the above: the bits of e_flags that tell them apart, and this one's. qemu-user
+	 * leaves e_flags 0, so an NT_PRSTATUS of `flagged_status_size` bytes counts as having them all. */
+	uint32_t flags_mask, flags;
+	uint16_t flagged_status_size;
+
+	const struct signal_abi *signals; /* optional: numbers or a siginfo_t of its own; see process/signals.h */
 
 	const struct register_note *notes;
 	const struct register_name *register_names;

@@ -1,6 +1,7 @@
 #include "process/signals.h"
 
 #include "process/machine.h"
+#include "process/machines.h"
 
 enum {
 	MAX_CODES = 15
@@ -29,8 +30,56 @@ static const char *const fault_codes[][MAX_CODES] = {
 static const char *const sender_codes[] = {"SI_USER",    "SI_QUEUE", "SI_TIMER", "SI_MESGQ",
 					   "SI_ASYNCIO", "SI_SIGIO", "SI_TKILL"};
 
+static const struct signal_abi *abi_of(const struct process *process)
+{
+	static const struct signal_abi common;
+	const struct other_machine *other = machines_other(process);
+
+	return (process->machine ? process->machine->signals : other ? other->signals : NULL) ?: &common;
+}
+
+int32_t signals_common_number(const struct process *process, int32_t own)
+{
+	return own > 0 && own < SIGNAL_FIRST_REALTIME ? abi_of(process)->common[own] ?: own : own;
+}
+
+int32_t signals_own_number(const struct process *process, int32_t common)
+{
+	for (int32_t own = 1; own < SIGNAL_FIRST_REALTIME; own++)
+		if (signals_common_number(process, own) == common)
+			return own;
+	return common;
+}
+
+static bool is_renumbered(const struct process *process, int32_t code)
+{
+	return code <= CODE_TIMER && code >= CODE_ASYNCIO && abi_of(process)->irix_siginfo;
+}
+
+static int32_t common_code(const struct process *process, int32_t own)
+{
+	return !is_renumbered(process, own) ? own : own == CODE_TIMER ? CODE_ASYNCIO : own + 1;
+}
+
+int32_t signals_own_code(const struct process *process, int32_t common)
+{
+	return !is_renumbered(process, common) ? common : common == CODE_ASYNCIO ? CODE_TIMER : common - 1;
+}
+
+size_t signals_code_at(const struct process *process)
+{
+	return abi_of(process)->irix_siginfo ? 4 : 8;
+}
+
+size_t signals_errno_at(const struct process *process)
+{
+	return abi_of(process)->irix_siginfo ? 8 : 4;
+}
+
 const char *signals_name(struct arena *arena, int32_t number)
 {
+	if (number == SIGNAL_EMT)
+		return "SIGEMT";
 	return number > 0 && (size_t)number < COUNT_OF(names) ? names[number] : arena_printf(arena, "SIG%d", number);
 }
 
@@ -77,17 +126,18 @@ bool signals_call_is_native(const struct signal_info *signal, const struct proce
 bool signals_dumps_core(int32_t number)
 {
 	return signals_can_be_fault(number) || number == SIGNAL_QUIT || number == SIGNAL_ABRT ||
-	       number == SIGNAL_XCPU || number == SIGNAL_XFSZ || number == SIGNAL_SYS;
+	       number == SIGNAL_XCPU || number == SIGNAL_XFSZ || number == SIGNAL_SYS || number == SIGNAL_EMT;
 }
 
-bool signals_parse(struct bytes bytes, struct encoding encoding, struct signal_info *signal)
+bool signals_parse(struct bytes bytes, const struct process *process, struct signal_info *signal)
 {
-	struct reader reader = reader_of(bytes, encoding);
-	struct signal_info found = {.number = (int32_t)reader_u32(&reader), .detailed = true};
+	struct reader reader = reader_of(bytes, process->encoding);
+	struct signal_info found = {.number = signals_common_number(process, (int32_t)reader_u32(&reader)),
+				    .detailed = true};
 
-	reader_u32(&reader); /* si_errno */
-	found.code = (int32_t)reader_u32(&reader);
-	reader_seek(&reader, encoding.word == 8 ? 16 : 12);
+	reader_seek(&reader, signals_code_at(process));
+	found.code = common_code(process, (int32_t)reader_u32(&reader));
+	reader_seek(&reader, process->encoding.word == 8 ? 16 : 12);
 	struct reader sender = reader;
 	found.address = reader_word(&reader);
 	found.system_call = (int32_t)reader_u32(&reader);

@@ -1,4 +1,5 @@
-/* Signals and their codes as Linux numbers them on every architecture that we walk. The host's numbers may differ. */
+/* Signals and their codes by the numbers that most of Linux has in common. A machine's own numbers are turned into
+ * these as they are read, and back where one is shown or written. The host's numbers may differ from both. */
 #pragma once
 
 #include "process/state.h"
@@ -10,16 +11,41 @@ enum {
 	SIGNAL_ABRT = 6,
 	SIGNAL_BUS = 7,
 	SIGNAL_FPE = 8,
+	SIGNAL_USR1 = 10,
 	SIGNAL_SEGV = 11,
+	SIGNAL_USR2 = 12,
+	SIGNAL_STKFLT = 16,
+	SIGNAL_CHLD = 17,
+	SIGNAL_CONT = 18,
 	SIGNAL_STOP = 19,
+	SIGNAL_TSTP = 20,
+	SIGNAL_TTIN = 21,
+	SIGNAL_TTOU = 22,
+	SIGNAL_URG = 23,
 	SIGNAL_XCPU = 24,
 	SIGNAL_XFSZ = 25,
+	SIGNAL_VTALRM = 26,
+	SIGNAL_PROF = 27,
+	SIGNAL_WINCH = 28,
+	SIGNAL_IO = 29,
+	SIGNAL_PWR = 30,
 	SIGNAL_SYS = 31,
+	SIGNAL_FIRST_REALTIME = 32,
+	SIGNAL_EMT = 255, /* it has no common number, so this one is above every machine's last */
+};
+
+/* How a machine departs from the common numbers and from the common siginfo_t. */
+struct signal_abi {
+	uint8_t common[SIGNAL_FIRST_REALTIME]; /* by the machine's own number; 0 where the two agree */
+	bool irix_siginfo; /* si_code comes before si_errno, and SI_ASYNCIO before SI_TIMER and SI_MESGQ */
 };
 
 enum {
 	CODE_USER = 0,
 	CODE_QUEUE = -1,
+	CODE_TIMER = -2,
+	CODE_MESGQ = -3,
+	CODE_ASYNCIO = -4,
 	CODE_TKILL = -6,
 	CODE_KERNEL = 128,
 	CODE_ILL_ILLOPC = 1,
@@ -50,6 +76,17 @@ enum {
 	CODE_SYS_USER_DISPATCH = 2,
 };
 
+/* From the number that the process uses to the common one, and back. */
+int32_t signals_common_number(const struct process *process, int32_t own);
+int32_t signals_own_number(const struct process *process, int32_t common);
+
+/* The si_code that the process saw. */
+int32_t signals_own_code(const struct process *process, int32_t common);
+
+/* Offsets in a siginfo_t. */
+size_t signals_code_at(const struct process *process);
+size_t signals_errno_at(const struct process *process);
+
 /* "SIGSEGV"; for a number without a name, "SIG34". */
 const char *signals_name(struct arena *arena, int32_t number);
 
@@ -78,4 +115,4 @@ bool signals_call_is_native(const struct signal_info *signal, const struct proce
 bool signals_dumps_core(int32_t number);
 
 /* Parses a siginfo_t. False if the bytes are too few. */
-bool signals_parse(struct bytes bytes, struct encoding encoding, struct signal_info *signal);
+bool signals_parse(struct bytes bytes, const struct process *process, struct signal_info *signal);

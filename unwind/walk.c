@@ -2,6 +2,7 @@
 
 #include "base/deadline.h"
 #include "base/limits.h"
+#include "process/machines.h"
 #include "unwind/chain.h"
 #include "unwind/code.h"
 #include "unwind/scan.h"
@@ -198,8 +199,8 @@ struct stack walk_thread(struct walker *walker, const struct thread *thread)
 	bool damaged;
 
 	if (!walker->arch)
-		return (struct stack){.end = arena_printf(process->arena, "machine number %u is not supported",
-							  process->header.machine)};
+		return (struct stack){
+			.end = arena_printf(process->arena, "%s is not supported", machines_describe(process))};
 	if (!thread_registers(process, thread, walker->options.keep_registers, &registers))
 		return (struct stack){.end = thread->absence ?: "the thread's registers are cut short"};
 	/* The kernel clears both for the workers of io_uring, and a thread that got there by itself has crashed. */

@@ -1,5 +1,7 @@
 #include "core/slim/virtual_core.h"
 
+#include "process/signals.h"
+
 enum {
 	MAX_NOTE_SIZE = 4096,
 	SIGINFO_SIZE = 128,
@@ -54,8 +56,8 @@ static void add_signal(struct virtual_core *core)
 	const struct signal_info *signal = &process->signal;
 	uint8_t *note = add_note(core, NT_SIGINFO, SIGINFO_SIZE), *details = note + 8 + process->encoding.word;
 
-	put(core, note, 4, (uint32_t)signal->number);
-	put(core, note + 8, 4, (uint32_t)signal->code);
+	put(core, note, 4, (uint32_t)signals_own_number(process, signal->number));
+	put(core, note + signals_code_at(process), 4, (uint32_t)signals_own_code(process, signal->code));
 	if (signal->code > 0) {
 		put(core, details, process->encoding.word, signal->address);
 	} else {
@@ -71,7 +73,7 @@ static void add_thread(struct virtual_core *core, const struct thread *thread)
 	size_t registers_at = wide ? 112 : 72;
 	uint8_t *status = add_note(core, NT_PRSTATUS, registers_at + thread->general.size), buffer[MAX_NOTE_SIZE];
 
-	put(core, status + 12, 2, (uint32_t)process->signal.number);
+	put(core, status + 12, 2, (uint32_t)signals_own_number(process, process->signal.number));
 	put(core, status + (wide ? 32 : 24), 4, (uint32_t)thread->tid);
 	if (thread->general.size)
 		memcpy(status + registers_at, thread->general.data, thread->general.size);

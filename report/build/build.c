@@ -2,6 +2,8 @@
 
 #include "base/deadline.h"
 #include "cause/cause.h"
+#include "process/machines.h"
+#include "process/signals.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
 #include "report/build/heap.h"
@@ -24,8 +26,9 @@ static void describe_process(struct builder *builder)
 	report->core.path = builder->options->core_path;
 	report->core.time = builder->options->core_time;
 	report->crash.has_signal_code = process->signal.detailed;
-	report->crash.signal_code = process->signal.code;
-	report->core.arch = process->machine ? process->machine->name : NULL;
+	report->crash.signal_code = signals_own_code(process, process->signal.code);
+	const struct other_machine *other = machines_other(process);
+	report->core.arch = process->machine ? process->machine->name : other ? other->name : NULL;
 	report->core.word_size = process->encoding.word;
 	report->core.big_endian = process->encoding.big_endian;
 	report->core.truncated = process->missing_size > 0;
@@ -35,9 +38,8 @@ static void describe_process(struct builder *builder)
 	report->process.command_line = process->command_line;
 	report->process.executable = process->executable ? process->executable->path : NULL;
 	if (!process->machine)
-		warnings_add(process->warnings,
-			     "machine number %u (%u-bit, %s-endian) is not supported, so there are no stacks",
-			     process->header.machine, process->encoding.word * 8u,
+		warnings_add(process->warnings, "%s (%u-bit, %s-endian) is not supported, so there are no stacks",
+			     machines_describe(process), process->encoding.word * 8u,
 			     process->encoding.big_endian ? "big" : "little");
 }
 

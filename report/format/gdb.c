@@ -117,6 +117,15 @@ static void write_thread(struct arena *arena, struct writer *out, const struct r
 	}
 }
 
+/* By its name, since the host may give the number to another signal. */
+static const char *describe_signal(const char *name)
+{
+	for (int number = 1; sigabbrev_np(number); number++)
+		if (strcmp(name + strlen("SIG"), sigabbrev_np(number)) == 0)
+			return strsignal(number);
+	return "Unknown signal";
+}
+
 static void write_gdb(struct arena *arena, const struct report *report, const struct format_options *options,
 		      struct writer *out)
 {
@@ -126,7 +135,7 @@ static void write_gdb(struct arena *arena, const struct report *report, const st
 	/* ClusterFuzz finds no crash without this line. */
 	if (report->crash.signal)
 		writer_printf(out, "\nProgram received signal %s, %s.\n", report->crash.signal,
-			      strsignal(report->crash.signal_number));
+			      describe_signal(report->crash.signal));
 	/* satyr picks the crashed one of several threads by a frame above them all. The tools that take one thread
 	 * would count that frame twice. */
 	if (report->threads.count > 1 && first->crashed && first_native(first)) {

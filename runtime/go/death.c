@@ -95,7 +95,7 @@ static bool read_signal(struct process *process, const struct task *task, const 
 	return state && state->trampoline && state->trampoline->has_siginfo &&
 	       memory_read(process, state->trampoline_sp + state->trampoline->siginfo_at, buffer, sizeof buffer) ==
 		       MEMORY_PRESENT &&
-	       signals_parse((struct bytes){buffer, sizeof buffer}, process->encoding, signal);
+	       signals_parse((struct bytes){buffer, sizeof buffer}, process, signal);
 }
 
 /* The thread that takes a fatal signal sends SIGQUIT round, to have each of the others print its stack. */
