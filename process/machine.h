@@ -62,7 +62,7 @@ struct machine {
 	uint32_t flags_mask, flags;
 	uint16_t flagged_status_size;
 
-	const struct signal_abi *signals; /* optional: numbers or a siginfo_t of its own; see process/signals.h */
+	const struct signal_abi *signals; /* optional: numbers or a siginfo_t of its own; see process/signal_abi.h */
 
 	const struct register_note *notes;
 	const struct register_name *register_names;

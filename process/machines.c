@@ -1,7 +1,5 @@
 #include "process/machines.h"
 
-#include "process/signals.h"
-
 enum {
 	EM_HEXAGON_LINUX = 164,
 	EM_LOONGARCH_LINUX = 258,

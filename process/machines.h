@@ -1,9 +1,8 @@
 /* The machines that Linux has run on and that have no descriptor: the little that their reports need. */
 #pragma once
 
+#include "process/signal_abi.h"
 #include "process/state.h"
-
-struct signal_abi;
 
 struct other_machine {
 	uint16_t elf_machine;
