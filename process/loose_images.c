@@ -3,10 +3,6 @@
 #include "base/limits.h"
 #include "process/module_map.h"
 
-enum {
-	MAX_MAPPINGS_BEFORE_CODE = 3
-};
-
 /* A file that was only read lies in memory as it does on the disk, and has no mapping for each segment. */
 static bool is_loaded(struct process *process, struct module *image, const struct mapping *code)
 {
@@ -32,7 +28,7 @@ uint64_t loose_images_start(struct process *process, const struct mapping *code,
 
 	if (code->module || !(code->flags & PF_X))
 		return 0;
-	for (size_t i = 0; i < count && i <= MAX_MAPPINGS_BEFORE_CODE; i++) {
+	for (size_t i = 0; i < count && i <= LOOSE_MAPPINGS_BEFORE_CODE; i++) {
 		const struct mapping *mapping = code - i;
 		if (mapping->module || mapping->flags & PF_W)
 			break;

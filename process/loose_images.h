@@ -4,6 +4,10 @@
 
 #include "process/mappings.h"
 
+enum {
+	LOOSE_MAPPINGS_BEFORE_CODE = 3 /* how far back a header is looked for */
+};
+
 /* Where the image begins whose code is this mapping, which has no module; or 0. `found` receives its headers. */
 uint64_t loose_images_start(struct process *process, const struct mapping *code, struct module *found);
 

@@ -1,5 +1,7 @@
 #include "core/input/plan.h"
 
+#include "process/loose_images.h"
+
 enum {
 	MAX_GUARD_SIZE = 1 << 20,
 	ARENA_ALIGNMENT = 64 << 20,  /* of glibc's heaps for threads, whose unused ends look like guards */
@@ -145,12 +147,25 @@ static void keep_pointed_at(struct plan *plan, const struct thread *thread, bool
 	}
 }
 
+static bool may_begin_image(const struct process *process, const struct mapping *mapping)
+{
+	if (mapping->path ? mapping->file_offset == 0 : !process->lists_files)
+		return true;
+	if (mapping->flags & PF_W)
+		return false;
+	size_t left = (size_t)(vec_last(&process->memory.mappings) - mapping);
+	for (size_t i = 0; i <= left && i <= LOOSE_MAPPINGS_BEFORE_CODE; i++)
+		if (!mapping[i].module && (mapping[i].flags & (PF_X | PF_W)) == PF_X)
+			return true;
+	return mapping->path;
+}
+
 static void keep_essentials(struct plan *plan)
 {
 	const struct process *process = plan->process;
 
 	vec_each (mapping, &process->memory.mappings)
-		if (!(mapping->flags & PF_W) || (mapping->path ? mapping->file_offset == 0 : !process->lists_files))
+		if (may_begin_image(process, mapping))
 			keep_around(plan, mapping, mapping->start, 0, MEMORY_PAGE_SIZE);
 	keep_whole(plan, mapping_at(process, process_auxv(process, AT_SYSINFO_EHDR)));
 	keep_whole(plan, mapping_at(process, process_auxv(process, AT_RANDOM))); /* the main stack */
