@@ -15,7 +15,7 @@ setup_file() {
 
 teardown() {
 	[[ ! ${waiting:-} ]] || kill "$waiting"
-	[[ ! ${map:-} || ! $map -nt $BATS_TEST_TMPDIR/exe ]] || rm "$map"
+	[[ ! ${own_map:-} ]] || rm "$own_map"
 }
 
 # hook [ARGUMENT...]: pipes $CORE in, and stores into ./store. Nothing goes to this machine's log.
@@ -278,6 +278,7 @@ snapshot() {
 	map=/tmp/perf-$(corewalk --json core | jq .process.pid).map
 	[[ ! -e $map ]] || skip "$map is another program's"
 	cp names "$map"
+	own_map=$map
 	load_report "$(CORE=core hook)"
 	assert_field '.threads[0].frames[1].function' 'JS:~kernel ü.js:1'
 }
