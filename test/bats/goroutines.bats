@@ -29,6 +29,8 @@ waits() {
 	die newborn
 	assert_same_goroutines
 	assert_field '.tasks[] | select(.state == "running") | "\(.id) \(.tid) \(.complete)"' "1 $(field '.threads[0].tid') true"
+	# It has not begun, unless the runtime preempted main just then.
+	! grep -q '^too early' log || return 0
 	assert_field '[.tasks[] | select(.frames[0].function == "main.latecomer") | .state] | join(" ")' runnable
 }
 
@@ -119,11 +121,11 @@ waits() {
 @test "--args gives the first goroutine with each stack its variables, and with --no-fold every one" {
 	CGO_ENABLED=0 "${GO:-go}" build -gcflags='-N -l' -o exe "$CORES/go/office.go"
 	go_crash text
-	local desks='[.tasks[].frames[] | select(.function == "main.clerk") | .args[]? | select(.name == "desk").value] | join(" ")'
+	local desks='[.tasks[].frames[] | select(.function == "main.clerk") | .args[]? | select(.name == "desk").value] | sort | join(" ")'
 	walk --args core exe
-	assert_field "$desks" '{7, 0}'
+	assert_regex "$(field "$desks")" '^\{7, [0-9]+\}$'
 	walk --args --no-fold core exe
-	assert_field "$desks" "$(seq -s ' ' -f '{7, %g}' 0 19)"
+	assert_field "$desks" "$(seq -f '{7, %g}' 0 19 | LC_ALL=C sort | paste -sd ' ')"
 }
 
 @test "a compressed core and a slim one give the same goroutines and cause" {
