@@ -21,5 +21,6 @@ struct core_file {
 	struct byte_source *bytes;
 	struct segments segments; /* as the core lists them */
 	VEC(struct note) thread_notes;
+	size_t signalled; /* the index in the notes of the thread with the signal */
 	VEC(struct mapped_file) files;
 };

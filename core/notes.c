@@ -66,6 +66,11 @@ static bool read_status(struct core_file *core, struct process *process, struct 
 	thread.general = (struct bytes){arena_copy(process->arena, general.data, general.size), general.size};
 	if (!process->threads.count && !process->signal.detailed)
 		process->signal.number = signal;
+	/* The kernel puts the thread with the signal first. Newer releases of qemu-user leave it in its place. */
+	if (process->threads.count && !process->signal.number && signals_dumps_core(signal)) {
+		process->signal.number = signal;
+		core->signalled = process->threads.count;
+	}
 	vec_push(process->arena, &process->threads, thread);
 	return true;
 }
@@ -212,6 +217,11 @@ bool notes_read(struct core_file *core, struct process *process, struct error *e
 		if (!read_segment(core, process, &window, segment, error))
 			return false;
 		read_up_to = segment->offset + min_u64(segment->file_size, core->bytes->size);
+	}
+	if (core->signalled && core->signalled < process->threads.count) {
+		struct thread first = process->threads.at[0];
+		process->threads.at[0] = process->threads.at[core->signalled];
+		process->threads.at[core->signalled] = first;
 	}
 	return true;
 }

@@ -127,3 +127,14 @@ TEST(notes_that_are_cut_keep_their_whole_threads)
 	CHECK(!open_cut(fake, 2 * note_size - 4));
 	CHECK_CONTAINS(fake->error.text, "truncated before its first thread");
 }
+
+TEST(the_thread_with_the_signal_comes_first_wherever_its_note_is)
+{
+	struct fake_core *fake = fake_core_x86_64(arena);
+
+	fake_core_thread(fake, 76, 0, &(struct registers){0});
+	const struct process *process = fake_core_open(with_thread(fake));
+	CHECK(process && process->threads.count == 2);
+	CHECK_EQUAL(process->threads.at[0].tid, 77);
+	CHECK_EQUAL(process->signal.number, 11);
+}
