@@ -56,8 +56,9 @@ def main(corewalk: str, measure: str, dlv: str, go: str) -> int:
         many = time_ours(timer, corewalk, MANY)
         make_core(timer.folder, MOST)
         most = time_ours(timer, corewalk, MOST)
-    print(f"{FEW:,} goroutines, each printed, take {ours.seconds * 1000:.1f} ms, and dlv {theirs.seconds * 1000:.0f} ms:"
-          f" {theirs.seconds / ours.seconds:.0f} times as long (at least {FASTER})")
+    print(f"{FEW:,} goroutines, each printed, take {ours.seconds * 1000:.1f} ms,"
+          f" and dlv {theirs.seconds * 1000:.0f} ms: {theirs.seconds / ours.seconds:.0f} times as long"
+          f" (at least {FASTER})")
     print(f"{MOST:,} take {most.seconds:.2f} s, {most.seconds / many.seconds:.1f} times as long as {MANY:,}"
           f" (at most {GROWTH}), and {most.kib / 1024:.0f} MiB (under {MEBIBYTES})")
     return theirs.seconds < ours.seconds * FASTER or most.seconds > many.seconds * GROWTH or \

@@ -116,7 +116,7 @@ struct go_field go_type_field(const struct go_table *table, uint64_t structure, 
 	for (uint64_t i = 0; i < count && i < MAX_FIELDS; i++) {
 		uint64_t field = first + i * size;
 		struct bytes found = name_at(table, go_static_pointer(table, field));
-		if (found.size != strlen(name) || memcmp(found.data, name, found.size) != 0)
+		if (!found.data || found.size != strlen(name) || memcmp(found.data, name, found.size) != 0)
 			continue;
 		/* Go 1.18 keeps a flag in the offset's lowest bit. */
 		struct go_field result = {go_static_pointer(table, field + word),

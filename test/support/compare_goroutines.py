@@ -22,7 +22,8 @@ def printed(log: str) -> dict[str, tuple[str, list[Frame], Frame | None]]:
         frames = [(name, file, int(line)) for name, file, line in
                   re.findall(r"^(?!created by)(.+)\(.*\)\n\t(.+):(\d+)", body, re.M)]
         creator = re.search(r"^created by (\S+).*\n\t(.+):(\d+)", body, re.M)
-        goroutines.setdefault(number, (state, shown(frames), (creator[1], creator[2], int(creator[3])) if creator else None))
+        made_by = (creator[1], creator[2], int(creator[3])) if creator else None
+        goroutines.setdefault(number, (state, shown(frames), made_by))
     return goroutines
 
 
