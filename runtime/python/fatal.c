@@ -50,7 +50,7 @@ static void add_finding(struct process *process, const struct incident *incident
 	if (is_format)
 		finding.details = arena_printf(out->arena, "its text had the form \"%s\"", text);
 	else
-		finding.message = text;
+		finding.details = finding.message = text;
 	findings_add(out, finding);
 }
 

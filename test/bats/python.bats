@@ -199,6 +199,7 @@ assert_task() {
 @test "Py_FatalError has its literal text, and the script's line as the origin" {
 	die_by_extension literal
 	assert_field '.crash | "\(.kind) \(.reason): \(.message)"' 'abort fatal-error: the till is shut'
+	assert_regex "$(field .crash.summary)" '^fatal Python error .*: the till is shut$'
 	assert_field .crash.origin.line "$(marked python/deaths.py literal)"
 }
 

@@ -1,4 +1,5 @@
 """A value of each built-in type. The truth is their repr()."""
+# flake8: noqa: F841
 
 import collections
 import random
