@@ -46,7 +46,7 @@ copy_binaries() {
 }
 
 teardown() {
-	[[ ! ${hanging:-} ]] || kill -KILL "$hanging"
+	[[ ! ${hanging:-} ]] || { kill -KILL "$hanging" && wait "$hanging"; } 2>/dev/null || true
 	rm -f core core.*
 }
 
