@@ -89,8 +89,13 @@ bool branch_judge_taken(const struct fault *fault, struct finding *finding)
 	} else if (pc == 0) {
 		*finding = fault_conclude(fault, "bad-call", NULL, "call through a null pointer");
 	} else {
-		*finding = fault_conclude(fault, "bad-call", NULL, "call to %s 0x%" PRIx64,
-					  mapping_at(fault->process, pc) ? "the data at" : "the unmapped address", pc);
+		*finding =
+			fault_conclude(fault, "bad-call", NULL, "call to %s 0x%" PRIx64,
+				       mapping_at(fault->process, pc) || signals_has_code(&incident->signal,
+											  SIGNAL_SEGV, CODE_SEGV_ACCERR)
+					       ? "the data at"
+					       : "the unmapped address",
+				       pc);
 	}
 	if (pc & ~fault->process->code_mask && memory_is_code(fault->process, pc & fault->process->code_mask)) {
 		finding->reason = "pointer-authentication";

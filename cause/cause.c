@@ -127,6 +127,8 @@ static struct finding judge(struct inquiry *inquiry, const struct incident *inci
 {
 	const struct signal_info *signal = &incident->signal;
 
+	if (inquiry->process->signal_lost)
+		return (struct finding){.kind = "unknown", .what = "a dump that is cut off before it names the signal"};
 	if (cause_is_snapshot(inquiry->process))
 		return (struct finding){.kind = "snapshot", .what = "snapshot of a live process"};
 	if (incident->aborted)

@@ -94,6 +94,8 @@ static const char *describe_place(const struct fault *fault, const struct mappin
 
 	if (address >= stack->start)
 		return "in the guard of the stack";
+	if (fault->process->memory.is_partial)
+		return "below the stack";
 	return arena_printf(fault->inquiry->arena, "%s the stack of %" PRIu64 " KiB",
 			    guard && guard->end == stack->start ? "in the guard of" : "below",
 			    (stack->end - stack->start) >> 10);

@@ -47,6 +47,8 @@ static bool check_target(struct process *process, const struct options *options,
 
 	if (!process->machine)
 		return error_set(error, "the core's machine is not supported, so its stacks cannot be picked out");
+	if (process->source->is_scattered)
+		return error_set(error, "a minidump is slim already, and holds too little for a core");
 	if (strcmp(options->slim, "-") == 0)
 		return error_set(error, "standard output carries the report; name a file for the slim core");
 	if (lstat(options->slim, &status) != 0)

@@ -3,7 +3,7 @@
 #include "core/elf_core.h"
 
 /* To add a kind: make a folder that defines its source_kind, and add a line here. */
-#define SOURCE_KINDS(X) X(live)
+#define SOURCE_KINDS(X) X(live) X(minidump)
 
 #define DECLARE(name) extern const struct source_kind source_##name;
 #define ADDRESS(name) &source_##name,

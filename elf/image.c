@@ -261,3 +261,18 @@ struct bytes image_note(const struct image *image, const char *owner, uint32_t t
 					      segment->alignment, owner, type);
 	return found;
 }
+
+bool image_short_id(const struct image *image, uint8_t id[ELF_SHORT_ID_SIZE])
+{
+	enum {
+		HASHED_SIZE = 4096
+	};
+	const struct section *text = image_section(image, ".text");
+	struct bytes source = image->build_id.size || !text ? bytes_slice(image->build_id, 0, ELF_SHORT_ID_SIZE)
+							    : bytes_slice(text->stored, 0, HASHED_SIZE);
+
+	memset(id, 0, ELF_SHORT_ID_SIZE);
+	for (size_t i = 0; i < source.size; i++)
+		id[i % ELF_SHORT_ID_SIZE] ^= source.data[i];
+	return source.size;
+}

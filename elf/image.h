@@ -73,3 +73,11 @@ struct bytes image_dynamic_table(const struct image *image, uint64_t tag);
 
 /* The data of the first note with this owner and type, or none. */
 struct bytes image_note(const struct image *image, const char *owner, uint32_t type);
+
+enum {
+	ELF_SHORT_ID_SIZE = 16
+};
+
+/* The ID that Breakpad and Sentry know a file by: its build ID, cut or padded, or else a hash of its first code.
+ * False if it has neither. */
+bool image_short_id(const struct image *image, uint8_t id[ELF_SHORT_ID_SIZE]);

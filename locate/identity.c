@@ -73,6 +73,15 @@ static struct identity mismatch(const char *difference)
 	return (struct identity){MODULE_MISMATCH, difference};
 }
 
+bool identity_has_id(const struct module *module, const struct image *image)
+{
+	uint8_t id[ELF_SHORT_ID_SIZE];
+
+	if (module->id_may_be_short)
+		return image_short_id(image, id) && bytes_equal(module->build_id, (struct bytes){id, sizeof id});
+	return image->build_id.size && bytes_equal(module->build_id, image->build_id);
+}
+
 struct identity identity_check(struct process *process, const struct module *module, const struct image *image)
 {
 	const struct elf_header *header = &image->header;
@@ -85,7 +94,7 @@ struct identity identity_check(struct process *process, const struct module *mod
 	if (header->type != ET_EXEC && header->type != ET_DYN)
 		return mismatch("it is no program or library");
 	if (module->build_id.size)
-		return bytes_equal(module->build_id, image->build_id)
+		return identity_has_id(module, image)
 			       ? found
 			       : mismatch(identity_both_ids(process->arena, image->build_id, module->build_id));
 	if (module->segments.count)

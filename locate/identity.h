@@ -13,3 +13,6 @@ struct identity identity_check(struct process *process, const struct module *mod
 
 /* "build ID 41d2..., the core has 9c1e..." */
 const char *identity_both_ids(struct arena *arena, struct bytes of_file, struct bytes of_core);
+
+/* Whether the module has an ID, and it is the image's. */
+bool identity_has_id(const struct module *module, const struct image *image);

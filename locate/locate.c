@@ -36,6 +36,9 @@ static void adopt(struct process *process, struct module *module, struct image *
 
 	module->image = image;
 	module->status = status;
+	if (module->id_may_be_short)
+		module->build_id = image->build_id;
+	module->id_may_be_short = false;
 	if (!module->bias_known)
 		module->bias_known = module_map_bias(image->segments, module->start, &module->bias);
 	/* prelink moves a library and leaves its build ID. */
@@ -83,7 +86,7 @@ static bool accept_binary(struct search *search, struct image *image)
 
 static bool has_build_id_of(const struct module *module, const struct image *image)
 {
-	return image && image->build_id.size && bytes_equal(module->build_id, image->build_id);
+	return image && identity_has_id(module, image);
 }
 
 static bool is_some_modules(const struct process *process, const struct image *image)
@@ -153,6 +156,16 @@ static bool try_own_path(struct binary_search *self)
 	return strncmp(path, merged, strlen(merged)) == 0
 		       ? search_at(&self->search, FILES_TARGET, "%s", path + strlen(merged) - 1)
 		       : search_at(&self->search, FILES_TARGET, "/usr%s", path);
+}
+
+static bool try_library_folders(struct binary_search *self)
+{
+	const char *const *folder = self->search.process->source->library_folders;
+
+	for (; folder && *folder && !strchr(self->module->path, '/'); folder++)
+		if (search_at(&self->search, FILES_TARGET, "%s/%s", *folder, self->module->path))
+			return true;
+	return false;
 }
 
 static bool try_near_executable(struct binary_search *self)
@@ -241,7 +254,7 @@ static void locate_binary(struct process *process, struct module *module)
 		return;
 	}
 	if (!try_given_file(&self) && !try_lib_paths(&self) && !try_own_path(&self) && !try_near_executable(&self) &&
-	    !search_by_build_id(&self.search, module->build_id, SEARCH_BINARY) &&
+	    !try_library_folders(&self) && !search_by_build_id(&self.search, module->build_id, SEARCH_BINARY) &&
 	    !search_servers(&self.search, module->build_id, SEARCH_BINARY))
 		make_do(&self);
 	module->trouble = changed_file_warning(process, module) ?: module->trouble;

@@ -27,9 +27,14 @@ static bool fill_page(struct process *process, struct memory_page *page, struct 
 	if (!page->buffer)
 		page->buffer = arena_resize(process->arena, NULL, 1, MEMORY_PAGE_SIZE);
 	size_t size = (size_t)min_u64(MEMORY_PAGE_SIZE - (start - aligned), mapping->dumped - into);
+	size_t got = process->source->read(process->source, mapping, start, page->buffer, size);
+	if (got <= address - start && process->source->is_scattered) {
+		got = process->source->read(process->source, mapping, address, page->buffer,
+					    size - (size_t)(address - start));
+		start = address;
+	}
 	page->start = start;
-	page->bytes = (struct bytes){page->buffer,
-				     process->source->read(process->source, mapping, start, page->buffer, size)};
+	page->bytes = (struct bytes){page->buffer, got};
 	if (process->memory.recording && page->bytes.size)
 		map_put(process->arena, &process->memory.served, aligned, mapping);
 	return address - start < page->bytes.size;
@@ -94,7 +99,7 @@ static enum memory_gap gap_at(const struct process *process, uint64_t address)
 	const struct mapping *mapping = mapping_at(process, address);
 
 	if (!mapping)
-		return MEMORY_UNMAPPED;
+		return process->memory.is_partial ? MEMORY_NOT_DUMPED : MEMORY_UNMAPPED;
 	if (address - mapping->start >= mapping->dumped)
 		return MEMORY_NOT_DUMPED;
 	return process->source->explain(process->source, mapping, address);
@@ -182,7 +187,10 @@ const char *memory_explain(struct process *process, const char *what, uint64_t a
 		[MEMORY_NOT_KEPT] = "was not kept from the stream (try --spool) or in the slim core",
 	};
 	uint8_t word[8];
+	enum memory_gap gap = memory_read(process, address, word, process->encoding.word);
 
 	return arena_printf(process->arena, "%s at 0x%" PRIx64 " %s", what, address,
-			    reasons[memory_read(process, address, word, process->encoding.word)]);
+			    gap == MEMORY_NOT_DUMPED && process->source->is_scattered
+				    ? "is not among the pieces that the dump holds"
+				    : reasons[gap]);
 }

@@ -36,6 +36,8 @@ struct process *process_open(struct arena *arena, struct process_source *source,
 	if (process->machine && process->machine->foreign_code_bits)
 		process->code_mask &= ~process->machine->foreign_code_bits(process);
 	module_map_build(process);
+	if (source->add_modules)
+		source->add_modules(source, process);
 	if (!process->lists_files)
 		link_map_add_modules(process);
 	loose_images_add(process);

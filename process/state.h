@@ -42,6 +42,7 @@ struct memory_page {
 struct memory {
 	VEC(struct mapping) mappings; /* by address, and without overlaps */
 	struct memory_page cache[MEMORY_CACHED_PAGES];
+	bool is_partial; /* the process had other mappings too, and a stack's is only the part in use */
 	bool recording;
 	struct map served; /* while recording: the address of each page that was read from the core, to its mapping */
 };
@@ -71,6 +72,7 @@ struct module {
 	struct elf_header header;
 	struct segments segments;
 	struct bytes build_id, package_note;
+	bool id_may_be_short; /* until the file is found: see image_short_id() */
 
 	enum module_status status;
 	const char *trouble; /* for a status that deserves a warning: the warning */
@@ -100,6 +102,7 @@ struct thread {
 	int32_t tid;
 	const char *name;              /* or NULL */
 	struct bytes general;          /* pr_reg, and what follows it in NT_PRSTATUS */
+	uint64_t unknown_words;        /* a bit for each word of pr_reg that the source had to make up */
 	const char *absence;           /* why there are no registers, if the source knows */
 	size_t first_note, note_count; /* for the source's own use */
 };
@@ -109,6 +112,9 @@ struct process_source {
 	/* Says all that is known at once: it calls process_set_machine(), and fills in the group below that and the
 	 * mappings, of which at least one thread is required. Damage that leaves anything to report is a warning. */
 	bool (*describe)(struct process_source *self, struct process *process, struct error *error);
+
+	/* Optional: adds to the modules what the source has its own list of. */
+	void (*add_modules)(struct process_source *self, struct process *process);
 
 	/* Reads from the dumped part of a mapping, and returns how many bytes were there without a gap. */
 	size_t (*read)(struct process_source *self, const struct mapping *mapping, uint64_t address, void *buffer,
@@ -126,7 +132,9 @@ struct process_source {
 	/* Optional: nothing more will be read. */
 	void (*release)(struct process_source *self);
 
-	uint64_t size; /* of all that it can give, at most */
+	bool is_scattered; /* the dumped part of a mapping has holes, and what lies between them is not aligned */
+	const char *const *library_folders; /* optional: where a module may be that it names without a folder */
+	uint64_t size;                      /* of all that it can give, at most */
 	const char
 		*root; /* the folder that the process's paths lie under, if not this host's root; set by `describe` */
 };
@@ -141,6 +149,8 @@ struct locator {
 
 /* The descriptor for an architecture, or NULL if there is none. */
 typedef const struct machine *machine_finder(const struct elf_header *header);
+
+#define PROCESS_NO_UID UINT32_MAX
 
 struct process {
 	struct arena *arena; /* owns everything that is read or worked out */
@@ -157,9 +167,10 @@ struct process {
 	/* From the source. */
 	VEC(struct thread) threads; /* the one that took the signal comes first */
 	struct signal_info signal;
-	bool has_ids; /* the next four are known */
+	bool signal_lost; /* the source is cut off before it tells whether there was one */
+	bool has_ids;     /* the next four are known */
 	int32_t pid;
-	uint32_t uid;
+	uint32_t uid; /* or PROCESS_NO_UID */
 	const char *name, *command_line;
 	struct bytes auxv;
 	bool lists_files;                /* mappings have the paths of their files */

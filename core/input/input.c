@@ -2,6 +2,7 @@
 
 #include "core/input/reread.h"
 #include "core/input/stream.h"
+#include "core/magic.h"
 #include "elf/elf.h"
 #include "locate/files.h"
 
@@ -16,7 +17,9 @@ static bool is_plain_file(int fd, const struct stat *status)
 	uint8_t magic[SELFMAG];
 
 	return S_ISREG(status->st_mode) && lseek(fd, 0, SEEK_CUR) == 0 &&
-	       pread(fd, magic, sizeof magic, 0) == sizeof magic && elf_has_magic((struct bytes){magic, sizeof magic});
+	       pread(fd, magic, sizeof magic, 0) == sizeof magic &&
+	       (elf_has_magic((struct bytes){magic, sizeof magic}) ||
+		magic_is_minidump((struct bytes){magic, sizeof magic}));
 }
 
 struct byte_source *input_from_descriptor(struct arena *arena, int fd, const struct input_options *options,

@@ -1,6 +1,7 @@
 #include "core/input/sniff.h"
 
 #include "core/input/decompress.h"
+#include "core/magic.h"
 #include "elf/elf.h"
 #include "locate/files.h"
 
@@ -21,8 +22,8 @@ enum sniffed sniff_bytes(struct arena *arena, struct bytes start)
 	if (begins_with(start, "#!"))
 		return SNIFFED_PROGRAM;
 	bool is_crash_report = start.size && memmem(start.data, start.size, "ProblemType:", strlen("ProblemType:"));
-	return is_crash_report || begins_with(start, "MDMP") || decompress_open(arena, &nothing, start) ? SNIFFED_CORE
-													: SNIFFED_OTHER;
+	return is_crash_report || magic_is_minidump(start) || decompress_open(arena, &nothing, start) ? SNIFFED_CORE
+												      : SNIFFED_OTHER;
 }
 
 struct glance {

@@ -5,14 +5,16 @@
 #include "core/input/decompress.h"
 #include "core/input/plan.h"
 #include "core/input/spool.h"
+#include "core/magic.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
 
-/* Decompressed. corewalk(1) states it. */
+/* Decompressed. corewalk(1) states them. */
 #define LIMIT_STREAM_SIZE ((uint64_t)1 << 40)
+#define LIMIT_MINIDUMP_STREAM_SIZE ((uint64_t)1 << 32)
 
 enum {
 	MAX_WRAPPERS = 4, /* a compressed Apport report has three */
@@ -132,6 +134,13 @@ static void read_core(struct stream *stream, const struct elf_header *header)
 		fputs("\r\033[K", stderr);
 }
 
+/* Its parts lie in any order, so all is kept. Its own directory tells later whether it is whole. */
+static void read_minidump(struct stream *stream)
+{
+	read_until(stream, LIMIT_MINIDUMP_STREAM_SIZE);
+	stream->promised = stream->spool->source.size;
+}
+
 /* Of anything but a core, the first block is enough to say what it is. elf_core.c does that for most. */
 static bool read_other(struct stream *stream, struct error *error)
 {
@@ -210,6 +219,8 @@ struct byte_source *stream_read(struct arena *arena, struct flow *flow, const st
 	struct bytes start = stream_unwrap(arena, &stream->flow, &stream->spool->source.executable);
 	if (elf_parse_header(start, &header) && header.type == ET_CORE)
 		read_core(stream, &header);
+	else if (magic_is_minidump(start))
+		read_minidump(stream);
 	else if (!read_other(stream, error))
 		return NULL;
 	if (!check_end(stream, warnings, error))

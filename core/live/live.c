@@ -5,6 +5,7 @@
  * stop, which copies those pages too. Should that miss some as well, a third stop lasts until the report is made. */
 #include "core/live/procfs.h"
 #include "core/live/tracer.h"
+#include "core/maps_text.h"
 #include "core/source_kind.h"
 
 #include <fcntl.h>
@@ -250,7 +251,7 @@ static bool describe(struct process_source *source, struct process *process, str
 		tracer_release(live->tracer);
 		return error_set(error, "the process has ended");
 	}
-	procfs_parse_maps(process, (char *)maps.data);
+	maps_text_parse(process, (char *)maps.data);
 	if (live->round < LAST_ROUND) {
 		copy_memory(live, process);
 		tracer_release(live->tracer);

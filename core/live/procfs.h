@@ -23,9 +23,6 @@ struct procfs_tids {
 /* The main thread comes first. */
 struct procfs_tids procfs_threads(struct arena *arena, int32_t pid);
 
-/* Adds the mappings that the text of /proc/PID/maps lists. Their paths point into the text, which is changed. */
-void procfs_parse_maps(struct process *process, char *text);
-
 /* Why ptrace refused a thread with EPERM. `scope` is kernel.yama.ptrace_scope. Always false, as error_set() is. */
 bool procfs_explain_refusal(const struct procfs_status *status, uint32_t own_uid, long scope, struct error *error);
 

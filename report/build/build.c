@@ -33,7 +33,7 @@ static void describe_process(struct builder *builder)
 	report->core.big_endian = process->encoding.big_endian;
 	report->core.truncated = process->missing_size > 0;
 	report->process.pid = (struct report_number){process->has_ids, (uint32_t)process->pid};
-	report->process.uid = (struct report_number){process->has_ids, process->uid};
+	report->process.uid = (struct report_number){process->has_ids && process->uid != PROCESS_NO_UID, process->uid};
 	report->process.name = process->name;
 	report->process.command_line = process->command_line;
 	report->process.executable = process->executable ? process->executable->path : NULL;

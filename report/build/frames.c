@@ -72,7 +72,8 @@ void frames_add_registers(struct builder *builder, struct task *task)
 			struct report_register entry = {name->name, reader_uint(&reader, machine->register_size), NULL};
 			if (name->count > 1)
 				entry.name = arena_printf(builder->arena, "%s%u", name->name, name->first + i);
-			if (!reader.failed)
+			if (!reader.failed &&
+			    !(name->index + i < 64 && task->thread->unknown_words >> (name->index + i) & 1))
 				vec_push(builder->arena, &task->report.registers, entry);
 		}
 	}

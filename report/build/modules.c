@@ -6,16 +6,10 @@
 /* What Sentry and Breakpad know a file by if it has no build ID. */
 static const char *text_id_of(struct arena *arena, const struct image *image)
 {
-	enum {
-		HASHED_SIZE = 4096
-	};
-	const struct section *text = image && !image->build_id.size ? image_section(image, ".text") : NULL;
-	uint8_t id[16] = {0};
+	uint8_t id[ELF_SHORT_ID_SIZE];
 
-	if (!text)
+	if (!image || image->build_id.size || !image_short_id(image, id))
 		return NULL;
-	for (size_t i = 0; i < min_u64(text->stored.size, HASHED_SIZE); i++)
-		id[i % sizeof id] ^= text->stored.data[i];
 	return elf_build_id_text(arena, (struct bytes){id, sizeof id});
 }
 

@@ -1,11 +1,11 @@
-/* The input is what corewalk-group reads. Each line is counted or complained of, at most once. */
+/* The input is what corewalk-group reads. Complaints come in the order of the lines. */
 #include "group/group_lines.h"
 
 static void count_complaint(void *context, const char *name, uint64_t line, const char *cause)
 {
 	uint64_t *latest = context;
 
-	if (!name || !cause || line <= *latest)
+	if (!name || !cause || line < *latest)
 		abort();
 	*latest = line;
 }
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct arena arena = {0};
 	struct groups groups = {.arena = &arena};
-	struct group_lines *lines = group_lines_new(&groups);
+	struct group_lines *lines = group_lines_new(&groups, true);
 	FILE *file = fmemopen((void *)data, size, "r");
 	uint64_t latest = 0;
 

@@ -1,5 +1,6 @@
 #include "core/live/procfs.h"
 
+#include "core/maps_text.h"
 #include "test/support/check.h"
 
 static const char *refusal(struct arena *arena, struct procfs_status status, uint32_t own_uid, long scope)
@@ -28,7 +29,7 @@ TEST(a_path_in_the_maps_may_hold_spaces_and_line_ends)
 		      "7000-8000 rw-p 00000000 00:00 0    [stack]\n";
 	struct process process = {.arena = arena};
 
-	procfs_parse_maps(&process, maps);
+	maps_text_parse(&process, maps);
 	const struct mapping *mappings = process.memory.mappings.at;
 	CHECK_EQUAL(process.memory.mappings.count, 3);
 	CHECK_TEXT(mappings[0].path, "/a b\nc (deleted)");
