@@ -3,12 +3,23 @@
 #include "runtime/generated.h"
 
 enum {
+	MAX_SEARCH = 1 << 30,
 	HIGH_SURROGATES = 0xd800,
 	LOW_SURROGATES = 0xdc00,
 	SURROGATE_BITS = 10,
 	BEYOND_16_BITS = 0x10000,
 	REPLACEMENT = 0xfffd,
 };
+
+bool managed_spend(struct process *process, uint64_t *spent, uint64_t bytes)
+{
+	if (*spent <= MAX_SEARCH && *spent + bytes > MAX_SEARCH)
+		warnings_add(process->warnings,
+			     "past the limit of %d MiB of code and tables, frames lack lines and inlined calls",
+			     MAX_SEARCH >> 20);
+	*spent += bytes;
+	return *spent <= MAX_SEARCH;
+}
 
 static char *put_utf8(char *out, uint32_t point)
 {

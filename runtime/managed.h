@@ -17,6 +17,9 @@ static inline uint64_t managed_read(struct process *process, uint64_t address, s
 	return memory_uint(process, address, size, &value) ? value : 0;
 }
 
+/* Counts bytes of code and tables that are searched. False, with a warning, once `spent` is past the limit. */
+bool managed_spend(struct process *process, uint64_t *spent, uint64_t bytes);
+
 /* UTF-8 for characters of one byte (Latin-1) or of two (UTF-16, little-endian). */
 const char *managed_text(struct arena *arena, struct bytes characters, unsigned width);
 

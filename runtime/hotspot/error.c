@@ -6,9 +6,8 @@
 
 #include <inttypes.h>
 
-/* VMError::_id is a signal's number or one of these. */
+/* VMError::_id is a signal's number, or this or above. */
 #define INTERNAL_ERROR 0xe0000000u
-#define LAST_NATIVE_MEMORY_ERROR 0xe0000003u /* malloc, mmap, mprotect */
 
 #define JAVA_MEMORY_ERROR "OutOfMemory encountered: "
 
@@ -59,14 +58,7 @@ void java_error_explain(struct process *process, struct module *module, const st
 	if (id < INTERNAL_ERROR)
 		return;
 	const char *detail = text_at(process, variable(&reporter, "_detail_msg"));
-	if (id > INTERNAL_ERROR && id <= LAST_NATIVE_MEMORY_ERROR) {
-		finding.reason = "out-of-memory";
-		finding.what = "the JVM ran out of native memory";
-		finding.message =
-			arena_printf(process->arena, "Native memory allocation failed for %" PRIu64 " bytes: %s",
-				     managed_read(process, variable(&reporter, "_size"), process->encoding.word),
-				     detail ?: "no detail");
-	} else if (detail && text_begins_with(detail, JAVA_MEMORY_ERROR)) {
+	if (detail && text_begins_with(detail, JAVA_MEMORY_ERROR)) {
 		finding.reason = "out-of-memory";
 		finding.what = "the JVM ran out of memory";
 		finding.message = detail;

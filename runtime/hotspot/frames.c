@@ -103,7 +103,8 @@ void java_frames_add(struct vm *vm, struct task *task, struct frame_sink *out)
 			continue;
 		const struct code_blob *blob = code_blob_at(vm, frame_lookup_address(frame));
 		/* Return addresses of earlier calls lie all over a stack, and would name methods that have returned. */
-		naming.doubtful |= frame->method == METHOD_SCAN || (callee && host->guessed);
+		naming.doubtful |= frame->method == METHOD_SCAN ||
+				   (callee && host->guessed && frame->method != METHOD_CODE_ANALYSIS);
 		if (naming.doubtful && (frame->method == METHOD_SIGNAL || (blob && is_last_java_frame(&naming, frame))))
 			naming.doubtful = false;
 		if (blob && (naming.doubtful || !push_frame(&naming, blob, frame)))

@@ -4,6 +4,7 @@
 #include "runtime/hotspot/rows.h"
 #include "runtime/hotspot/virtual.h"
 #include "runtime/known_code.h"
+#include "symbolize/symbols.h"
 
 struct hotspot {
 	struct process *process;
@@ -15,10 +16,12 @@ struct hotspot {
 static void *attach(const struct runtime_host *host)
 {
 	struct hotspot *hotspot = arena_new(host->process->arena, struct hotspot);
+	uint64_t anchors[VM_ANCHOR_COUNT];
 
+	symbols_exported(host->process, host->module, vm_anchors, VM_ANCHOR_COUNT, anchors);
 	hotspot->process = host->process;
 	hotspot->module = host->module;
-	hotspot->vm = vm_open(host->process, host->module, host->anchors);
+	hotspot->vm = vm_open(host->process, host->module, anchors);
 	return hotspot;
 }
 
@@ -89,7 +92,7 @@ static void explain(void *self, const struct incident *incident, struct findings
 
 const struct runtime runtime_hotspot = {
 	.name = "hotspot",
-	.anchors = vm_anchors,
+	.anchors = (const char *const[]){"gHotSpotVMStructs", NULL},
 	.attach = attach,
 	.code_at = code_at,
 	.row_for = row_for,

@@ -105,12 +105,12 @@ static int64_t stream_int(const struct vm *vm, struct reader *reader)
 }
 
 /* The table follows the bytecode. Its entries are differences, in no order, and are read a few at a time. */
-static uint32_t line_at(const struct vm *vm, const struct java_method *method, int64_t offset)
+static uint32_t line_at(struct vm *vm, const struct java_method *method, int64_t offset)
 {
 	int64_t start = 0, line = 0, best_start = 0, best_line = 0;
 	uint8_t entry[11];
 
-	for (uint64_t at = 0; at < MAX_LINE_TABLE;) {
+	for (uint64_t at = 0; at < MAX_LINE_TABLE && managed_spend(vm->process, &vm->spent, sizeof entry);) {
 		size_t size = memory_read_some(vm->process, method->code + method->code_size + at, entry, sizeof entry);
 		struct reader reader = reader_of((struct bytes){entry, size}, vm->process->encoding);
 		uint8_t first = reader_u8(&reader);

@@ -177,6 +177,21 @@ static bool leave_method(struct attempt *attempt)
 	       try_way(attempt, machine->at_entry);
 }
 
+/* The stub that guards a compiled method's entry pushes -1 before it makes its frame. */
+static bool try_stub_frame(struct attempt *attempt)
+{
+	struct vm_way way = by_frame_pointer(attempt->vm->machine);
+	uint64_t pushed;
+
+	if (try_way(attempt, way))
+		return true;
+	if (!evaluate(attempt, way.pc, &pushed) || pushed != UINT64_MAX)
+		return false;
+	way.pc.offset += VM_WORD;
+	way.sp.offset += VM_WORD;
+	return try_way(attempt, way);
+}
+
 static bool leave_stub(struct attempt *attempt)
 {
 	struct vm *vm = attempt->vm;
@@ -185,14 +200,13 @@ static bool leave_stub(struct attempt *attempt)
 	int64_t offset;
 
 	if (!attempt->registers->interrupted)
-		return (size && try_way(attempt, by_size(machine, size))) ||
-		       try_way(attempt, by_frame_pointer(machine));
+		return (size && try_way(attempt, by_size(machine, size))) || try_stub_frame(attempt);
 	const struct vm_pattern *pattern = pattern_at(vm, machine->compiled, attempt->registers->pc);
 	if (pattern)
 		return try_way(attempt, pattern->way);
 	/* In a stub without a frame of its own, fp may be that of an interpreted frame, however far out. */
 	if (registers_get(attempt->registers, machine->fp, &fp) && !code_interpreted(vm, fp, &offset) &&
-	    try_way(attempt, by_frame_pointer(machine)))
+	    try_stub_frame(attempt))
 		return true;
 	return try_way(attempt, machine->at_entry) || (size && try_way(attempt, by_size(machine, size)));
 }

@@ -18,6 +18,7 @@ enum {
 struct vm_threads {
 	VEC(uint64_t) all;
 	struct map by_tid;
+	struct map owners; /* the ID, by monitor */
 };
 
 static int32_t tid_of(const struct vm *vm, uint64_t thread)
@@ -98,7 +99,7 @@ static bool has_on_lock_stack(struct vm *vm, uint64_t thread, uint64_t object)
 }
 
 /* A monitor names its owner by the JavaThread, by a record on its stack, by its number, or not at all. */
-static int32_t owner_of(struct vm *vm, uint64_t monitor, uint64_t object)
+static int32_t find_owner(struct vm *vm, uint64_t monitor, uint64_t object)
 {
 	uint64_t owner = vm_read(vm, monitor, "ObjectMonitor::_owner");
 	uint64_t record = owner == ANONYMOUS_OWNER ? vm_read(vm, monitor, "ObjectMonitor::_stack_locker") : owner;
@@ -114,6 +115,18 @@ static int32_t owner_of(struct vm *vm, uint64_t monitor, uint64_t object)
 			return tid_of(vm, *thread);
 	}
 	return 0;
+}
+
+static int32_t owner_of(struct vm *vm, uint64_t monitor, uint64_t object)
+{
+	int32_t *owner = map_get(&vm->threads->owners, monitor);
+
+	if (!owner) {
+		owner = arena_new(vm->arena, int32_t);
+		*owner = find_owner(vm, monitor, object);
+		map_put(vm->arena, &vm->threads->owners, monitor, owner);
+	}
+	return *owner;
 }
 
 static bool is_in(const struct task *task, const char *method)

@@ -26,7 +26,7 @@ enum {
 	INTEGERS = TYPES + 4,
 };
 
-const char *const vm_anchors[VM_ANCHOR_COUNT + 1] = {
+const char *const vm_anchors[VM_ANCHOR_COUNT] = {
 	"gHotSpotVMStructs",
 	"gHotSpotVMStructEntryArrayStride",
 	"gHotSpotVMStructEntryTypeNameOffset",

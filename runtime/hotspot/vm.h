@@ -8,7 +8,7 @@ enum {
 	VM_WORD = 8
 };
 
-/* The exported variables that lead to the tables, ending with NULL. */
+/* The exported variables that lead to the tables. */
 extern const char *const vm_anchors[];
 enum {
 	VM_ANCHOR_COUNT = 16
@@ -25,6 +25,7 @@ struct vm {
 
 	/* What the files of this folder have worked out, each private to its file. */
 	struct map methods, blobs, classes, locations;
+	uint64_t spent; /* see managed_spend() */
 	struct vm_heap *heap;
 	struct vm_threads *threads;
 };

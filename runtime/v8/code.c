@@ -1,5 +1,6 @@
 #include "runtime/v8/code.h"
 
+#include "elf/image.h"
 #include "runtime/v8/translation.h"
 #include "symbolize/symbols.h"
 
@@ -10,7 +11,6 @@ enum {
 	CODE_START = 40,
 	CODE_KIND_MASK = 15,
 	HEADER_ALIGNMENT = 16,
-	MAX_SEARCH = 1 << 30, /* bytes, for all frames together */
 
 	/* In deoptimization data, counted from the outermost function. */
 	INLINING_INDEX = 1,
@@ -30,7 +30,7 @@ static uint64_t shared_in(const struct v8 *v8, uint64_t word)
 	return v8_as(v8, word, V8_SHARED) ?: v8_as(v8, v8_field(v8, v8_object(v8, word), WRAPPER_SHARED), V8_SHARED);
 }
 
-static struct v8_code read_code(const struct v8 *v8, uint64_t object)
+static struct v8_code read_code(struct v8 *v8, uint64_t object)
 {
 	const struct v8_layout *layout = v8->layout;
 	unsigned tier = (unsigned)(v8_read(v8, object, layout->code_flags, 4) & CODE_KIND_MASK) - layout->baseline_kind;
@@ -56,11 +56,11 @@ static uint64_t find_code(struct v8 *v8, uint64_t address)
 	uint64_t lowest = mapping ? max_u64(mapping->start, address - min_u64(address, MANAGED_MAX_TABLE)) : address;
 	uint8_t page[MEMORY_PAGE_SIZE];
 
-	for (uint64_t end = address - address % HEADER_ALIGNMENT; end > lowest && v8->searched < MAX_SEARCH;) {
+	for (uint64_t end = address - address % HEADER_ALIGNMENT; end > lowest;) {
 		uint64_t start = max_u64(lowest, (end - 1) - (end - 1) % sizeof page);
-		if (memory_read(v8->process, start, page, end - start))
+		if (!managed_spend(v8->process, &v8->spent, end - start) ||
+		    memory_read(v8->process, start, page, end - start))
 			break;
-		v8->searched += end - start;
 		for (; end >= start + HEADER_ALIGNMENT; end -= HEADER_ALIGNMENT) {
 			const uint8_t *header = page + (end - HEADER_ALIGNMENT - start);
 			uint64_t code = header[0] % V8_WORD == 1
@@ -99,23 +99,39 @@ bool v8_code_is_of(const struct v8 *v8, const struct v8_code *code, uint64_t sha
 	       code->data == v8_bytecode_of(v8, shared);
 }
 
-/* The table has a row for each scale. All begin with five bytecodes of one byte, and then the second has a 3. */
+/* The table has a row for each scale, and each begins with the prefixes and the debugger's bytecodes. */
+static struct bytes find_sizes(struct bytes data)
+{
+	static const uint8_t rows[SCALES][8] = {
+		{1, 1, 1, 1, 1, 2, 3, 4}, {1, 1, 1, 1, 1, 3, 5, 7}, {1, 1, 1, 1, 1, 5, 9, 13}};
+
+	for (const uint8_t *at; data.size && (at = memmem(data.data, data.size, rows[0], sizeof rows[0]));) {
+		data = bytes_slice(data, (size_t)(at - data.data), data.size);
+		for (size_t count = sizeof rows[0]; count <= MAX_BYTECODES && SCALES * count <= data.size; count++)
+			if (memcmp(at + count, rows[1], sizeof rows[1]) == 0 &&
+			    memcmp(at + 2 * count, rows[2], sizeof rows[2]) == 0)
+				return bytes_slice(data, 0, SCALES * count);
+		data = bytes_slice(data, 1, data.size);
+	}
+	return (struct bytes){0};
+}
+
+/* Newer releases do not export the table, so a stripped one's constants are searched. */
 static struct bytes bytecode_sizes(struct v8 *v8)
 {
-	static const uint8_t second_row[] = {1, 1, 1, 1, 1, 3};
-
 	if (v8->sizes_sought)
 		return v8->bytecode_sizes;
 	v8->sizes_sought = true;
 	uint64_t address = symbols_address(v8->process, v8->module, BYTECODE_SIZES);
-	struct bytes table = memory_load(v8->process, address, address ? SCALES * MAX_BYTECODES : 0);
-	const uint8_t *row = table.size ? memmem(table.data, table.size, second_row, sizeof second_row) : NULL;
-	if (row)
-		v8->bytecode_sizes = bytes_slice(table, 0, (size_t)(row - table.data) * SCALES);
-	else
-		warnings_add(v8->process->warnings,
-			     "frames of V8's baseline compiler have no lines: %s has no symbol table",
-			     v8->module->name);
+	struct image *image = module_image(v8->process, v8->module);
+	const struct section *constants = image && !address ? image_section(image, ".rodata") : NULL;
+	v8->bytecode_sizes = find_sizes(
+		constants ? constants->stored : memory_load(v8->process, address, (uint64_t)SCALES * MAX_BYTECODES));
+	if (!v8->bytecode_sizes.size)
+		warnings_add(
+			v8->process->warnings,
+			"frames of V8's baseline compiler have no lines: the sizes of bytecodes are not found in %s",
+			v8->module->name);
 	return v8->bytecode_sizes;
 }
 
@@ -128,6 +144,8 @@ static int64_t baseline_offset(struct v8 *v8, const struct v8_code *code, uint64
 	size_t count = sizes.size / SCALES;
 	int64_t offset = -1;
 
+	if (!managed_spend(v8->process, &v8->spent, code->positions.size))
+		return V8_UNKNOWN;
 	while (end <= address) {
 		uint64_t both = v8_read(v8, bytecode, v8->layout->bytecode_data + next, 2), first = both & UINT8_MAX;
 		size_t scale = first < SCALES - 1 ? first + 1 : 0, opcode = scale ? both >> 8 : first;
@@ -143,7 +161,7 @@ static int64_t baseline_offset(struct v8 *v8, const struct v8_code *code, uint64
 /* The table of safepoints follows the instructions. Each entry has the offset of a return address; then, one more than
  * each, the number of its exit and the offset that replaces it when the code is given up. Maglev's entries have one or
  * two bytes besides, which `extra` says. Returns one more than the exit, or 0. */
-static uint64_t search_safepoints(const struct v8 *v8, const struct v8_code *code, uint64_t pc, size_t extra)
+static uint64_t search_safepoints(struct v8 *v8, const struct v8_code *code, uint64_t pc, size_t extra)
 {
 	struct process *process = v8->process;
 	uint64_t header = code->start + code->size + v8->layout->safepoint_count;
@@ -152,7 +170,8 @@ static uint64_t search_safepoints(const struct v8 *v8, const struct v8_code *cod
 	       size = 2 * pc_size + exit_size + extra + (format >> 1 & 7);
 	uint64_t entry = code->tier == V8_MAGLEV ? code->start + code->size + 16 : header + 8, previous = 0, exit = 0;
 
-	if (!(format & 1) || !pc_size || !exit_size || count > MAX_SAFEPOINTS)
+	if (!(format & 1) || !pc_size || !exit_size || count > MAX_SAFEPOINTS ||
+	    !managed_spend(process, &v8->spent, count * size))
 		return 0;
 	for (; count; count--, entry += size) {
 		uint64_t offset = managed_read(process, entry, pc_size);
@@ -181,7 +200,7 @@ static bool push_translated(struct v8 *v8, const struct v8_code *code, uint64_t 
 				? search_safepoints(v8, code, pc, 1) ?: search_safepoints(v8, code, pc, 2)
 				: search_safepoints(v8, code, pc, 0);
 
-	if (!exit)
+	if (!exit || !managed_spend(v8->process, &v8->spent, code->translations.size))
 		return false;
 	uint64_t index =
 		v8_element(v8, code->data,

@@ -161,11 +161,13 @@ uint64_t v8_element(const struct v8 *v8, uint64_t array, uint64_t index)
 	return index < v8_length(v8, array) ? v8_field(v8, array, V8_ARRAY_DATA + index * V8_WORD) : 0;
 }
 
-struct bytes v8_bytes(const struct v8 *v8, uint64_t word)
+struct bytes v8_bytes(struct v8 *v8, uint64_t word)
 {
 	uint64_t array = v8_as(v8, word, V8_BYTES) ?: v8_as(v8, word, V8_TRUSTED_BYTES);
+	uint64_t size = min_u64(v8_length(v8, array), MANAGED_MAX_TABLE);
 
-	return memory_load(v8->process, array - TAG + V8_ARRAY_DATA, min_u64(v8_length(v8, array), MANAGED_MAX_TABLE));
+	return memory_load(v8->process, array - TAG + V8_ARRAY_DATA,
+			   managed_spend(v8->process, &v8->spent, size) ? size : 0);
 }
 
 bool v8_flat_string(const struct v8 *v8, uint64_t word, struct v8_characters *characters)

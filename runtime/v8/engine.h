@@ -56,7 +56,7 @@ struct v8 {
 	struct map functions, scripts, codes, stubs, locations;
 	struct bytes bytecode_sizes;
 	bool sizes_sought;
-	uint64_t searched; /* bytes of code, for their headers */
+	uint64_t spent; /* see managed_spend() */
 };
 
 /* NULL after a warning. */
@@ -94,7 +94,7 @@ uint64_t v8_length(const struct v8 *v8, uint64_t array);
 uint64_t v8_element(const struct v8 *v8, uint64_t array, uint64_t index);
 
 /* A copy of an array of bytes; empty if the word is none. */
-struct bytes v8_bytes(const struct v8 *v8, uint64_t word);
+struct bytes v8_bytes(struct v8 *v8, uint64_t word);
 
 /* Characters that lie in a row. */
 struct v8_characters {

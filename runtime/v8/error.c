@@ -5,6 +5,7 @@
 
 enum {
 	MAX_DEPTH = 16,          /* of the frames that end the process */
+	HIDDEN_CALLERS = 2,      /* that matter behind the last function that a stripped V8 exports */
 	MAX_WORDS = 1 << 16,     /* on their part of the stack */
 	HANDLES_TO_MESSAGE = 64, /* that V8 makes between an exception's and its message's */
 	MAX_PLACE = 96,
@@ -84,7 +85,7 @@ static const char *heap_place(const struct v8 *v8, const words *all)
 static struct finding out_of_memory(const struct v8 *v8, const struct incident *incident, size_t frame)
 {
 	size_t in_heap = find_frame(incident, "v8::internal::Heap::FatalProcessOutOfMemory");
-	words all = words_up_to(v8, incident, in_heap ?: frame);
+	words all = words_up_to(v8, incident, in_heap ?: frame + HIDDEN_CALLERS);
 	const char *place = heap_place(v8, &all);
 
 	if (!place && !in_heap)
@@ -149,14 +150,15 @@ static const char *own_text(const struct v8 *v8, uint64_t object, const char *ke
 	return NULL;
 }
 
-static struct finding uncaught(struct v8 *v8, const struct incident *incident, size_t frame)
+/* Where no name of a function proves that it is one, the exception must. */
+static struct finding uncaught(struct v8 *v8, const struct incident *incident, size_t frame, bool proven)
 {
 	struct finding finding = {.reason = "uncaught-exception", .what = "uncaught JavaScript exception"};
 	words all = words_up_to(v8, incident, find_frame(incident, "v8::internal::Isolate::Throw") ?: frame);
 	uint64_t exception = 0;
 
 	if (!find_exception(v8, &all, &exception))
-		return finding;
+		return proven ? finding : (struct finding){0};
 	finding.message = v8_text(v8, exception);
 	if (v8_as(v8, exception, V8_ERROR)) {
 		const char *name = own_text(v8, exception, "name") ?: class_of(v8, exception) ?: "Error";
@@ -169,25 +171,27 @@ static struct finding uncaught(struct v8 *v8, const struct incident *incident, s
 
 void v8_error_explain(struct v8 *v8, const struct incident *incident, struct findings *out)
 {
-	size_t exhausted = find_frame(incident, "v8::internal::V8::FatalProcessOutOfMemory");
+	static const char trap[] = "v8::base::OS::Abort";
+	size_t exhausted = find_frame(incident, "node::OOMErrorHandler")
+				   ?: find_frame(incident, "v8::internal::V8::FatalProcessOutOfMemory");
 	size_t thrown = find_frame(incident, "v8::internal::Isolate::CreateMessageOrAbort");
-	size_t aborted = find_frame(incident, "v8::base::OS::Abort");
-	const struct report_frame *top = task_frame(incident->task, incident->frame);
-	struct finding finding;
+	size_t aborted = find_frame(incident, trap) ?: incident->frame;
+	const struct report_frame *ender = task_frame(incident->task, aborted),
+				  *caller = task_frame(incident->task, aborted + 1);
+	bool trapped = caller && text_begins_with(ender->site->function ?: "", trap);
+	struct finding finding = {0};
 
 	/* V8 ends itself by abort() or by a trap. A signal from outside may find it anywhere. */
-	if (!incident->aborted && !aborted &&
-	    !(top && top->site->function && text_begins_with(top->site->function, "v8::base::OS::Abort")))
+	if (!incident->aborted && !trapped)
 		return;
 	if (exhausted)
 		finding = out_of_memory(v8, incident, exhausted);
 	else if (find_frame(incident, "V8_Fatal") || find_frame(incident, "node::OnFatalError"))
 		finding = (struct finding){.reason = "fatal-error", .what = "fatal error of V8"};
-	else if (thrown)
-		finding = uncaught(v8, incident, thrown);
-	else
-		return;
+	else if (thrown || (trapped && !caller->site->function))
+		finding = uncaught(v8, incident, thrown ?: aborted + HIDDEN_CALLERS, thrown);
 	finding.certainty = CERTAINTY_PROVEN;
 	finding.specificity = SPECIFICITY_RUNTIME;
-	findings_add(out, finding);
+	if (finding.reason)
+		findings_add(out, finding);
 }

@@ -104,14 +104,14 @@ const char *v8_function_name(struct v8 *v8, uint64_t shared)
 }
 
 /* Finds the lines up to the offset, and reads the source no further. */
-static bool scan_lines(const struct v8 *v8, struct script *script, uint64_t offset)
+static bool scan_lines(struct v8 *v8, struct script *script, uint64_t offset)
 {
 	unsigned width = script->source.width;
 	uint8_t buffer[MEMORY_PAGE_SIZE];
 
 	while (script->scanned < offset) {
 		size_t count = min_u64(offset - script->scanned, sizeof buffer / width);
-		if (script->starts.count > MAX_LINES ||
+		if (script->starts.count > MAX_LINES || !managed_spend(v8->process, &v8->spent, count) ||
 		    memory_read(v8->process, script->source.address + script->scanned * width, buffer, count * width))
 			return false;
 		for (size_t i = 0; i < count; i++) {
@@ -133,11 +133,13 @@ static int64_t zigzag(uint64_t number)
 }
 
 /* Each entry has the differences of the code offset and of the position from those of the one before. */
-uint64_t v8_position_at(const struct v8 *v8, struct bytes table, int64_t code_offset)
+uint64_t v8_position_at(struct v8 *v8, struct bytes table, int64_t code_offset)
 {
 	struct reader reader = reader_of(table, v8->process->encoding);
 	uint64_t position = 0;
 
+	if (!managed_spend(v8->process, &v8->spent, table.size))
+		return 0;
 	for (int64_t offset = -1; reader_left(&reader);) {
 		offset += (uint32_t)reader_uleb(&reader) >> (v8->layout->position_flag_bits);
 		uint64_t step = (uint64_t)zigzag(reader_uleb(&reader));

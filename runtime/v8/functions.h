@@ -17,7 +17,7 @@ const char *v8_function_name(struct v8 *v8, uint64_t shared);
 
 /* A position holds an offset in a script, and the number of an inlined call or -1. This gives the last one that a table
  * has at or before the code offset, or 0. */
-uint64_t v8_position_at(const struct v8 *v8, struct bytes table, int64_t code_offset);
+uint64_t v8_position_at(struct v8 *v8, struct bytes table, int64_t code_offset);
 int64_t v8_position_inlining(uint64_t position);
 
 /* Append a frame that stands at a position, or at an offset in the function's bytecode. */

@@ -99,6 +99,14 @@ assert_inlined() {
 	assert_field '.crash | [.exception_type, .message] | @text' '[null,"no price"]'
 }
 
+@test "a failed check of V8's is a fatal error, and its other traps are not exceptions" {
+	known_version
+	die -- check
+	assert_field .crash.reason fatal-error
+	die --abort-on-uncaught-exception -- trap
+	assert_field '.crash | [.reason != "uncaught-exception", .message] | @text' '[true,null]'
+}
+
 @test "a V8 without its constants gives native frames and a warning" {
 	build gcc generated.c -O2 -g -DV8
 	crash ./exe deoptimized

@@ -72,4 +72,6 @@ function fail(item) {
 if (scene === 'fill') fill();
 else if (['throw', 'null', 'string'].includes(scene)) setImmediate(fail, 43);
 else if (scene === 'abort') process.abort();
+else if (scene === 'check') %DeoptimizeFunction(1);
+else if (scene === 'trap') %AbortJS('no exception');
 else open();
