@@ -47,9 +47,10 @@ enum flow {
 
 struct instruction {
 	uint8_t size;
-	uint8_t flow;     /* an enum flow */
-	bool conditional; /* control may also go on to the next instruction, and then the effects do not apply */
-	bool indirect;    /* a jump or call without `target` */
+	uint8_t flow;        /* an enum flow */
+	bool conditional;    /* control may also go on to the next instruction, and then the effects do not apply */
+	bool effects_always; /* but these do: they are those of its delay slot */
+	bool indirect;       /* a jump or call without `target` */
 	bool padding;
 	uint8_t through; /* the register that holds the destination of a return or an indirect jump */
 	/* Not 0 if a table may follow an indirect jump, of the distances from its start to the targets. In entries of 1

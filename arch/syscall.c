@@ -30,9 +30,9 @@ const char *syscall_name(const struct process *process, uint64_t number)
 {
 	const struct syscall_abi *abi = process->machine ? arch_of(process)->syscalls : NULL;
 
-	if (!abi || (number & abi->number_flag) != abi->number_flag)
+	if (!abi || (number & abi->number_flag) != abi->number_flag || number < abi->first_number)
 		return NULL;
-	number -= abi->number_flag;
+	number -= abi->number_flag + abi->first_number;
 	if (number >= FIRST_SHARED && number < END_OF_SHARED)
 		return name_at(shared_names, sizeof shared_names, number - FIRST_SHARED);
 	return name_at(abi->names, abi->names_size, number);
@@ -96,10 +96,12 @@ bool syscall_of_thread(struct process *process, const struct thread *thread, con
 	bool first_replaced = interrupted && abi->args[0] == abi->result;
 	uint64_t mask = process->encoding.word == 4 ? UINT32_MAX : UINT64_MAX;
 	*call = (struct blocked_call){.number = (uint32_t)(interrupted ? entered_number : number),
-				      .first_is_lost = first_replaced && !abi->first_saved};
-	for (unsigned i = call->first_is_lost; i < SYSCALL_ABI_ARGUMENTS; i++) {
+				      .lost = first_replaced && !abi->first_saved};
+	for (unsigned i = call->lost; i < SYSCALL_ABI_ARGUMENTS; i++) {
 		unsigned index = i == 0 && first_replaced ? abi->first_saved : abi->args[i];
 		call->args[i] = (uint64_t)syscall_register(process, thread, index) & mask;
 	}
+	if (abi->mend)
+		abi->mend(process, thread, interrupted ? result : 0, call);
 	return true;
 }

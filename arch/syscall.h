@@ -7,7 +7,7 @@
 struct blocked_call {
 	uint32_t number;
 	uint64_t args[SYSCALL_ABI_ARGUMENTS];
-	bool first_is_lost; /* to the result */
+	uint8_t lost; /* a bit for each argument that is not known, as when the result has its register */
 };
 
 /* The name of a system call of the process's architecture, or NULL. */

@@ -10,6 +10,8 @@ enum {
 	SYSCALL_ABI_ARGUMENTS = 6
 };
 
+struct blocked_call;
+
 /* An instruction that enters the kernel. */
 struct syscall_instruction {
 	const char *code; /* NULL ends the list */
@@ -20,7 +22,8 @@ struct syscall_instruction {
 struct syscall_abi {
 	const char *names; /* by number, each with its NUL */
 	size_t names_size;
-	uint32_t number_flag; /* a bit that the numbers have besides */
+	uint32_t number_flag;  /* a bit that the numbers have besides */
+	uint32_t first_number; /* what they count from */
 
 	uint8_t number, result, args[SYSCALL_ABI_ARGUMENTS];
 	uint8_t first_saved; /* optional: where the first argument stays when the result takes its register */
@@ -34,6 +37,11 @@ struct syscall_abi {
 	 * behind one of the instructions is taken to have run it. */
 	bool (*was_entered)(struct process *process, const struct thread *thread, uint64_t pc, uint64_t *number,
 			    int64_t *result);
+
+	/* Optional: corrects the arguments that are not in their registers. `interruption` is the result, or 0 for a
+	 * call that is about to be made. */
+	void (*mend)(struct process *process, const struct thread *thread, int64_t interruption,
+		     struct blocked_call *call);
 };
 
 extern const struct syscall_abi syscalls_x86_64, syscalls_x32, syscalls_i386, syscalls_aarch64, syscalls_arm,

@@ -39,7 +39,7 @@ static void find_syscall(struct graph *graph, struct task *task)
 	call->number = blocked.number;
 	call->name = alike ? alike->name : syscall_name(inquiry->process, blocked.number);
 	call->count = alike ? alike->count : (uint8_t)syscall_argument_count(call->name);
-	call->known = (uint8_t)(((1 << SYSCALL_ARGUMENTS) - 1) & ~(int)blocked.first_is_lost);
+	call->known = (uint8_t)(((1 << SYSCALL_ARGUMENTS) - 1) & ~(int)blocked.lost);
 	memcpy(call->args, blocked.args, sizeof call->args);
 	task->report.syscall = call;
 }

@@ -92,6 +92,9 @@ struct machine {
 	uint64_t (*foreign_code_bits)(struct process *process);
 	bool fetches_by_all_bits; /* the processor does not ignore those bits in the pc, but faults */
 
+	/* Optional: the address of r_debug where DT_DEBUG does not hold it, or 0. `dynamic` lies at `address`. */
+	uint64_t (*debug_address)(struct process *process, struct bytes dynamic, uint64_t address);
+
 	/* Optional: the GOT slot through which the stub at `address` in the section jumps, or 0. */
 	uint64_t (*plt_slot)(const struct image *image, const struct section *plt, uint64_t address);
 };

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "process/machine.h"
 
 #define DELETED " (deleted)"
 
@@ -116,7 +117,10 @@ uint64_t module_map_debug_address(struct process *process, const struct module *
 		return 0;
 	size_t size = memory_read_dumped(process, module->bias + segment->address, buffer,
 					 (size_t)min_u64(segment->memory_size, sizeof buffer));
-	return elf_dynamic_value(reader_of((struct bytes){buffer, size}, process->encoding), DT_DEBUG);
+	struct bytes dynamic = {buffer, size};
+	if (process->machine && process->machine->debug_address)
+		return process->machine->debug_address(process, dynamic, module->bias + segment->address);
+	return elf_dynamic_value(reader_of(dynamic, process->encoding), DT_DEBUG);
 }
 
 /* The kernel writes zeros for a page that lies past the end of its file. */

@@ -39,7 +39,7 @@ bool futex_wait_of(const struct task *task, struct futex_wait *futex)
 	*futex = (struct futex_wait){.address = call->args[ARG_ADDRESS],
 				     .expected = (uint32_t)call->args[ARG_EXPECTED],
 				     .shared = !(operation & FLAG_PRIVATE),
-				     .timed = call->args[ARG_TIMEOUT] != 0};
+				     .timed = call->args[ARG_TIMEOUT] || !(call->known & 1 << ARG_TIMEOUT)};
 	switch (operation & ~(uint32_t)(FLAG_PRIVATE | FLAG_REALTIME)) {
 	case OPERATION_WAIT:
 		futex->operation = FUTEX_OPERATION_WAIT;

@@ -190,7 +190,7 @@ void state_step(struct interpreter *interpreter, struct state *state, const stru
 		uint64_t address, bool taken)
 {
 	for (unsigned i = 0; i < instruction->effect_count; i++)
-		if (taken || instruction->effects[i].kind == EFFECT_COMPARE)
+		if (taken || instruction->effects_always || instruction->effects[i].kind == EFFECT_COMPARE)
 			apply(interpreter, state, &instruction->effects[i], instruction->literal);
 	clobber(state, instruction->clobbers);
 	if (instruction->flow == FLOW_NEXT || state->limit == DECODER_OTHER)
