@@ -132,7 +132,10 @@ static struct finding judge_without_address(const struct fault *fault)
 	}
 	return fault_conclude(
 		fault, instruction->reads || instruction->writes || !*instruction->text ? "bad-address" : "unknown",
-		NULL, "general protection fault");
+		NULL,
+		fault->incident->signal.number == SIGNAL_BUS && machine->has_link_register
+			? "address error"
+			: "general protection fault");
 }
 
 /* The processor only notes the mismatch, and the kernel sends the signal when it is next entered. */

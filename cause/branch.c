@@ -57,7 +57,8 @@ static bool find_lost_pc(const struct fault *fault, uint64_t *pc)
 		return true;
 	}
 	return (signal->number == SIGNAL_SEGV || signal->number == SIGNAL_ILL ||
-		signals_has_code(signal, SIGNAL_BUS, CODE_BUS_ADRALN)) &&
+		signals_has_code(signal, SIGNAL_BUS, CODE_BUS_ADRALN) ||
+		signals_has_code(signal, SIGNAL_BUS, CODE_KERNEL)) &&
 	       !memory_is_code(process, *pc) && (signal->number == SIGNAL_SEGV || !mapping_at(process, *pc));
 }
 

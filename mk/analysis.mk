@@ -2,12 +2,13 @@
 # the figures that docs/code-analysis.md promises.
 
 EXACT_LIBRARIES = /usr/lib/x86_64-linux-gnu /usr/aarch64-linux-gnu/lib
-OTHER_LIBRARIES = $(foreach triplet,arm-linux-gnueabihf i686-linux-gnu powerpc-linux-gnu powerpc64-linux-gnu \
-	powerpc64le-linux-gnu riscv64-linux-gnu s390x-linux-gnu x86_64-linux-gnux32,/usr/$(triplet)/lib)
+OTHER_LIBRARIES = $(foreach triplet,arm-linux-gnueabihf i686-linux-gnu mips64el-linux-gnuabi64 \
+	powerpc-linux-gnu powerpc64-linux-gnu powerpc64le-linux-gnu riscv64-linux-gnu s390x-linux-gnu \
+	x86_64-linux-gnux32,/usr/$(triplet)/lib)
 LARGE_PROGRAMS = /usr/bin/gdb /usr/bin/python3
 libraries_in = $(foreach folder,$1,$(folder)/libc.so.6 $(folder)/libstdc++.so.6)
 
-CI_PACKAGES += $(patsubst %,libstdc++6-%-cross,arm64 armhf i386 powerpc ppc64 ppc64el riscv64 s390x x32)
+CI_PACKAGES += $(patsubst %,libstdc++6-%-cross,arm64 armhf i386 mips64el powerpc ppc64 ppc64el riscv64 s390x x32)
 
 .PHONY: check-analysis
 
