@@ -235,10 +235,10 @@ const struct row *rows_for(struct vm *vm, const struct code_blob *blob, const st
 	room->rules[count++] = rule_of(machine->return_column, attempt.way.pc);
 	room->rules[count++] = rule_of(vm->machine->fp, attempt.way.fp);
 	/* Java code preserves no other register. */
-	for (uint8_t column = 0; column < REGISTER_COUNT; column++)
+	for (unsigned column = 0; column < REGISTER_COUNT; column++)
 		if (register_set_has(&machine->preserved, column) && register_set_has(&registers->known, column) &&
 		    column != machine->return_column && column != machine->sp && column != vm->machine->fp)
-			room->rules[count++] = (struct rule){.kind = RULE_UNDEFINED, .column = column};
+			room->rules[count++] = (struct rule){.kind = RULE_UNDEFINED, .column = (uint8_t)column};
 	room->row = (struct row){.cfa = rule_of(0, attempt.way.sp),
 				 .return_column = machine->return_column,
 				 .count = count,

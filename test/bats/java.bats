@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the dollar signs are jq's and Java's
 # HotSpot. JDK names another folder with java and javac, and THOROUGH=1 tries every collector. FOREIGN_JVM names a
 # root with a JVM for aarch64, which is run under qemu-user.
 
@@ -46,7 +47,8 @@ look() {
 	"${JAVA[@]}" "${SMALL[@]}" "${@:2}" Scenes "$1" >log 2>&1 3>&- &
 	pid=$!
 	until grep -q '^ready' log; do
-		kill -0 "$pid" && ((SECONDS < end)) || fail "the scene did not get ready: $(cat log)"
+		kill -0 "$pid" || fail "the scene has ended: $(cat log)"
+		((SECONDS < end)) || fail "the scene does not get ready: $(cat log)"
 		sleep 0.05
 	done
 	if [[ ${FOREIGN_JVM:-} ]]; then

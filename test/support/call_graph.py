@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """call_graph.py COREWALK SOURCE COUNT COMMAND...: looks at a busy program at COUNT random moments.
 
-The "calls:" lines of SOURCE are its call graph, and the first names its outermost function. No report may show a function
-where that graph has none, and nearly all must name every frame. Failed reports are left in the working folder.
+The "calls:" lines of SOURCE are its call graph, and the first names its outermost function. No report may show a
+function where that graph has none, and nearly all must name every frame. Failed reports stay in the working folder.
 """
 import json
 import os
