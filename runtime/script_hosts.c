@@ -28,8 +28,10 @@ bool script_is_inside(const struct script_reader *reader, const struct report_fr
 bool script_may_hold_state(const struct script_reader *reader, const struct task *task,
 			   const struct report_frame *frame)
 {
+	const struct report_frame *caller = script_next_host(task, frame);
+
 	return script_is_inside(reader, frame) || script_is_compiled(reader, frame) ||
-	       (!task->stack.complete && !script_next_host(task, frame));
+	       (caller ? task->stack.frames.at[caller->walked].after_gap : !task->stack.complete);
 }
 
 /* Where the frame's part of the stack ends. The last frame on a stack has all the rest of it. */

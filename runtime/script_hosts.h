@@ -29,8 +29,8 @@ static inline bool script_is_compiled(const struct script_reader *reader, const 
 	return !module_at(reader->process, frame->site->pc);
 }
 
-/* Whether it may hold the interpreter's data: it is one of those two, or a walk has stopped at it, so that the frames
- * behind it count as its own. */
+/* Whether it may hold the interpreter's data: it is one of those two, or the walk has lost its way at it, so that the
+ * frames behind it count as its own. */
 bool script_may_hold_state(const struct script_reader *reader, const struct task *task,
 			   const struct report_frame *frame);
 

@@ -114,6 +114,16 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	assert_slim_is_same
 }
 
+@test "perl: a native stack that is lost in the C library keeps the script's frames" {
+	[[ -z ${PERL:-} ]] || skip "another Perl may be in a library"
+	traced perl calls
+	expected=$(script_frames .crashed)
+	mkdir root
+	walk --no-fold --sysroot root core "$(command -v perl)"
+	assert_field '.threads[0].complete' false
+	assert_equal "$(script_frames .crashed)" "$expected"
+}
+
 @test "perl: a recursion, and a second thread" {
 	traced perl spiral
 	traced perl threaded
