@@ -66,6 +66,12 @@ struct instruction {
 	struct effect effects[MAX_EFFECTS];
 };
 
+/* The `size` bytes at base + index * scale + offset. */
+struct memory_access {
+	uint8_t base, index, scale, size;
+	int64_t offset;
+};
+
 /* An instruction as a report shows it. */
 struct instruction_details {
 	char text[128];
@@ -73,6 +79,7 @@ struct instruction_details {
 	bool address_known;
 	uint64_t address; /* of the memory that it touches; of two places, the written one */
 	bool null_base;   /* that address is an offset, or an element, counted from a register that holds 0 */
+	struct memory_access access; /* the same in terms of registers; without a size if it cannot be said so */
 };
 
 struct encoded {

@@ -2,6 +2,7 @@
 
 #include "arch/syscall.h"
 #include "base/text.h"
+#include "cause/bad_pointer.h"
 #include "cause/fault.h"
 #include "cause/fingerprint.h"
 #include "cause/hangs.h"
@@ -235,6 +236,7 @@ void cause_find(struct inquiry *inquiry)
 		crash->blamed = arena_copy(inquiry->arena, blamed, sizeof *blamed);
 		crash->function = blamed->site->function;
 	}
+	bad_pointer_explain(inquiry, &incident, &finding);
 	crash->summary = hangs_summarize(inquiry, &finding) ?: summarize(inquiry, &finding);
 	size_t first = blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame;
 	signature_set(inquiry, first);

@@ -35,6 +35,10 @@ enum {
 	KEY_SLIM,
 	KEY_TIMEOUT,
 	KEY_FULL,
+	KEY_FRAME,
+	KEY_MAPS,
+	KEY_ENV,
+	KEY_DISASSEMBLE,
 };
 
 static const struct argp_option table[] = {
@@ -66,6 +70,11 @@ static const struct argp_option table[] = {
 	{"locals", KEY_LOCALS, NULL, 0, "The local variables of each frame", 0},
 	{"registers", KEY_REGISTERS, NULL, 0, "The registers of each thread", 0},
 	{"source", KEY_SOURCE, NULL, 0, "The source lines around the blamed frame", 0},
+	{"print", 'P', "EXPR", 0, "The value of an expression in C's syntax (repeatable)", 0},
+	{"frame", KEY_FRAME, "N", 0, "The frame for --print and --disassemble; by default the origin's", 0},
+	{"maps", KEY_MAPS, NULL, 0, "The mappings of the address space", 0},
+	{"env", KEY_ENV, NULL, 0, "The environment, which may hold secrets", 0},
+	{"disassemble", KEY_DISASSEMBLE, NULL, 0, "The instructions around the fault", 0},
 	{"full", KEY_FULL, NULL, 0, "All that a bug report wants: every frame, variables, registers, source, modules",
 	 0},
 	{"modules", KEY_MODULES, NULL, 0, "Each module, and what was found for it", 0},
@@ -188,6 +197,7 @@ static void ask_for_all(struct options *options)
 
 	build->args = build->locals = build->registers = build->source = options->output.modules = true;
 	build->fold = false;
+	options->build.questions.maps = options->build.questions.disassembly = true;
 }
 
 /* 0 unless standard output is a terminal. */
@@ -252,6 +262,12 @@ static bool *switch_for(struct parser *parser, int key)
 		return &options->build.locals;
 	case KEY_REGISTERS:
 		return &options->build.registers;
+	case KEY_MAPS:
+		return &options->build.questions.maps;
+	case KEY_ENV:
+		return &options->build.questions.environment;
+	case KEY_DISASSEMBLE:
+		return &options->build.questions.disassembly;
 	case KEY_SOURCE:
 		return &options->build.source;
 	case KEY_HEAP:
@@ -307,6 +323,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->pid = (int32_t)parse_count(state, "--pid", argument);
 		if (!options->pid)
 			argp_error(state, "--pid needs a number above 0");
+		return 0;
+	case 'P':
+		vec_push(parser->arena, &build->questions.expressions, argument);
+		return 0;
+	case KEY_FRAME:
+		build->questions.frame = report_known(parse_count(state, "--frame", argument));
 		return 0;
 	case KEY_FULL:
 		ask_for_all(options);

@@ -38,6 +38,14 @@ struct thread_pointer {
 	uint16_t bias;   /* how far the register points beyond the thread's control block */
 };
 
+/* Where thread-local variables lie, in words from the thread pointer less its bias. */
+struct tls_layout {
+	bool is_known;
+	bool is_below;    /* the blocks end there, and the thread's descriptor begins; otherwise the reverse */
+	uint8_t gap;      /* before the first block, where they lie above */
+	int8_t vector_at; /* the pointer to the vector of all modules' blocks */
+};
+
 enum long_double_format {
 	LONG_DOUBLE_IEEE, /* binary128, or a plain double */
 	LONG_DOUBLE_X87,
@@ -67,6 +75,7 @@ struct machine {
 	const struct register_note *notes;
 	const struct register_name *register_names;
 	struct thread_pointer thread_pointer;
+	struct tls_layout tls;
 
 	uint8_t sp;                    /* the DWARF number of the stack pointer */
 	bool has_link_register;        /* a call leaves its return address in a register, and not on the stack */

@@ -1,6 +1,8 @@
 #include "symbolize/units.h"
 
 #include "symbolize/debug_info.h"
+#include "symbolize/dwarf/directory.h"
+#include "symbolize/dwarf/functions.h"
 #include "symbolize/dwarf/libdw.h"
 #include "symbolize/dwarf/libdw_split.h"
 
@@ -23,6 +25,14 @@ bool units_find(struct process *process, struct module *module, uint64_t address
 	if (found->skeleton)
 		return libdw_split_unit(found, unit);
 	return dwarf_offdie(libdw_file(found->file), found->offset + found->root, unit);
+}
+
+bool units_split(struct process *process, struct module *module, Dwarf_Die *skeleton, Dwarf_Die *unit)
+{
+	struct unit *found = directory_unit_around(debug_info_file(process, module), dwarf_dieoffset(skeleton));
+
+	found = found ? unit_content(found) : NULL;
+	return found && found->skeleton && libdw_split_unit(found, unit);
 }
 
 /* Functions stand in namespaces. Those of local classes stand anywhere, which takes a `thorough` search. */
@@ -56,13 +66,32 @@ static bool find_inner_scope(Dwarf_Die *parent, uint64_t address, Dwarf_Die *fou
 	return false;
 }
 
-size_t units_scopes(Dwarf_Die *unit, uint64_t address, Dwarf_Die scopes[UNITS_MAX_DEPTH])
+static size_t add_inner_scopes(uint64_t address, Dwarf_Die scopes[UNITS_MAX_DEPTH])
 {
 	size_t count = 1;
 
-	if (!find_function(unit, address, false, 0, scopes) && !find_function(unit, address, true, 0, scopes))
-		return 0;
 	while (count < UNITS_MAX_DEPTH && find_inner_scope(&scopes[count - 1], address, &scopes[count]))
 		count++;
 	return count;
+}
+
+size_t units_scopes(Dwarf_Die *unit, uint64_t address, Dwarf_Die scopes[UNITS_MAX_DEPTH])
+{
+	if (!find_function(unit, address, false, 0, scopes) && !find_function(unit, address, true, 0, scopes))
+		return 0;
+	return add_inner_scopes(address, scopes);
+}
+
+size_t units_scopes_at(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit,
+		       Dwarf_Die scopes[UNITS_MAX_DEPTH])
+{
+	struct die function;
+
+	if (!units_find(process, module, address, unit) ||
+	    !functions_find(debug_info_unit(process, module, address), address, &function))
+		return 0;
+	Dwarf_Off offset = dwarf_dieoffset(unit) - dwarf_cuoffset(unit) + function.offset;
+	if (!dwarf_offdie(dwarf_cu_getdwarf(unit->cu), offset, scopes))
+		return 0;
+	return add_inner_scopes(address, scopes);
 }

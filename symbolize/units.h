@@ -16,6 +16,13 @@ Dwarf *units_dwarf(struct process *process, struct module *module);
 /* The unit that holds the code at the address. A split one has a Dwarf of its own, without a line table. */
 bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit);
 
+/* The other half of a skeleton. */
+bool units_split(struct process *process, struct module *module, Dwarf_Die *skeleton, Dwarf_Die *unit);
+
+/* As units_find() and then units_scopes(), through an index of the unit's functions. */
+size_t units_scopes_at(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit,
+		       Dwarf_Die scopes[UNITS_MAX_DEPTH]);
+
 /* The function that holds the address, then the blocks and inlined calls that do, outermost first.
  * Returns how many there are. */
 size_t units_scopes(Dwarf_Die *unit, uint64_t address, Dwarf_Die scopes[UNITS_MAX_DEPTH]);

@@ -5,6 +5,7 @@
 #include "process/machines.h"
 #include "unwind/chain.h"
 #include "unwind/code.h"
+#include "unwind/replay.h"
 #include "unwind/scan.h"
 
 /* Only so many frames in a row can have their return addresses in registers. */
@@ -60,6 +61,14 @@ static bool may_keep_registers(struct walker *walker)
 	return walker->register_sets++ < LIMIT_REGISTER_SETS;
 }
 
+static bool can_be_replayed(const struct walk *walk)
+{
+	size_t index = walk->stack.frames.count;
+
+	return index >= REPLAY_FIRST_FRAME && index % REPLAY_DISTANCE && !walk->walker->arch->stepper &&
+	       walk->cursor->method != METHOD_SCAN;
+}
+
 static inline __attribute__((always_inline)) struct frame frame_at_cursor(const struct walk *walk)
 {
 	struct walker *walker = walk->walker;
@@ -77,7 +86,7 @@ static inline __attribute__((always_inline)) struct frame frame_at_cursor(const 
 
 	if (walker->arch->stepper)
 		frame.bsp = registers->value[walker->arch->stepper->bsp];
-	bool wanted = registers->interrupted || walker->options.keep_registers ||
+	bool wanted = registers->interrupted || (walker->options.keep_registers && !can_be_replayed(walk)) ||
 		      (cursor->recipe && cursor->recipe->tables.needs_registers);
 	if (!walk->lean && (!walk->stack.frames.count || (wanted && may_keep_registers(walker)))) {
 		frame.state = arena_new(walker->process->arena, struct frame_state);

@@ -20,4 +20,5 @@ struct activations {
 	/* Whether the frame's function was entered by the next frame's call and by no tail call since.
 	 * `target` is where that call went if it is indirect, or 0. */
 	bool (*is_called_by_next)(void *context, size_t index, uint64_t target);
+	const struct thread *thread; /* for thread-local variables; or NULL */
 };

@@ -1,4 +1,4 @@
-/* The types and variables that a module's DWARF declares at the top of its units, by name. */
+/* The types and variables that a module's DWARF declares outside functions, by name. */
 #pragma once
 
 #include "value/value.h"
@@ -6,7 +6,7 @@
 /* NULL if the module has no DWARF. Units are read only until a name is found. */
 struct scope *scope_of_module(struct process *process, struct module *module);
 
-/* A typedef or a structure, or NULL. */
+/* A type by its whole name, as in "shop::Book"; or NULL. */
 struct type *scope_type(struct scope *scope, const char *name);
 
 /* A variable that has a fixed address. */

@@ -1,5 +1,7 @@
 #include "value/type.h"
 
+#include "base/text.h"
+
 struct type *type_complete(struct type *type)
 {
 	void (*complete)(struct type *) = type->complete;
@@ -8,6 +10,11 @@ struct type *type_complete(struct type *type)
 	if (complete)
 		complete(type);
 	return type;
+}
+
+bool type_is_named(const struct type *type, const char *prefix)
+{
+	return type->name && text_begins_with(type->name, prefix);
 }
 
 static struct type *keep(struct arena *arena, struct type type)
@@ -40,5 +47,6 @@ struct type *type_structure(struct arena *arena, const char *name, uint64_t size
 void type_add_member(struct arena *arena, struct type *structure, const char *name, uint64_t byte_offset,
 		     struct type *type)
 {
-	vec_push(arena, &structure->members, (struct type_member){name, type, byte_offset * 8, 0});
+	vec_push(arena, &structure->members,
+		 (struct type_member){.name = name, .type = type, .offset = byte_offset * 8});
 }

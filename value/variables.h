@@ -5,8 +5,9 @@
 
 struct variable {
 	const char *name;
-	const char *type;  /* or NULL */
-	const char *value; /* NULL if it is optimized out, or lies in a register that is not known */
+	const char *type;   /* or NULL */
+	const char *value;  /* NULL if it is optimized out, or lies in a register that is not known */
+	const char *pretty; /* as people read it; NULL in the same case */
 };
 
 struct variable_list {

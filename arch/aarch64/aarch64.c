@@ -206,6 +206,7 @@ const struct arch arch_aarch64 = {
 			.register_size = 8,
 			.notes = notes,
 			.register_names = register_names,
+			.tls = {true, .gap = 2},
 			.thread_pointer = {NT_ARM_TLS, 0, 0},
 			.sp = SP,
 			.has_link_register = true,

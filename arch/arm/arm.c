@@ -190,6 +190,7 @@ const struct arch arch_arm = {
 	.machine =
 		{
 			.name = "arm",
+			.tls = {true, .gap = 2},
 			.elf_machine = EM_ARM,
 			.encoding = {.word = 4},
 			.register_size = 4,

@@ -194,7 +194,7 @@ static const struct entry_code entries_64le[] = {
 	{                                                                                                              \
 		.name = (machine_name), .elf_machine = (number),                                                       \
 		.encoding = {.big_endian = (is_big_endian), .word = (word_size)}, .register_size = (word_size),        \
-		.notes = (register_notes), .register_names = register_names, .sp = R1,                                 \
+		.notes = (register_notes), .register_names = register_names, .sp = R1, .tls = {true, .vector_at = -1}, \
 		.thread_pointer = {NT_PRSTATUS, (word_size) == 8 ? 13 * 8 : 2 * 4, 0x7000}, .has_link_register = true, \
 		.return_column = LR, .float_registers = {{REGISTER_BITS(F0, F31)}}, .long_double = LONG_DOUBLE_PAIR,   \
 		.single = SINGLE_WIDENED, .preserved = {{REGISTER_BITS(R13, R31) | REGISTER_BITS(F14, F31)}},          \

@@ -98,6 +98,7 @@ const struct arch arch_riscv64 = {
 			.register_size = 8,
 			.notes = notes,
 			.register_names = register_names,
+			.tls = {true, .vector_at = -2},
 			.thread_pointer = {NT_PRSTATUS, 4 * 8, 0},
 			.sp = SP,
 			.has_link_register = true,

@@ -199,8 +199,9 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 #define MACHINE(machine_name, word_size)                                                                       \
 	.name = (machine_name), .elf_machine = EM_S390, .encoding = {.big_endian = true, .word = (word_size)}, \
 	.register_size = (word_size), .register_names = register_names, .sp = R15,                             \
-	.thread_pointer = {NT_PRSTATUS, 18 * (word_size), 0}, .has_link_register = true, .return_column = R14, \
-	.float_registers = {{REGISTER_BITS(F0, F15)}}, .single = SINGLE_HIGH
+	.tls = {true, .is_below = true, .vector_at = 1}, .thread_pointer = {NT_PRSTATUS, 18 * (word_size), 0}, \
+	.has_link_register = true, .return_column = R14, .float_registers = {{REGISTER_BITS(F0, F15)}},        \
+	.single = SINGLE_HIGH
 
 const struct arch arch_s390x = {
 	.machine =

@@ -398,6 +398,19 @@ static bool has_null_base(const struct decoded *decoded, const ZydisDecodedOpera
 	       register_value(decoded, registers, operand->mem.base, &base) && base == 0;
 }
 
+static struct memory_access access_of(const struct decoded *decoded, const ZydisDecodedOperand *operand)
+{
+	bool from_pc = operand->mem.base == ZYDIS_REGISTER_RIP;
+	int64_t offset = operand->mem.disp.value;
+
+	if (has_segment_base(operand) || operand->visibility != ZYDIS_OPERAND_VISIBILITY_EXPLICIT)
+		return (struct memory_access){0};
+	return (struct memory_access){(uint8_t)(from_pc ? DECODER_ZERO : enclosing(decoded, operand->mem.base)),
+				      (uint8_t)enclosing(decoded, operand->mem.index), operand->mem.scale,
+				      (uint8_t)(operand->size / 8),
+				      from_pc ? (int64_t)from_next(decoded, offset) : offset};
+}
+
 static bool describe(const struct encoded *code, const struct registers *registers, struct instruction_details *details)
 {
 	struct decoded decoded;
@@ -420,6 +433,8 @@ static bool describe(const struct encoded *code, const struct registers *registe
 	}
 	details->address_known = chosen && operand_address(&decoded, chosen, registers, &details->address);
 	details->null_base = details->address_known && has_null_base(&decoded, chosen, registers);
+	if (chosen)
+		details->access = access_of(&decoded, chosen);
 	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED);

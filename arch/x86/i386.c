@@ -110,6 +110,7 @@ const struct arch arch_i386 = {
 			.register_size = 4,
 			.notes = notes,
 			.register_names = register_names,
+			.tls = {true, .is_below = true, .vector_at = 1},
 			.thread_pointer = {NT_386_TLS, 4, 0}, /* the base of the first descriptor */
 			.sp = ESP,
 			.return_column = EIP,

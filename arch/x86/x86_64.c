@@ -147,14 +147,15 @@ static bool is_newborn(struct process *process, const struct registers *register
 	return false;
 }
 
-#define MACHINE(machine_name, word_size)                                                                  \
-	{                                                                                                 \
-		.name = (machine_name), .elf_machine = EM_X86_64, .encoding = {.word = (word_size)},      \
-		.register_size = 8, .notes = notes, .register_names = register_names, .address_bits = 48, \
-		.thread_pointer = {NT_PRSTATUS, 21 * 8, 0}, .sp = RSP, .return_column = RIP,              \
-		.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},         \
-		.float_registers = {{REGISTER_BITS(XMM0, XMM0 + 15)}}, .long_double = LONG_DOUBLE_X87,    \
-		.plt_slot = x86_plt_slot,                                                                 \
+#define MACHINE(machine_name, word_size)                                                                     \
+	{                                                                                                    \
+		.name = (machine_name), .elf_machine = EM_X86_64, .encoding = {.word = (word_size)},         \
+		.register_size = 8, .notes = notes, .register_names = register_names, .address_bits = 48,    \
+		.tls = {true, .is_below = true, .vector_at = 1}, .thread_pointer = {NT_PRSTATUS, 21 * 8, 0}, \
+		.sp = RSP, .return_column = RIP,                                                             \
+		.preserved = {{REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BITS(R12, R15)}},            \
+		.float_registers = {{REGISTER_BITS(XMM0, XMM0 + 15)}}, .long_double = LONG_DOUBLE_X87,       \
+		.plt_slot = x86_plt_slot,                                                                    \
 	}
 
 const struct arch arch_x86_64 = {

@@ -4,6 +4,7 @@
 #include "cause/cause.h"
 #include "process/machines.h"
 #include "process/signals.h"
+#include "report/build/answers.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
 #include "report/build/heap.h"
@@ -172,7 +173,8 @@ static struct report *build(struct process *process, const struct build_options 
 
 	if (!check_selection(process, options, error))
 		return NULL;
-	walk.keep_registers = options->args || options->locals || options->origin_details;
+	walk.keep_registers =
+		options->args || options->locals || options->origin_details || options->questions.expressions.count;
 	symbolize_start(process, &options->symbolize);
 	builder.report = arena_new(process->arena, struct report);
 	builder.walker = walker_open(process, &walk);
@@ -196,6 +198,8 @@ static struct report *build(struct process *process, const struct build_options 
 		source_add(&builder);
 	else if (options->origin_details)
 		source_add_origin(&builder);
+	if (!answers_add(&builder, error))
+		return NULL;
 	if (options->heap)
 		heap_add(&builder);
 	if (!options->no_tasks && !options->symbolize.names_only && !options->tids.count && !options->crashed_thread)

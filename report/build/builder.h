@@ -12,6 +12,7 @@ struct builder {
 	struct runtimes *runtimes;
 	struct tail_calls *tail_calls;
 	struct variables *variables; /* NULL until a frame needs it */
+	struct replay *replay;       /* the same */
 	struct tasks tasks;          /* the first is the thread that took the signal */
 	const struct task *culprit;  /* the one that holds the blamed frame */
 	struct map modules;          /* struct report_module by the address of its struct module */

@@ -1,5 +1,7 @@
 #include "report/build/frames.h"
 
+#include "value/target.h"
+
 static size_t count_sites(const struct sites *sites, const struct stack *stack)
 {
 	size_t count = stack->frames.count;
@@ -70,6 +72,7 @@ void frames_add_registers(struct builder *builder, struct task *task)
 						 machine->encoding);
 		for (unsigned i = 0; i < name->count; i++) {
 			struct report_register entry = {name->name, reader_uint(&reader, machine->register_size), NULL};
+			entry.target = target_describe(builder->process, entry.value);
 			if (name->count > 1)
 				entry.name = arena_printf(builder->arena, "%s%u", name->name, name->first + i);
 			if (!reader.failed &&

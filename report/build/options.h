@@ -1,7 +1,7 @@
 /* What a report is to hold. */
 #pragma once
 
-#include "report/report.h"
+#include "report/build/questions.h"
 #include "symbolize/symbolize.h"
 #include "unwind/walk.h"
 
@@ -17,6 +17,7 @@ struct build_options {
 
 	bool args, locals, registers, source, modules;
 	bool heap;
+	struct questions questions;
 	bool origin_details; /* the arguments and the source of the origin's frame, where they are to be had */
 	bool foreign_names;  /* see struct report_site */
 	struct report_number core_time;

@@ -1,12 +1,14 @@
 #include "report/build/variables.h"
 
 #include "unwind/recipe.h"
+#include "unwind/replay.h"
 #include "unwind/tail_calls.h"
 #include "value/variables.h"
 
 struct thread_view {
 	struct builder *builder;
 	const struct stack *stack;
+	struct activations activations;
 };
 
 /* A walk that ends at a smashed return address gives no CFA, and that frame's variables matter most. */
@@ -31,10 +33,10 @@ static bool get_activation(void *context, size_t index, struct activation *activ
 		.exact_pc = frame->exact_pc,
 		.object = runtimes_code_at(view->builder->runtimes, frame_lookup_address(frame), frame->exact_pc, 0)
 				  .object};
-	if (frame->state) {
-		activation->registers = &frame->state->registers;
-		activation->cfa =
-			frame->state->cfa ? frame->state->cfa : cfa_of_last_frame(view->builder->walker, frame->state);
+	const struct frame_state *state = replay_state(view->builder->replay, view->stack, index);
+	if (state) {
+		activation->registers = &state->registers;
+		activation->cfa = state->cfa ?: cfa_of_last_frame(view->builder->walker, state);
 	}
 	return true;
 }
@@ -47,7 +49,7 @@ static bool is_called_by_next(void *context, size_t index, uint64_t target)
 }
 
 /* An address's sites lie in a row that ends with the function which holds the others. */
-static size_t inline_depth(const struct report_site *site)
+size_t variables_inline_depth(const struct report_site *site)
 {
 	size_t depth = 0;
 
@@ -60,19 +62,29 @@ static struct report_variables list_variables(struct builder *builder, const str
 					      const struct report_frame *frame, bool arguments)
 {
 	struct variable_list list =
-		variables_of(builder->variables, stack, frame->walked, inline_depth(frame->site), arguments);
+		variables_of(builder->variables, stack, frame->walked, variables_inline_depth(frame->site), arguments);
 	struct report_variables made = {arena_array(builder->arena, list.count, struct report_variable), list.count,
 					list.count};
 
 	for (size_t i = 0; i < list.count; i++)
-		made.at[i] = (struct report_variable){list.at[i].name, list.at[i].type, list.at[i].value, NULL};
+		made.at[i] =
+			(struct report_variable){list.at[i].name, list.at[i].type, list.at[i].value, list.at[i].pretty};
 	return made;
+}
+
+const struct activations *variables_stack(struct builder *builder, const struct task *task)
+{
+	struct thread_view *view = arena_new(builder->arena, struct thread_view);
+
+	if (!builder->replay)
+		builder->replay = replay_open(builder->walker);
+	*view = (struct thread_view){builder, &task->stack, {view, get_activation, is_called_by_next, task->thread}};
+	return &view->activations;
 }
 
 void variables_add(struct builder *builder, struct task *task)
 {
-	struct thread_view view = {builder, &task->stack};
-	struct activations stack = {&view, get_activation, is_called_by_next};
+	const struct activations *stack = variables_stack(builder, task);
 
 	if (!builder->variables)
 		builder->variables = variables_open(builder->process);
@@ -84,8 +96,8 @@ void variables_add(struct builder *builder, struct task *task)
 		extra->has_args = builder->options->args;
 		extra->has_locals = builder->options->locals;
 		if (extra->has_args)
-			extra->args = list_variables(builder, &stack, frame, true);
+			extra->args = list_variables(builder, stack, frame, true);
 		if (extra->has_locals)
-			extra->locals = list_variables(builder, &stack, frame, false);
+			extra->locals = list_variables(builder, stack, frame, false);
 	}
 }

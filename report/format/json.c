@@ -1,6 +1,7 @@
 #include "report/format/json.h"
 
 #include "report/format/format.h"
+#include "report/format/json_answers.h"
 #include "report/format/json_heap.h"
 #include "report/format/json_waits.h"
 
@@ -186,6 +187,7 @@ static void write_thread(struct json *json, const struct report_thread *thread, 
 		vec_each (entry, &thread->registers)
 			json_address(json, entry->name, report_known(entry->value));
 		json_close(json, '}');
+		json_register_targets(json, thread);
 	}
 	json_frames(json, thread, sites);
 	json_close(json, '}');
@@ -237,6 +239,7 @@ static void write_json(struct arena *arena, const struct report *report, const s
 		write_deadlock(&json, deadlock);
 	json_close(&json, ']');
 	json_heap(&json, report->heap);
+	json_answers(&json, report->answers);
 	json_open(&json, "modules", '[');
 	vec_each (module, &report->modules)
 		write_module(&json, *module);

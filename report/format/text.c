@@ -67,7 +67,9 @@ static void write_text(struct arena *arena, const struct report *report, const s
 	text_deadlocks(&text);
 	text_source(&text);
 	text_threads(&text);
+	text_long_answers(&text);
 	text_details(&text);
+	text_answers(&text);
 	if (report->warnings.count)
 		writer_char(out, '\n');
 	vec_each (warning, &report->warnings) {

@@ -91,3 +91,7 @@ void text_threads(const struct text *text);
 
 /* What --heap adds, if it was given. */
 void text_heap(const struct text *text);
+
+/* The values and the instructions that were asked for; and the mappings and the environment, which are long. */
+void text_answers(const struct text *text);
+void text_long_answers(const struct text *text);

@@ -61,6 +61,13 @@ static void write_registers(const struct text *text, const struct report_thread 
 		if ((i + 1) % REGISTERS_IN_A_LINE == 0 || i + 1 == thread->registers.count)
 			writer_char(text->out, '\n');
 	}
+	vec_each (entry, &thread->registers) {
+		if (!entry->target)
+			continue;
+		writer_printf(text->out, "  %8s -> ", entry->name);
+		escape_text(text->out, entry->target);
+		writer_char(text->out, '\n');
+	}
 }
 
 /* It sleeps, and for nothing that another thread holds. In a process that hangs, where it sleeps is the question. */

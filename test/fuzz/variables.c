@@ -57,7 +57,7 @@ static void run(void *data)
 	struct trial *trial = data;
 	struct bytes copy = {arena_copy(&trial->arena, trial->input.data, trial->input.size), trial->input.size};
 	struct image *image = image_from_bytes(&trial->arena, copy, "input");
-	struct activations stack = {trial, get_activation, is_called_by_next};
+	struct activations stack = {trial, get_activation, is_called_by_next, NULL};
 
 	if (!image)
 		return;

@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 #include "value/dwarf/dw.h"
+#include "value/dwarf/qualified.h"
 
 #include <inttypes.h>
 
@@ -14,11 +15,15 @@ bool die_type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Die definition;
 
-	if (!dw_reference(die, DW_AT_type, type) || dwarf_peel_type(type, type) != 0)
+	if (!dw_reference(die, DW_AT_type, type))
 		return false;
-	if (dw_reference(type, DW_AT_signature, &definition))
+	/* A type unit may hold a typedef, and a typedef may lead to a type unit. */
+	for (unsigned i = 0; i < MAX_NAME_PARTS && dwarf_peel_type(type, type) == 0; i++) {
+		if (!dw_reference(type, DW_AT_signature, &definition))
+			return true;
 		*type = definition;
-	return true;
+	}
+	return false;
 }
 
 uint64_t die_type_size(Dwarf_Die *type)
@@ -76,6 +81,7 @@ struct naming {
 	struct arena *arena;
 	unsigned parts;    /* so far; a cyclic type ends at the limit */
 	bool has_keywords; /* C writes "struct" before a tag, and other languages do not */
+	bool is_full;
 };
 
 static const char *name_type_of(struct naming *naming, Dwarf_Die *die, const char *declarator);
@@ -151,7 +157,7 @@ static const char *name_qualified(struct naming *naming, Dwarf_Die *type, const 
 
 static const char *name_tagged(struct naming *naming, Dwarf_Die *type, const char *keyword, const char *declarator)
 {
-	const char *name = dwarf_diename(type);
+	const char *name = naming->is_full ? qualified_name(naming->arena, type) : dwarf_diename(type);
 
 	return joined(naming, name && !naming->has_keywords ? name : joined(naming, keyword, name ? name : "{...}"),
 		      declarator);
@@ -178,7 +184,9 @@ static const char *name_type_of(struct naming *naming, Dwarf_Die *die, const cha
 		return name_tagged(naming, &type, "enum", declarator);
 	default:
 		if (dwarf_diename(&type))
-			return joined(naming, dwarf_diename(&type), declarator);
+			return joined(naming,
+				      naming->is_full ? qualified_name(naming->arena, &type) : dwarf_diename(&type),
+				      declarator);
 	}
 	switch (tag) {
 	case DW_TAG_pointer_type:
@@ -208,7 +216,7 @@ static const char *name_type_of(struct naming *naming, Dwarf_Die *die, const cha
 	}
 }
 
-const char *die_type_name_of(struct arena *arena, Dwarf_Die *die)
+static const char *name_of(struct arena *arena, Dwarf_Die *die, bool is_full)
 {
 	Dwarf_Die origin = dw_origin(*die), unit;
 
@@ -220,6 +228,17 @@ const char *die_type_name_of(struct arena *arena, Dwarf_Die *die)
 		language = dwarf_srclang(&unit);
 	struct naming naming = {arena, 0,
 				language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-					language == DW_LANG_C11};
+					language == DW_LANG_C11,
+				is_full};
 	return name_type_of(&naming, die, "");
+}
+
+const char *die_type_name_of(struct arena *arena, Dwarf_Die *die)
+{
+	return name_of(arena, die, false);
+}
+
+const char *die_type_full_name_of(struct arena *arena, Dwarf_Die *die)
+{
+	return name_of(arena, die, true);
 }

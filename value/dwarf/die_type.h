@@ -17,6 +17,9 @@ unsigned die_type_encoding(Dwarf_Die *type);
 /* The type of a variable as a C programmer writes it, or NULL. */
 const char *die_type_name_of(struct arena *arena, Dwarf_Die *die);
 
+/* The same with the namespaces around each name. */
+const char *die_type_full_name_of(struct arena *arena, Dwarf_Die *die);
+
 /* Adds to `offset` where a member lies in its structure, in bits. `bit_width` becomes 0 unless it is a bit field.
  * False if an expression has to tell, as for a virtual base class. */
 bool die_type_place_member(Dwarf_Die *member, uint64_t type_size, bool big_endian, uint64_t *offset,

@@ -4,6 +4,8 @@
 #include "cfi/expression.h"
 #include "value/dwarf/die_type.h"
 #include "value/dwarf/dw.h"
+#include "value/dwarf/stale.h"
+#include "value/tls.h"
 
 /* Frame bases and entry values are expressions within expressions. */
 enum {
@@ -34,7 +36,17 @@ bool location_frame_at(struct location_frame *frame, size_t index)
 	if (!frame->stack->get(frame->stack->context, index, &frame->activation))
 		return false;
 	frame->scopes = scopes_of(frame->variables, &frame->activation);
-	return frame->scopes->levels.count > 0;
+	if (!frame->scopes->levels.count)
+		return false;
+	stale_find(frame->variables->process, &frame->activation, frame->scopes);
+	return true;
+}
+
+void location_frame_of_module(struct location_frame *frame, struct module *module)
+{
+	frame->activation = (struct activation){0};
+	frame->scopes = arena_new(frame->variables->process->arena, struct scopes);
+	*frame->scopes = (struct scopes){.module = module, .bias = module->bias};
 }
 
 static bool need(struct run *run, bool condition)
@@ -154,6 +166,8 @@ static void push_from_frame_base(struct run *run, int64_t offset)
 	struct number base = {0};
 	Dwarf_Attribute attribute;
 
+	if (!need(run, frame->scopes->levels.count))
+		return;
 	need(run, compute(frame, dwarf_attr(&frame->scopes->function, DW_AT_frame_base, &attribute), run->nesting + 1,
 			  &base));
 	/* A location that is given for the whole function holds only once the prologue has filled the frame.
@@ -193,7 +207,7 @@ static bool ask_caller(struct run *run, struct parameter_key key, struct number 
 	Dwarf_Attribute attribute;
 	Dwarf_Die parameter;
 
-	if (!location_frame_at(&caller, caller.index + 1) || !caller.scopes->has_call)
+	if (!caller.scopes->levels.count || !location_frame_at(&caller, caller.index + 1) || !caller.scopes->has_call)
 		return false;
 	if (!compute(&caller,
 		     dw_either(&caller.scopes->call, DW_AT_call_target, DW_AT_GNU_call_site_target, &attribute),
@@ -251,6 +265,47 @@ static void push_indexed_address(struct run *run, const Dwarf_Op *operation)
 		expression_push(&run->machine, address + run->frame->scopes->bias);
 }
 
+static void push_indexed_constant(struct run *run, const Dwarf_Op *operation)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word constant;
+
+	if (need(run, dwarf_getlocation_attr(run->attribute, operation, &attribute) == 0 &&
+			      dwarf_formudata(&attribute, &constant) == 0))
+		expression_push(&run->machine, constant);
+}
+
+static void push_thread_local(struct run *run)
+{
+	const struct location_frame *frame = run->frame;
+	uint64_t offset = expression_pop(&run->machine), block;
+
+	if (need(run, !tls_block(run->process, frame->stack->thread, frame->scopes->module, &block)))
+		expression_push(&run->machine, block + offset);
+}
+
+static void run_operations(struct run *run);
+
+/* Runs the location of another entry on the same stack. An entry without one has no effect. */
+static void call(struct run *run, const Dwarf_Op *operation)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die callee;
+	struct run inner;
+
+	if (!need(run, dwarf_getlocation_die(run->attribute, operation, &callee) == 0) ||
+	    !dwarf_attr(&callee, DW_AT_location, &attribute) ||
+	    !need(run, start(&inner, run->frame, &attribute, run->nesting + 1)))
+		return;
+	inner.machine = run->machine;
+	run_operations(&inner);
+	run->machine = inner.machine;
+	run->has_piece = inner.has_piece;
+	run->piece = inner.piece;
+	run->in_float_register = inner.in_float_register;
+	need(run, inner.next == inner.count);
+}
+
 /* Each of the four functions below returns false for an operation that is not of its group. */
 static bool run_load(struct run *run, const Dwarf_Op *operation)
 {
@@ -258,6 +313,23 @@ static bool run_load(struct run *run, const Dwarf_Op *operation)
 	case DW_OP_addrx:
 	case DW_OP_GNU_addr_index:
 		push_indexed_address(run, operation);
+		return true;
+	case DW_OP_constx:
+	case DW_OP_GNU_const_index:
+		push_indexed_constant(run, operation);
+		return true;
+	case DW_OP_form_tls_address:
+	case DW_OP_GNU_push_tls_address:
+		push_thread_local(run);
+		return true;
+	case DW_OP_call2:
+	case DW_OP_call4:
+	case DW_OP_call_ref:
+		call(run, operation);
+		return true;
+	case DW_OP_push_object_address:
+		need(run, run->frame->object != 0);
+		expression_push(&run->machine, run->frame->object);
 		return true;
 	case DW_OP_fbreg:
 		push_from_frame_base(run, (int64_t)operation->number);
@@ -391,12 +463,22 @@ static bool run_location(struct run *run, const Dwarf_Op *operation)
 	return true;
 }
 
-/* Runs up to the next DW_OP_piece or DW_OP_bit_piece, or to the end. After a failure it only skips. */
-static void run_piece(struct run *run)
+/* Compilers write locations for a function's body, and let them cover its first and last instructions too. */
+static bool is_premature_or_stale(const struct run *run, const Dwarf_Op *operation)
 {
-	run->has_piece = run->in_float_register = false;
-	run->machine.failure = NULL;
-	run->machine.depth = 0;
+	const struct scopes *scopes = run->frame->scopes;
+	bool is_short_base = operation->atom >= DW_OP_breg0 && operation->atom <= DW_OP_breg31;
+	uint64_t number;
+
+	if (!is_short_base && operation->atom != DW_OP_bregx)
+		return register_of(operation, &number) && register_set_has(&scopes->stale, number);
+	number = is_short_base ? (uint64_t)operation->atom - DW_OP_breg0 : operation->number;
+	return register_set_has(&scopes->stale, number) || (scopes->in_prologue && !run->is_list && !run->nesting);
+}
+
+/* Runs up to the next DW_OP_piece or DW_OP_bit_piece, or to the end. After a failure it only skips. */
+static void run_operations(struct run *run)
+{
 	while (run->next < run->count) {
 		const Dwarf_Op *operation = &run->operations[run->next];
 		if (operation->atom == DW_OP_piece || operation->atom == DW_OP_bit_piece)
@@ -405,11 +487,19 @@ static void run_piece(struct run *run)
 		if (++*run->frame->steps > LIMIT_EXPRESSION_STEPS) {
 			need(run, false);
 			run->next = run->count;
-		} else if (need(run, !run->has_piece)) {
+		} else if (need(run, !run->has_piece && !is_premature_or_stale(run, operation))) {
 			need(run, run_common(run, operation) || run_load(run, operation) || run_typed(run, operation) ||
 					  run_location(run, operation));
 		}
 	}
+}
+
+static void run_piece(struct run *run)
+{
+	run->has_piece = run->in_float_register = false;
+	run->machine.failure = NULL;
+	run->machine.depth = 0;
+	run_operations(run);
 }
 
 /* The piece that was just run, with `size` bits. */
@@ -500,4 +590,23 @@ bool location_bound(const struct location_frame *frame, Dwarf_Attribute *attribu
 		return false;
 	location_of_variable(frame, &variable, size, &storage);
 	return storage_read(frame->variables->process, &storage, 0, (unsigned)size * 8, false, bound) == STORAGE_KNOWN;
+}
+
+bool location_count(const struct location_frame *frame, Dwarf_Die *range, uint64_t *count)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Sword first = 0;
+	Dwarf_Die unit;
+
+	if (dwarf_attr_integrate(range, DW_AT_count, &attribute))
+		return location_bound(frame, &attribute, count);
+	if (dwarf_diecu(range, &unit, NULL, NULL))
+		dwarf_default_lower_bound(dwarf_srclang(&unit), &first);
+	uint64_t lower = (uint64_t)first;
+	if ((dwarf_attr_integrate(range, DW_AT_lower_bound, &attribute) &&
+	     !location_bound(frame, &attribute, &lower)) ||
+	    !location_bound(frame, dwarf_attr_integrate(range, DW_AT_upper_bound, &attribute), count))
+		return false;
+	*count = (*count + 1 - lower) & word_mask(frame->variables->process->encoding);
+	return true;
 }

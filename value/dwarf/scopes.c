@@ -103,23 +103,23 @@ static void read_scopes(struct process *process, const struct activation *activa
 {
 	uint64_t address = activation->pc - !activation->exact_pc;
 	struct module *module = activation->object ?: module_at(process, address);
-	Dwarf_Die unit, dies[UNITS_MAX_DEPTH];
+	Dwarf_Die dies[UNITS_MAX_DEPTH];
 
 	if (!module || !units_dwarf(process, module))
 		return;
 	scopes->bias = module->bias;
 	scopes->address = address - module->bias;
-	size_t count =
-		units_find(process, module, scopes->address, &unit) ? units_scopes(&unit, scopes->address, dies) : 0;
+	scopes->module = module;
+	size_t count = units_scopes_at(process, module, scopes->address, &scopes->unit, dies);
 	if (!count)
 		return;
 	scopes->function = dies[0];
-	scopes->in_prologue = activation->exact_pc && is_in_prologue(&unit, dies, scopes->address);
+	scopes->in_prologue = activation->exact_pc && is_in_prologue(&scopes->unit, dies, scopes->address);
 	for (size_t i = count; i-- > 0 && !scopes->has_call;)
 		scopes->has_call =
 			find_call(&dies[i], activation->pc - module->bias, activation->exact_pc, &scopes->call);
 	for (size_t first = 0, end = 1; first < count; first = end++) {
-		struct level level = {0};
+		struct level level = {.function = dies[first]};
 		while (end < count && dwarf_tag(&dies[end]) != DW_TAG_inlined_subroutine)
 			end++;
 		for (size_t i = end; i-- > first;)

@@ -18,15 +18,19 @@ struct declaration {
 
 /* A function or an inlined call, with its blocks. */
 struct level {
+	Dwarf_Die function;
 	VEC(struct declaration) declarations;
 };
 
 struct scopes {
+	struct module *module;
 	uint64_t bias;
 	uint64_t address; /* without the bias */
-	Dwarf_Die function;
+	Dwarf_Die unit, function;
 	bool in_prologue;
-	bool has_call; /* the frame stands at a call that DWARF describes */
+	struct register_set stale; /* registers that no longer hold what the locations were written for */
+	bool has_stale;            /* that has been worked out */
+	bool has_call;             /* the frame stands at a call that DWARF describes */
 	Dwarf_Die call;
 	VEC(struct level) levels; /* by inline depth; none if DWARF does not describe the address */
 };
@@ -34,6 +38,8 @@ struct scopes {
 struct variables {
 	struct process *process;
 	struct map scopes[2]; /* by pc, for each value of exact_pc */
+	struct map modules;   /* the struct scope of each, by its address */
+	bool is_thrifty;      /* see index_be_thrifty() */
 };
 
 struct scopes *scopes_of(struct variables *variables, const struct activation *activation);

@@ -85,25 +85,6 @@ struct array {
 	uint64_t counts[MAX_DIMENSIONS];
 };
 
-static bool count_elements(struct printer *printer, Dwarf_Die *range, uint64_t *count)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Sword first = 0;
-	Dwarf_Die unit;
-
-	if (dwarf_attr_integrate(range, DW_AT_count, &attribute))
-		return location_bound(printer->frame, &attribute, count);
-	if (dwarf_diecu(range, &unit, NULL, NULL))
-		dwarf_default_lower_bound(dwarf_srclang(&unit), &first);
-	uint64_t lower = (uint64_t)first;
-	if ((dwarf_attr_integrate(range, DW_AT_lower_bound, &attribute) &&
-	     !location_bound(printer->frame, &attribute, &lower)) ||
-	    !location_bound(printer->frame, dwarf_attr_integrate(range, DW_AT_upper_bound, &attribute), count))
-		return false;
-	*count = (*count + 1 - lower) & word_mask(printer->process->encoding);
-	return true;
-}
-
 static bool measure_array(struct printer *printer, struct object *object, struct array *array)
 {
 	Dwarf_Die range;
@@ -116,7 +97,7 @@ static bool measure_array(struct printer *printer, struct object *object, struct
 	array->element_size = die_type_size(&array->element.type);
 	dw_each_child (range, &object->type)
 		if (array->dimensions == MAX_DIMENSIONS ||
-		    !count_elements(printer, &range, &array->counts[array->dimensions++]))
+		    !location_count(printer->frame, &range, &array->counts[array->dimensions++]))
 			return false;
 	return array->dimensions && array->element_size;
 }

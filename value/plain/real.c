@@ -76,3 +76,25 @@ bool real_text(const struct machine *machine, const char *type_name, struct byte
 	snprintf(text, REAL_TEXT_SIZE, "%.*Lg", digits, real);
 	return true;
 }
+
+/* A 32-bit host has no such type, so this divides by hand. */
+const char *real_wide_integer(uint64_t high, uint64_t low, bool is_signed, char text[REAL_TEXT_SIZE])
+{
+	bool is_negative = is_signed && high >> 63;
+	char *first = text + REAL_TEXT_SIZE;
+
+	*--first = '\0';
+	if (is_negative) {
+		low = -low;
+		high = ~high + !low;
+	}
+	do {
+		uint64_t middle = high % 10 << 32 | low >> 32, rest = middle % 10 << 32 | (uint32_t)low;
+		high /= 10;
+		low = middle / 10 << 32 | rest / 10;
+		*--first = (char)('0' + rest % 10);
+	} while (high || low);
+	if (is_negative)
+		*--first = '-';
+	return first;
+}

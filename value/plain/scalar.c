@@ -9,8 +9,7 @@
 #include <inttypes.h>
 
 enum {
-	WIDE_BITS = 128,
-	WIDE_DIGITS = 39,
+	WIDE_BITS = 128
 };
 
 static bool is_signed(unsigned encoding)
@@ -34,28 +33,15 @@ static void print_integer(struct printer *printer, uint64_t number, unsigned bit
 		printer_add(printer, "%" PRIu64, number);
 }
 
-/* A 32-bit host has no such type, so this divides by hand. */
 static void print_wide_integer(struct printer *printer, struct object *object)
 {
 	unsigned high_at = printer->process->encoding.big_endian ? 0 : 64;
-	char digits[WIDE_DIGITS + 1] = {0}, *first = digits + WIDE_DIGITS;
+	char text[REAL_TEXT_SIZE];
 	uint64_t high, low;
 
-	if (!printer_read(printer, object, high_at, 64, &high) ||
-	    !printer_read(printer, object, 64 - high_at, 64, &low))
-		return;
-	bool is_negative = is_signed(die_type_encoding(&object->type)) && high >> 63;
-	if (is_negative) {
-		low = -low;
-		high = ~high + !low;
-	}
-	do {
-		uint64_t middle = high % 10 << 32 | low >> 32, rest = middle % 10 << 32 | (uint32_t)low;
-		high /= 10;
-		low = middle / 10 << 32 | rest / 10;
-		*--first = (char)('0' + rest % 10);
-	} while (high || low);
-	printer_add(printer, "%s%s", is_negative ? "-" : "", first);
+	if (printer_read(printer, object, high_at, 64, &high) && printer_read(printer, object, 64 - high_at, 64, &low))
+		printer_add(printer, "%s",
+			    real_wide_integer(high, low, is_signed(die_type_encoding(&object->type)), text));
 }
 
 static bool print_real(struct printer *printer, struct object *object, size_t offset, size_t size)
