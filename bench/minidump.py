@@ -20,7 +20,8 @@ def measure(command: list[str]) -> tuple[float, int]:
 def main(corewalk: str, crash_chromium: str) -> int:
     os.environ["DEBUGINFOD_URLS"] = ""
     subprocess.run([crash_chromium], check=True)
-    report = json.loads(subprocess.run([corewalk, "--json", "--no-cache", "--modules", "crash.dmp"], capture_output=True).stdout)
+    walk = subprocess.run([corewalk, "--json", "--no-cache", "--modules", "crash.dmp"], capture_output=True)
+    report = json.loads(walk.stdout)
     folders = " ".join({os.path.dirname(module["file"]) for module in report["modules"] if module["file"]})
     ours = [corewalk, "--no-cache", "--no-fold", "crash.dmp"]
     theirs = ["lldb", "--no-lldbinit", "--batch", "-O", f"settings set target.exec-search-paths {folders}",
@@ -30,8 +31,9 @@ def main(corewalk: str, crash_chromium: str) -> int:
             sys.exit(f"{command[0]} does not give the main thread's stack")
     rounds = [(*measure(ours), *measure(theirs)) for _ in range(ROUNDS)]
     our_time, our_size, their_time, their_size = (statistics.median(column) for column in zip(*rounds))
-    print(f"a minidump of {len(report['threads'])} threads takes {our_time * 1000:.0f} ms and {our_size / 1024:.0f} MiB; lldb"
-          f" {their_time * 1000:.0f} ms and {their_size / 1024:.0f} MiB: {their_time / our_time:.1f} times as long (at least {TARGET})")
+    print(f"a minidump of {len(report['threads'])} threads takes {our_time * 1000:.0f} ms"
+          f" and {our_size / 1024:.0f} MiB; lldb {their_time * 1000:.0f} ms and {their_size / 1024:.0f} MiB:"
+          f" {their_time / our_time:.1f} times as long (at least {TARGET})")
     return bool(their_time < our_time * TARGET or our_size >= their_size)
 
 

@@ -5,3 +5,4 @@ step "Known stacks, with the cache empty and then warm"
 foreign=("$shared"/corpus/{s390x,aarch64,i386,arm,ppc64le,riscv64,ia64})
 "$shared/corpus/score" "$scratch/native" "${foreign[@]}"
 "$shared/corpus/score" "$scratch/native"
+scripts/check-glance "$scratch/native"

@@ -42,9 +42,11 @@ static void write_modules(const struct text *text)
 
 void text_details(const struct text *text)
 {
+	text_long_answers(text);
 	text_heap(text);
 	if (text->options->modules)
 		write_modules(text);
+	text_answers(text);
 }
 
 static void write_text(struct arena *arena, const struct report *report, const struct format_options *options,
@@ -67,9 +69,7 @@ static void write_text(struct arena *arena, const struct report *report, const s
 	text_deadlocks(&text);
 	text_source(&text);
 	text_threads(&text);
-	text_long_answers(&text);
 	text_details(&text);
-	text_answers(&text);
 	if (report->warnings.count)
 		writer_char(out, '\n');
 	vec_each (warning, &report->warnings) {

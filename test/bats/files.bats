@@ -344,16 +344,36 @@ split_plugin() {
 	assert_module exe package null
 }
 
-@test "--debuginfod fetches a binary and its debug file, and nothing is asked without it" {
-	split_plugin
-	crash_in_plugin
-	mkdir served
-	mv libplugin.so plugin.debug served
+# serve: starts debuginfod on ./served. It writes ./port once it listens.
+serve() {
 	build gcc inputs/loopback.c -shared -fPIC -o loopback.so
 	export no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/client
 	LD_PRELOAD=$PWD/loopback.so debuginfod -d :memory: -c 1 -F served >server.log 2>&1 3>&- &
 	server=$!
 	disown
+}
+
+@test "--source asks debuginfod for a file that the sysroot lacks" {
+	mkdir served root
+	build gcc chain.c -g -o served/chain
+	crash served/chain
+	serve
+	for _ in {1..200}; do
+		[[ -s port ]] && DEBUGINFOD_URLS=http://127.0.0.1:$(<port) walk --debuginfod --sysroot root --source core served/chain &&
+			[[ $(field .crash.source) == *@store* ]] && break
+		rm -rf client
+		sleep 0.1
+	done
+	assert_field '.crash.source.line' "$(marked chain.c store)"
+	assert [ -n "$(find client -name 'source*chain.c')" ]
+}
+
+@test "--debuginfod fetches a binary and its debug file, and nothing is asked without it" {
+	split_plugin
+	crash_in_plugin
+	mkdir served
+	mv libplugin.so plugin.debug served
+	serve
 	for _ in {1..200}; do
 		[[ -s port ]] && export "DEBUGINFOD_URLS=http://127.0.0.1:$(<port)" && walk --debuginfod core &&
 			[[ $(functions) == "$WHOLE" ]] && break

@@ -55,11 +55,12 @@ bugs() {
 @test "without scripts the cause, the source and the stack show, and in the dark the text is light" {
 	build gcc chain.c -O0 -g
 	crash ./exe
-	corewalk --format=html --source core >page.html
+	corewalk --format=html --source --print "value + 1000" core >page.html
 	walk core
 	browse no-scripts dark 'print:document.querySelector("h1").innerText' 'print:document.querySelector("nav").checkVisibility()' \
 		'print:document.querySelector("#origin").checkVisibility()' 'print:getComputedStyle(document.body).color.match(/\d+/)[0] > 200' \
-		'print:document.querySelector("mark").innerText'
+		'print:document.querySelector("mark").innerText' 'print:document.querySelector("#details + details").innerText'
+	assert_line --regexp '^ +value [+] 1000 = 10[0-9][0-9] '
 	assert_line -n 0 "$(field .crash.summary)"
 	assert_equal "${lines[*]:1:3}" 'false true true'
 	assert_line -n 4 --regexp "^ *$(marked chain.c store) .*@store"

@@ -28,8 +28,8 @@ class Browser:
     def __init__(self, profile: str) -> None:
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", "chromium", "--headless",
-             "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-             "--remote-debugging-pipe", f"--user-data-dir={profile}", "about:blank"],
+             "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--remote-debugging-pipe",
+             "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={profile}", "about:blank"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, env={**os.environ, "HOME": profile})
         self.pending = b""
         self.events: list[dict[str, Any]] = []
@@ -50,7 +50,8 @@ class Browser:
 
     def call(self, method: str, **parameters: Any) -> Any:
         assert self.process.stdin
-        self.process.stdin.write(json.dumps({"id": 1, "method": method, "params": parameters, **self.session}).encode() + b"\0")
+        request = {"id": 1, "method": method, "params": parameters, **self.session}
+        self.process.stdin.write(json.dumps(request).encode() + b"\0")
         while "id" not in (message := self.receive()):
             pass
         return message["result"] if "result" in message else sys.exit(str(message))
@@ -68,18 +69,21 @@ class Browser:
     def press(self, key: str) -> None:
         text = "\r" if key == "Enter" else "" if key in KEY_CODES else key
         for kind in "keyDown", "keyUp":
-            self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES.get(key, 0))
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text,
+                      windowsVirtualKeyCode=KEY_CODES.get(key, 0))
 
     def click(self, selector: str) -> None:
         x, y = self.evaluate(f"(item => (item.scrollIntoView({{block: 'center'}}), item = item.getClientRects()[0],"
-                             f"[item.x + item.width / 2, item.y + item.height / 2]))(document.querySelector({selector!r}))")
+                             f"[item.x + item.width / 2, item.y + item.height / 2]))"
+                             f"(document.querySelector({selector!r}))")
         for kind in "mousePressed", "mouseReleased":
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
     def change(self, name: str, argument: str) -> None:
         if name == "size":
             width, height = map(int, argument.split("x"))
-            self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+            self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1,
+                      mobile=False)
         elif name == "dark":
             self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
         elif name == "no-scripts":

@@ -32,9 +32,11 @@ X = numbered("x", 0, 30)
 MACHINES = {
     3: Machine(0, "bx cx dx si di bp ax ds es fs gs call pc cs flags sp ss",
                "0x10007 gs fs es ds di si bx dx cx ax bp pc cs flags sp ss", "<I136x16I512x"),
-    40: Machine(5, f"{numbered('r', 0, 12)} sp lr pc cpsr call", f"0x40000002 {numbered('r', 0, 12)} sp lr pc cpsr", "<18I296x"),
+    40: Machine(5, f"{numbered('r', 0, 12)} sp lr pc cpsr call",
+                f"0x40000002 {numbered('r', 0, 12)} sp lr pc cpsr", "<18I296x"),
     62: Machine(9, "r15 r14 r13 r12 bp bx r11 r10 r9 r8 ax cx dx si di call pc cs flags sp ss tp gs_base ds es fs gs",
-                f"0x100007 cs ds es fs gs ss flags ax cx dx bx sp bp si di {numbered('r', 8, 15)} pc", "<48xI4x6HI48x17Q976x"),
+                f"0x100007 cs ds es fs gs ss flags ax cx dx bx sp bp si di {numbered('r', 8, 15)} pc",
+                "<48xI4x6HI48x17Q976x"),
     183: Machine(0x8003, f"{X} sp pc cpsr", f"0x80000002 {X} sp pc cpsr", "<34QI520x"),
 }
 CRASHPAD_ARM64 = Machine(12, f"{X} sp pc cpsr", f"0x400003 cpsr {X} sp pc", "<II33Q640x")
@@ -70,7 +72,8 @@ class Core:
             notes = notes[at + (size + 3) // 4 * 4:]
 
     def read(self, address: int, size: int) -> bytes:
-        return next((data[address - start:][:size] for start, end, _, data in self.loads if start <= address < end), b"")
+        found = (data[address - start:][:size] for start, end, _, data in self.loads if start <= address < end)
+        return next(found, b"")
 
 
 class Dump:
@@ -95,7 +98,8 @@ class Dump:
 
 
 def context_of(machine: Machine, words: dict[str, int]) -> bytes:
-    return struct.pack(machine.layout, *(words[name] if name in words else int(name, 0) for name in machine.context.split()))
+    values = (words[name] if name in words else int(name, 0) for name in machine.context.split())
+    return struct.pack(machine.layout, *values)
 
 
 def add_threads(dump: Dump, core: Core, machine: Machine, crashpad: bool) -> None:
@@ -103,7 +107,8 @@ def add_threads(dump: Dump, core: Core, machine: Machine, crashpad: bool) -> Non
     for index, status in enumerate(core.notes[NT_PRSTATUS]):
         tid, = struct.unpack_from("<I", status, 32 if core.size == 8 else 24)
         fields = machine.words.split()
-        words = dict(zip(fields, struct.unpack_from(f"<{len(fields)}{core.word}", status, 112 if core.size == 8 else 72)))
+        values = struct.unpack_from(f"<{len(fields)}{core.word}", status, 112 if core.size == 8 else 72)
+        words = dict(zip(fields, values))
         if index == 0:
             number, _, code, address = struct.unpack_from(f"<IIi{core.size - 4}x{core.word}", core.notes[NT_SIGINFO][0])
             exception = struct.pack("<I4xIi8xQ128x", tid, number, code, address) + dump.add(context_of(machine, words))
@@ -129,7 +134,8 @@ def add_modules(dump: Dump, core: Core, options: list[str]) -> None:
         record = b"RSDS" + build_id[:16].ljust(20, b"\0") + b"name\0" if "short-ids" in options else b"LEpB" + build_id
         end = max(end for end, _, other in core.files.values() if other == path)
         name = path.rpartition("/")[2] if "crashpad" in options and modules else path
-        modules.append(struct.pack("<QI8x", start, end - start) + dump.string(name) + bytes(52) + dump.add(record) + bytes(24))
+        modules.append(struct.pack("<QI8x", start, end - start) + dump.string(name) + bytes(52)
+                       + dump.add(record) + bytes(24))
     dump.stream(4, modules)
 
 
