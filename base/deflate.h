@@ -13,3 +13,6 @@ bool deflate_read(struct inflater *inflater, uint8_t *buffer, uint32_t size, boo
 
 /* gzip's checksum. */
 uint32_t deflate_crc32(uint32_t seed, const void *data, size_t size);
+
+/* xz's checksum. */
+uint64_t deflate_crc64(uint64_t seed, const void *data, size_t size);

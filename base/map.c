@@ -1,7 +1,8 @@
 #include "base/map.h"
 
+#include "base/deflate.h"
+
 #include <string.h>
-#include <zlib.h>
 
 enum {
 	SMALL_ROOM = 8192
@@ -32,5 +33,5 @@ void map_put(struct arena *arena, struct map *map, uint64_t key, void *value)
 
 uint64_t map_key(const void *data, size_t size)
 {
-	return (uint64_t)size << 32 | crc32_z(0, data, size);
+	return (uint64_t)size << 32 | deflate_crc32(0, data, size);
 }

@@ -1,5 +1,6 @@
 #include "base/writer.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +9,6 @@
 enum {
 	MAX_DECIMAL_DIGITS = 20,
 	MAX_HEX_DIGITS = 16,
-	SHORT_SIZE = 32,
 };
 
 void writer_start(struct writer *writer, int fd)
@@ -66,19 +66,19 @@ void writer_spill(struct writer *writer, const void *data, size_t size)
 	writer->used = size;
 }
 
-/* Where SHORT_SIZE bytes can go. */
+/* Where WRITER_SHORT_SIZE bytes can go. */
 static inline char *room_for_short(struct writer *writer)
 {
-	if (sizeof writer->buffer - writer->used < SHORT_SIZE)
+	if (sizeof writer->buffer - writer->used < WRITER_SHORT_SIZE)
 		writer_flush(writer);
 	return writer->buffer + writer->used;
 }
 
-void writer_spaces(struct writer *writer, size_t count)
+void writer_many_spaces(struct writer *writer, size_t count)
 {
 	for (size_t part; count; count -= part) {
-		part = count < SHORT_SIZE ? count : SHORT_SIZE;
-		memset(room_for_short(writer), ' ', SHORT_SIZE);
+		part = count < WRITER_SHORT_SIZE ? count : WRITER_SHORT_SIZE;
+		memset(room_for_short(writer), ' ', WRITER_SHORT_SIZE);
 		writer->used += part;
 	}
 }
@@ -95,6 +95,18 @@ void writer_decimal(struct writer *writer, uint64_t value)
 		text[length] = (char)('0' + value % 10);
 }
 
+/* Eight digits, in the order of memory. Each of four bits moves to a byte of its own, and 6 carries from 10 on. */
+static inline uint64_t hex_digits(uint32_t value)
+{
+	const uint64_t each_byte = 0x0101010101010101;
+	uint64_t spread = ((uint64_t)value << 16 | value) & 0x0000ffff0000ffff;
+
+	spread = (spread << 8 | spread) & 0x00ff00ff00ff00ff;
+	spread = (spread << 4 | spread) & 15 * each_byte;
+	uint64_t letters = (spread + 6 * each_byte) >> 4 & each_byte;
+	return htobe64(spread + '0' * each_byte + letters * ('a' - '0' - 10));
+}
+
 void writer_hex(struct writer *writer, uint64_t value, unsigned digits)
 {
 	char *text = room_for_short(writer);
@@ -103,10 +115,11 @@ void writer_hex(struct writer *writer, uint64_t value, unsigned digits)
 	if (length < digits)
 		length = digits < MAX_HEX_DIGITS ? digits : MAX_HEX_DIGITS;
 	writer->used += 2 + length;
-	*text++ = '0';
-	*text++ = 'x';
-	for (; length--; value >>= 4)
-		text[length] = "0123456789abcdef"[value & 15];
+	value <<= 4 * (MAX_HEX_DIGITS - length);
+	const uint64_t halves[] = {hex_digits((uint32_t)(value >> 32)), hex_digits((uint32_t)value)};
+	text[0] = '0';
+	text[1] = 'x';
+	memcpy(text + 2, halves, sizeof halves);
 }
 
 void writer_printf(struct writer *writer, const char *format, ...)

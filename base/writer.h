@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
+enum {
+	WRITER_SHORT_SIZE = 32 /* so many bytes are stored as quickly as fewer */
+};
+
 struct writer {
 	int fd;
 	void (*sink)(void *context, const char *data, size_t size); /* takes the place of `fd`, if it is set */
@@ -71,7 +75,19 @@ static inline bool writer_repeat(struct writer *writer, struct writer_piece piec
 	return piece.text;
 }
 
-void writer_spaces(struct writer *writer, size_t count);
+/* writer_spaces() where they are not few, or the buffer has no room. */
+void writer_many_spaces(struct writer *writer, size_t count);
+
+static inline void writer_spaces(struct writer *writer, size_t count)
+{
+	if (count > WRITER_SHORT_SIZE || sizeof writer->buffer - writer->used < WRITER_SHORT_SIZE) {
+		writer_many_spaces(writer, count);
+		return;
+	}
+	memset(writer->buffer + writer->used, ' ', WRITER_SHORT_SIZE);
+	writer->used += count;
+}
+
 void writer_decimal(struct writer *writer, uint64_t value);
 
 /* "0x" and at least `digits` digits, up to 16. */

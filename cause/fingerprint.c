@@ -1,5 +1,6 @@
 #include "cause/fingerprint.h"
 
+#include "base/deflate.h"
 #include "base/text.h"
 #include "cause/hangs.h"
 #include "cause/origin.h"
@@ -7,7 +8,6 @@
 #include "cause/signature.h"
 
 #include <inttypes.h>
-#include <lzma.h>
 
 enum {
 	FINGERPRINT_VERSION = 1,
@@ -24,8 +24,8 @@ struct names {
 static void hash_line(uint64_t *hash, const char *line)
 {
 	if (line)
-		*hash = lzma_crc64((const uint8_t *)line, strlen(line), *hash);
-	*hash = lzma_crc64((const uint8_t *)"\n", 1, *hash);
+		*hash = deflate_crc64(*hash, line, strlen(line));
+	*hash = deflate_crc64(*hash, "\n", 1);
 }
 
 static bool is_full(const struct names *names)

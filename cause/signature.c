@@ -1,5 +1,6 @@
 #include "cause/signature.h"
 
+#include "base/deflate.h"
 #include "base/text.h"
 #include "cause/machinery.h"
 #include "cause/recursion.h"
@@ -8,7 +9,6 @@
 #include "symbolize/demangle.h"
 
 #include <inttypes.h>
-#include <lzma.h>
 
 enum {
 	SIGNATURE_VERSION = 1,
@@ -154,7 +154,7 @@ static const char *identity_of(const struct process *process)
 
 static void hash_line(uint64_t *hash, const char *line)
 {
-	*hash = lzma_crc64((const uint8_t *)"\n", 1, lzma_crc64((const uint8_t *)line, strlen(line), *hash));
+	*hash = deflate_crc64(deflate_crc64(*hash, line, strlen(line)), "\n", 1);
 }
 
 void signature_set(struct inquiry *inquiry, size_t first)

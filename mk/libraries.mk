@@ -23,6 +23,21 @@ endif
 LIBS = -Wl,--as-needed -Wl,--push-state $(LINK_FLAGS.$(LINK)) -ldw -lelf -liberty -ljson-c -lzstd -llzma -llz4 \
 	$(INFLATE_LIBS) -lmd -lz $(ARCHIVE_LIBS.$(LINK)) -lresolv -Wl,--pop-state $(ZYDIS_LIBS) -pthread $(LDLIBS)
 
+# corewalk loads these at their first call: see cmd/on_demand.c. corewalk-hook, which is in the same package, links them
+# all, so dpkg-shlibdeps finds them.
+ON_DEMAND = dw elf json-c lz4 lzma md resolv z zstd
+SOURCES := $(filter-out cmd/on_demand.c,$(SOURCES))
+ifeq ($(LINK),shared)
+$(BUILD)/corewalk: $(BUILD)/obj/cmd/on_demand.o $(BUILD)/obj/sonames.o
+endif
+
+$(BUILD)/obj/sonames.o: mk/libraries.mk | $(filter deps ci-deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	for name in $(ON_DEMAND); do \
+		LC_ALL=C readelf -d "$$($(CC) $(LDFLAGS) -print-file-name=lib$$name.so)" | \
+			sed -n "s/.*(SONAME).*\[\(.*\)\]/const char soname_$$(echo $$name | tr - _)[] = \"\1\";/p"; \
+	done | $(CC) $(CFLAGS) -x c -c - -o $@
+
 # Debian 12 has no Zydis for s390x. ZYDIS=source downloads and builds it. With ZYDIS=no, x86 cores get no code analysis
 # and no faulting instruction.
 ZYDIS ?= $(if $(shell $(CC) -dM -E - </dev/null 2>&1 | grep 'BYTE_ORDER__ __ORDER_BIG'),no,yes)

@@ -2,17 +2,19 @@
 
 #include "elf/symbol_table.h"
 
-/* The index of the symbol that the section relocates the slot with, or 0. */
+/* The index of the symbol that the section relocates the slot with, or 0. Linkers put the relocations without a symbol
+ * first, and a browser has a million, so sections and entries are searched from the last. */
 static uint64_t symbol_of_slot(const struct image *image, const struct section *section, uint64_t slot)
 {
 	struct reader reader = reader_of(section->stored, image->header.encoding);
+	size_t entry_size = (size_t)reader.encoding.word * (section->type == SHT_RELA ? 3 : 2);
 
-	while (reader_left(&reader)) {
-		uint64_t offset = reader_word(&reader), info = reader_word(&reader);
-		if (section->type == SHT_RELA)
-			reader_word(&reader);
-		if (offset == slot)
-			return reader.encoding.word == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
+	for (size_t index = section->stored.size / entry_size; index-- > 0;) {
+		reader_seek(&reader, index * entry_size);
+		if (reader_word(&reader) != slot)
+			continue;
+		uint64_t info = reader_word(&reader);
+		return reader.encoding.word == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info);
 	}
 	return 0;
 }
@@ -35,7 +37,8 @@ const char *plt_name(struct process *process, struct module *module, uint64_t ad
 	if (!slot)
 		return NULL;
 	struct symbol_table table = symbol_table_of(image, SHT_DYNSYM);
-	vec_each (section, &image->sections) {
+	for (size_t i = image->sections.count; i-- > 0;) {
+		const struct section *section = &image->sections.at[i];
 		uint64_t index = section->type == SHT_RELA || section->type == SHT_REL
 					 ? symbol_of_slot(image, section, slot)
 					 : 0;

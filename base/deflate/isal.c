@@ -3,6 +3,7 @@
 #include "base/vec.h"
 
 #include <isa-l/crc.h>
+#include <isa-l/crc64.h>
 #include <isa-l/igzip_lib.h>
 
 struct inflater {
@@ -33,4 +34,9 @@ bool deflate_read(struct inflater *inflater, uint8_t *buffer, uint32_t size, boo
 uint32_t deflate_crc32(uint32_t seed, const void *data, size_t size)
 {
 	return crc32_gzip_refl(seed, data, size);
+}
+
+uint64_t deflate_crc64(uint64_t seed, const void *data, size_t size)
+{
+	return crc64_ecma_refl(seed, data, size);
 }

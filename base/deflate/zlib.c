@@ -3,6 +3,7 @@
 #include "base/vec.h"
 
 #define ZLIB_CONST
+#include <lzma.h>
 #include <zlib.h>
 
 struct inflater {
@@ -36,4 +37,9 @@ bool deflate_read(struct inflater *inflater, uint8_t *buffer, uint32_t size, boo
 uint32_t deflate_crc32(uint32_t seed, const void *data, size_t size)
 {
 	return (uint32_t)crc32_z(seed, data, size);
+}
+
+uint64_t deflate_crc64(uint64_t seed, const void *data, size_t size)
+{
+	return lzma_crc64(data, size, seed);
 }
