@@ -8,13 +8,15 @@ FUZZ_SECONDS ?= 300
 FUZZ_NAMES := $(patsubst test/fuzz/%.c,%,$(wildcard test/fuzz/*.c))
 FUZZ_PROGRAMS = $(FUZZ_NAMES:%=$(BUILD)/test/fuzz/%)
 FUZZ_BUILD = $(BUILD)/fuzz
+FUZZ_CC ?= clang
+FUZZ_VARIABLES = BUILD=$(FUZZ_BUILD) CC='$(FUZZ_CC)' CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
 .PHONY: fuzz fuzz-build fuzz-programs $(FUZZ_NAMES:%=fuzz-%)
 
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
 
 fuzz-build:
-	$(MAKE) fuzz-programs BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	$(MAKE) fuzz-programs $(FUZZ_VARIABLES)
 
 fuzz-programs: $(FUZZ_PROGRAMS)
 
