@@ -1,6 +1,6 @@
 #include "test/soak/damage.h"
 
-#include "test/soak/random.h"
+#include "test/support/check.h"
 
 #include <inttypes.h>
 
@@ -32,7 +32,7 @@ struct chooser {
 
 static uint64_t below(struct chooser *chooser, uint64_t limit)
 {
-	return random_below(&chooser->random, limit);
+	return check_random(&chooser->random) % limit;
 }
 
 /* A binary counts as much as it is read in different ways. */
@@ -90,7 +90,7 @@ static uint64_t choose_number(struct chooser *chooser, enum way way, struct spot
 		spot = below(chooser, 2) ? spot : any_spot(chooser, any_site(chooser));
 		return spot.address - below(chooser, 4) * edit->size + old % edit->size;
 	default:
-		return random_next(&chooser->random);
+		return check_random(&chooser->random);
 	}
 }
 

@@ -114,7 +114,8 @@ static uint64_t memory_of(pid_t pid)
 		close(fd);
 	text[size > 0 ? size : 0] = '\0';
 	uint64_t resident = strtoull(text + strcspn(text, " "), &rest, 10);
-	return (resident - strtoull(rest, NULL, 10)) * (uint64_t)getpagesize();
+	uint64_t shared = strtoull(rest, NULL, 10);
+	return (resident - shared) * (uint64_t)getpagesize();
 }
 
 static void save_counts(void)

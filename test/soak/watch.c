@@ -2,7 +2,7 @@
 
 #include "process/memory.h"
 #include "process/process.h"
-#include "test/soak/random.h"
+#include "test/support/check.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -47,7 +47,7 @@ static void note(struct sample_file *file, uint64_t key, struct spot spot)
 		map_put(arena, &file->sites_by_key, key, site);
 		vec_push(arena, &file->sites, site);
 	}
-	uint64_t slot = site->reads < SITE_SPOTS ? site->reads : random_below(&watch.random, site->reads + 1);
+	uint64_t slot = site->reads < SITE_SPOTS ? site->reads : check_random(&watch.random) % (site->reads + 1);
 	if (slot < SITE_SPOTS)
 		site->spots[slot] = spot;
 	site->reads++;
