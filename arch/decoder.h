@@ -87,6 +87,7 @@ struct encoded {
 	uint64_t address;
 	bool alternate_mode;
 	const struct machine *machine;
+	uint32_t elf_flags; /* of its module, for a decoder with `needs_flags`; 0 if they are not known */
 };
 
 struct decoder {
@@ -100,6 +101,7 @@ struct decoder {
 	uint8_t alignment;       /* of instructions; in the alternate mode it is 2 */
 	uint8_t call_sizes[8];   /* the sizes that a call can have, the likeliest first, and then 0 */
 	uint8_t call_alignment;  /* of sp at a call, if the call itself then pushes the return address; or 0 */
+	bool needs_flags;        /* an opcode means something else in another release of the instruction set */
 	bool callees_pop;        /* a function that returns a structure takes that pointer off the stack */
 	uint8_t plt_header_size; /* of the code at the start of .plt, if the stubs push something before they go there
 				  */

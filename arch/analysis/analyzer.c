@@ -1,5 +1,8 @@
 #include "arch/analysis/analyzer.h"
 
+#include "elf/image.h"
+#include "process/module.h"
+
 static void free_scratch(void *scratch)
 {
 	arena_free(scratch);
@@ -27,6 +30,14 @@ void analyzer_begin(struct analyzer *analyzer, uint64_t budget)
 	analyzer->budget = budget;
 }
 
+static uint32_t elf_flags_at(struct process *process, uint64_t address)
+{
+	struct module *module = module_at(process, address);
+	const struct image *image = module ? module_image(process, module) : NULL;
+
+	return image ? image->header.flags : module ? module->header.flags : 0;
+}
+
 bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction)
 {
 	uint8_t bytes[MAX_INSTRUCTION_SIZE];
@@ -38,6 +49,7 @@ bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate
 		.address = address,
 		.alternate_mode = alternate_mode,
 		.machine = analyzer->machine,
+		.elf_flags = analyzer->decoder->needs_flags ? elf_flags_at(analyzer->process, address) : 0,
 	};
 	memset(instruction, 0, offsetof(struct instruction, effects));
 	if (!analyzer->decoder->decode(&code, instruction))

@@ -1,4 +1,4 @@
-/* The instructions of MIPS I to release 5 that branch, move the stack or save registers. Of the others, only what they
+/* The instructions of MIPS I to release 6 that branch, move the stack or save registers. Of the others, only what they
  * overwrite. A branch and its delay slot are one instruction of 8 bytes, so a return address lies behind its call. */
 #include "arch/mips/mips.h"
 
@@ -69,8 +69,16 @@ enum {
 	RS = 21,
 	RT = 16,
 	RD = 11,
-	COP_BRANCH = 8,        /* in the place of rs */
-	REGION_SIZE = 1 << 28, /* that a jump stays within */
+	COP_BRANCH = 8, /* in the place of rs */
+	COP_BRANCH_IF_ZERO,
+	COP_BRANCH_IF_NOT_ZERO = 13,
+};
+
+/* Of e_flags. */
+enum {
+	HAS_MICROMIPS = 0x02000000,
+	LEVEL_SHIFT = 28,
+	FIRST_LEVEL_6 = 9,
 };
 
 static void decode_special(uint32_t word, struct instruction *instruction)
@@ -141,8 +149,8 @@ static void decode_plain(const struct encoded *code, uint32_t word, struct instr
 		emit_set(instruction, rt, rs, immediate);
 	else if (opcode == ORI)
 		emit_mask(instruction, rt, rs, UINT64_MAX, (uint16_t)word);
-	else if (opcode == LUI)
-		emit_set(instruction, rt, DECODER_ZERO, (int32_t)(word << 16));
+	else if (opcode == LUI) /* with rs, it is release 6's aui */
+		emit_set(instruction, rt, rs, (int32_t)(word << 16));
 	else if (opcode == (wide ? LD : LW) || opcode == (wide ? SD : SW))
 		emit_transfer(instruction, opcode == LD || opcode == LW, register_bit(rt), rs, immediate);
 	else if (opcode == SPECIAL2)
@@ -201,10 +209,9 @@ static bool decode_branch(const struct encoded *code, uint32_t word, struct inst
 	if (opcode == REGIMM)
 		return decode_regimm(code, word, instruction);
 	if (opcode == J || opcode == JAL || opcode == JALX) {
-		uint64_t region = (code->address + 4) / REGION_SIZE * REGION_SIZE;
 		emit_clobber(instruction, opcode == J ? DECODER_ZERO : RA);
 		emit_branch(instruction, opcode == J ? FLOW_JUMP : FLOW_CALL,
-			    region | bit_field(word, 25, 0) << 2 | (opcode == JALX), false);
+			    mips_in_region(code->address, bit_field(word, 25, 0)) | (opcode == JALX), false);
 		return true;
 	}
 	if ((opcode >= BEQ && opcode <= BGTZ) || (opcode >= BEQL && opcode <= BGTZL)) {
@@ -212,18 +219,62 @@ static bool decode_branch(const struct encoded *code, uint32_t word, struct inst
 		return branch_if(code, word, FLOW_JUMP, (opcode == BEQ || opcode == BEQL) && rs == rt, opcode >= BEQL,
 				 instruction);
 	}
-	if (opcode == COP1 && rs == COP_BRANCH)
-		return branch_if(code, word, FLOW_JUMP, false, bit_field(word, 17, 17), instruction);
+	if (opcode == COP1 && (rs == COP_BRANCH || rs == COP_BRANCH_IF_ZERO || rs == COP_BRANCH_IF_NOT_ZERO))
+		return branch_if(code, word, FLOW_JUMP, false, rs == COP_BRANCH && bit_field(word, 17, 17),
+				 instruction);
 	return (opcode == BBIT0 || opcode == BBIT032 || opcode == BBIT1 || opcode == BBIT132) &&
 	       branch_if(code, word, FLOW_JUMP, false, false, instruction);
+}
+
+/* Release 6 has branches without a delay slot, on opcodes that had other uses. False for any other instruction. */
+static bool decode_compact(const struct encoded *code, uint32_t word, struct instruction *instruction)
+{
+	enum {
+		BC = BBIT0,
+		BALC = BBIT1,
+		JIC = BBIT032,   /* or beqzc, with rs */
+		JIALC = BBIT132, /* or bnezc */
+	};
+	unsigned opcode = word >> 26, rs = bit_field(word, 25, 21), rt = bit_field(word, 20, 16), bits = 16;
+	bool links = false;
+
+	if (code->elf_flags >> LEVEL_SHIFT < FIRST_LEVEL_6)
+		return false;
+	if (opcode == BC || opcode == BALC) {
+		bits = 26;
+		links = opcode == BALC;
+	} else if (opcode == JIC || opcode == JIALC) {
+		bits = rs ? 21 : 0;
+		links = !rs && opcode == JIALC;
+	} else if (opcode == ADDI || opcode == DADDI) {
+		links = !rs && rt;
+	} else if ((opcode == BLEZ || opcode == BGTZ) && rt) {
+		links = !rs || rs == rt;
+	} else if (opcode != BGTZL - 1 && opcode != BGTZL) {
+		return false;
+	}
+	enum flow flow = links ? FLOW_CALL : FLOW_JUMP;
+	emit_clobber(instruction, links ? RA : DECODER_ZERO);
+	if (bits)
+		emit_branch(instruction, flow,
+			    code->address + 4 + (uint64_t)((int64_t)signed_field(word, bits - 1, 0) * 4), bits < 26);
+	else
+		emit_indirect(instruction, !links && rt == RA ? FLOW_RETURN : flow, mips_register(word, RT));
+	instruction->size = 4;
+	return true;
 }
 
 static bool decode(const struct encoded *code, struct instruction *instruction)
 {
 	uint32_t word;
 
-	if (code->alternate_mode || !mips_word(code, 0, &word))
+	if (code->alternate_mode)
+		return !(code->elf_flags & HAS_MICROMIPS) && code->machine->register_size == 4 &&
+		       mips16_decode(code, instruction);
+	if (!mips_word(code, 0, &word))
 		return false;
+	if (decode_compact(code, word, instruction))
+		return true;
 	if (!decode_branch(code, word, instruction)) {
 		instruction->size = 4;
 		instruction->padding = !word;
@@ -247,5 +298,9 @@ bool mips_faulting_word(const struct encoded *code, uint32_t *word)
 	return mips_word(code, 0, word) && (!decode_branch(code, *word, &branch) || mips_word(code, 1, word));
 }
 
-const struct decoder decoder_mips = {
-	.decode = decode, .describe = mips_describe, .alignment = 4, .call_sizes = {8}, .frame_registers = {S8}};
+const struct decoder decoder_mips = {.decode = decode,
+				     .describe = mips_describe,
+				     .alignment = 4,
+				     .call_sizes = {8, 6, 4, 2},
+				     .frame_registers = {S8, S0 + 1},
+				     .needs_flags = true};

@@ -40,6 +40,15 @@ bool mips_faulting_word(const struct encoded *code, uint32_t *word);
 /* For decoder.describe. It knows only loads and stores. */
 bool mips_describe(const struct encoded *code, const struct registers *registers, struct instruction_details *details);
 
+/* For decoder.decode. */
+bool mips16_decode(const struct encoded *encoded, struct instruction *instruction);
+
+/* The target of a jump at `address`, which stays within 256 MiB. */
+static inline uint64_t mips_in_region(uint64_t address, uint32_t index)
+{
+	return (address + 4) >> 28 << 28 | (uint64_t)index << 2;
+}
+
 static inline unsigned mips_register(uint32_t word, unsigned low)
 {
 	return bit_field(word, low + 4, low) ?: DECODER_ZERO;
