@@ -11,7 +11,8 @@ static inline struct encoded code_encoded_at(struct process *process, uint64_t a
 	return (struct encoded){{buffer, memory_read_some(process, address, buffer, MAX_INSTRUCTION_SIZE)},
 				address,
 				alternate_mode,
-				process->machine};
+				process->machine,
+				0};
 }
 
 static inline bool code_instruction_at(struct process *process, uint64_t address, bool alternate_mode,
