@@ -5,7 +5,8 @@ enum {
 	MAX_FRAME_SIZE = 2048, /* of the frames that make a panic's data */
 	SMALL_FRAME_WORDS = 6,
 	MAX_FRAMES_TO_INFO = 5,
-	MAX_WORDS_TO_LOCATION = 3,
+	NEAR_WORDS = 3, /* from the `dyn Any` to the location, within one structure */
+	FAR_WORDS = 16, /* where the optimizer has taken that apart */
 	MAX_PATH_LENGTH = 4096,
 	MAX_MESSAGE_LENGTH = 4096,
 	MAX_COLUMN = 1 << 20,
@@ -16,6 +17,11 @@ enum {
 	TABLE_SIZE = 1,
 	TABLE_ALIGNMENT,
 	TABLE_TYPE_ID,
+};
+
+enum {
+	STR_WORDS = 2,
+	STRING_WORDS = 3,
 };
 
 /* A frame on the machine's stack. */
@@ -100,21 +106,40 @@ static bool is_table_of_any(const struct search *search, uint64_t table)
 	       memory_is_code(search->process, word_at(search, table, TABLE_TYPE_ID));
 }
 
-/* A &str is a pointer and a length. A String has its capacity too, which releases have put first or second. */
+/* Releases have put the capacity before the pointer, or behind it. The length is last. */
+static const char *read_string(const struct search *search, uint64_t string)
+{
+	uint64_t first = word_at(search, string, 0), second = word_at(search, string, 1);
+	uint64_t length = word_at(search, string, 2);
+
+	return length && length <= min_u64(first, second)
+		       ? text_at(search->process, max_u64(first, second), length, MAX_MESSAGE_LENGTH)
+		       : NULL;
+}
+
+static bool is_further_out(const struct search *search, uint64_t payload, uint64_t address)
+{
+	return payload < address && address < search->frames[search->count - 1].start;
+}
+
 static const char *read_payload(const struct search *search, uint64_t payload, uint64_t table)
 {
-	uint64_t size = word_at(search, table, TABLE_SIZE);
-	uint64_t words[] = {word_at(search, payload, 0), word_at(search, payload, 1), word_at(search, payload, 2)};
+	uint64_t size = word_at(search, table, TABLE_SIZE), first = word_at(search, payload, 0);
 
 	if (word_at(search, table, TABLE_ALIGNMENT) != search->word)
 		return NULL;
-	if (size == 2 * search->word)
-		return module_at(search->process, words[0])
-			       ? text_at(search->process, words[0], words[1], MAX_MESSAGE_LENGTH)
-			       : NULL;
-	if (size != 3 * search->word || min_u64(words[0], words[1]) < words[2])
+	if (size == STR_WORDS * search->word && module_at(search->process, first))
+		return text_at(search->process, first, word_at(search, payload, 1), MAX_MESSAGE_LENGTH);
+	if (size == STRING_WORDS * search->word)
+		return read_string(search, payload);
+	/* Link-time optimization may leave only what holds the String: that, and a pointer to the format's arguments.
+	 */
+	if (size != (STRING_WORDS + 1) * search->word)
 		return NULL;
-	return text_at(search->process, max_u64(words[0], words[1]), words[2], MAX_MESSAGE_LENGTH);
+	if (is_further_out(search, payload, first))
+		return read_string(search, payload + search->word);
+	return is_further_out(search, payload, word_at(search, payload, STRING_WORDS)) ? read_string(search, payload)
+										       : NULL;
 }
 
 static bool frame_has_word(const struct search *search, const struct extent *frame, uint64_t value)
@@ -126,7 +151,8 @@ static bool frame_has_word(const struct search *search, const struct extent *fra
 }
 
 /* The location came down from panic_fmt or begin_panic, whose frame has it too. Returns that frame, or NULL. */
-static const struct extent *find_source(const struct search *search, size_t payload_frame, uint64_t location)
+static const struct extent *find_source(const struct search *search, size_t payload_frame, uint64_t location,
+					bool is_near)
 {
 	const struct extent *found = NULL;
 
@@ -139,7 +165,7 @@ static const struct extent *find_source(const struct search *search, size_t payl
 	/* The optimizer may have made it a constant there. A frame with room for little but the payload has no old
 	 * data. */
 	const struct extent *owner = &search->frames[payload_frame];
-	return found ?: owner->end - owner->start <= SMALL_FRAME_WORDS * search->word ? owner : NULL;
+	return found ?: is_near && owner->end - owner->start <= SMALL_FRAME_WORDS * search->word ? owner : NULL;
 }
 
 /* The function that calls the hook has a PanicHookInfo: a `dyn Any` beside the location. Its caller owns the payload.
@@ -150,10 +176,12 @@ static bool read_hook_info(const struct search *search, size_t index, uint64_t a
 
 	if (!holds(&search->frames[index + 1], payload) || !is_table_of_any(search, table))
 		return false;
-	for (int64_t distance = -MAX_WORDS_TO_LOCATION; distance <= 1 + MAX_WORDS_TO_LOCATION; distance++) {
-		uint64_t location = word_at(search, at, distance);
-		const struct extent *source =
-			read_location(search, location, panic) ? find_source(search, index + 1, location) : NULL;
+	/* The nearest first, on either side of the two words. */
+	for (int64_t tried = 0; tried / 2 < FAR_WORDS; tried++) {
+		uint64_t location = word_at(search, at, tried % 2 ? -1 - tried / 2 : 2 + tried / 2);
+		const struct extent *source = read_location(search, location, panic)
+						      ? find_source(search, index + 1, location, tried / 2 < NEAR_WORDS)
+						      : NULL;
 		if (!source)
 			continue;
 		panic->message = read_payload(search, payload, table);
@@ -172,7 +200,7 @@ bool rust_panic_find(struct process *process, const struct task *task, size_t fi
 		const struct extent *frame = &search.frames[i];
 		struct rust_panic found;
 		bool any = false;
-		/* The frame may also hold the payload's own `dyn` pointer, which leads to no text. */
+		/* The frame may hold several `dyn` pointers into the payload, of which not each leads to a text. */
 		for (uint64_t into = 0; frame->end - frame->start <= MAX_FRAME_SIZE && into < frame->end - frame->start;
 		     into += search.word) {
 			if (!read_hook_info(&search, i, frame->start + into, &found) || (any && panic->message))

@@ -46,6 +46,16 @@ assert_panic() {
 	done
 }
 
+@test "so has one in a program that was optimized as a whole, from a compressed core" {
+	"${RUSTC:-rustc}" --edition 2021 -C lto=fat -C opt-level=z -C panic=abort -C strip=symbols "$CORES/rust/deaths.rs" -o exe
+	for way in literal format; do
+		MALLOC_ARENA_MAX=1 crash ./exe $way
+		zstd -qf1 core
+		walk core.zst exe
+		assert_panic $way
+	done
+}
+
 @test "a function that tracks its caller puts the origin there" {
 	die debug tracked
 	assert_panic tracked
