@@ -63,6 +63,9 @@ struct arch {
 				       bool interrupted);
 	enum method table_method;
 
+	/* Optional: the row for a frame interrupted where compilers' tables are known to be wrong, or NULL. */
+	const struct row *(*interrupted_row)(struct process *process, uint64_t pc);
+
 	const struct entry_code *entries; /* optional */
 
 	/* Optional: whether the ABI marks the frame as the outermost in a way of its own. */

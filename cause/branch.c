@@ -24,7 +24,7 @@ static bool was_return(struct process *process, const struct registers *register
 	if (!process->machine->has_link_register)
 		return bad_call_was_return(process, registers);
 	return registers_get(registers, process->machine->return_column, &link) &&
-	       !((link ^ registers->pc) & compared_bits);
+	       !(((link + process->machine->return_offset) ^ registers->pc) & compared_bits);
 }
 
 /* Whether the address is in a hole among the libraries. What overwrites a stack hardly ever points there. */

@@ -8,6 +8,7 @@ struct cfi_section {
 	struct bytes bytes;
 	struct encoding encoding;
 	bool is_debug_frame;
+	bool has_windows;              /* as in struct machine */
 	uint64_t address;              /* of the first byte, for pc-relative pointers */
 	uint64_t text_base, data_base; /* for pointers relative to those */
 	uint64_t bias;                 /* an address in the process less the same in these entries */

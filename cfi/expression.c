@@ -55,7 +55,8 @@ uint64_t expression_register(struct expression *expression, uint64_t number)
 {
 	uint64_t contents = 0;
 
-	if (!expression->registers || !registers_get(expression->registers, number, &contents))
+	if (!expression->registers ||
+	    !machine_register(expression->process->machine, expression->registers, number, &contents))
 		fail(expression, "the unwind rules need a register whose value is lost");
 	return contents;
 }

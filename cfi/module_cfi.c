@@ -75,6 +75,7 @@ struct cfi_table *cfi_module_eh_frame(struct process *process, struct module *mo
 		const struct image *image = module_image(process, module);
 		cfi->eh_frame =
 			image ? cfi_eh_frame_of(image, module->bias) : arena_new(process->arena, struct cfi_table);
+		cfi->eh_frame->section.has_windows = process->machine && process->machine->has_windows;
 	}
 	return cfi->eh_frame;
 }
@@ -89,6 +90,7 @@ struct cfi_table *cfi_module_debug_frame(struct process *process, struct module 
 			image = module_debug_image(process, module);
 		cfi->debug_frame =
 			image ? cfi_debug_frame_of(image, module->bias) : arena_new(process->arena, struct cfi_table);
+		cfi->debug_frame->section.has_windows = process->machine && process->machine->has_windows;
 	}
 	return cfi->debug_frame;
 }

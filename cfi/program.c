@@ -5,9 +5,9 @@
 enum {
 	MAX_REMEMBERED = 16,
 	OPERAND_BITS = 0x3f,
-	/* aarch64's DW_CFA_AARCH64_negate_ra_state_with_pc and DW_CFA_AARCH64_negate_ra_state. */
-	CFA_SIGN_WITH_PC = 0x2c,
-	CFA_SIGN = 0x2d,
+	CFA_SIGN_WITH_PC = 0x2c, /* DW_CFA_AARCH64_negate_ra_state_with_pc */
+	WINDOW_FIRST = 16,
+	WINDOW_SIZE = 16,
 };
 
 struct interpreter {
@@ -133,6 +133,14 @@ static void run_cfa_rule(struct interpreter *self, uint8_t operation)
 		self->offset_before_expression = offset;
 }
 
+/* The caller's local and incoming registers lie from the CFA on. */
+static void save_window(struct interpreter *self)
+{
+	for (unsigned i = 0; i < WINDOW_SIZE; i++)
+		set_rule(self, WINDOW_FIRST + i,
+			 (struct rule){.kind = RULE_AT_CFA, .offset = (int64_t)i * self->fde->cie.address_size});
+}
+
 static void run_extended(struct interpreter *self, uint8_t operation)
 {
 	const struct fde *fde = self->fde;
@@ -178,7 +186,10 @@ static void run_extended(struct interpreter *self, uint8_t operation)
 	case DW_CFA_GNU_args_size:
 		reader_uleb(&self->code); /* matters only to a landing pad */
 		break;
-	case CFA_SIGN: /* on SPARC, DW_CFA_GNU_window_save */
+	case DW_CFA_GNU_window_save: /* without windows, DW_CFA_AARCH64_negate_ra_state */
+		if (fde->section->has_windows)
+			save_window(self);
+		break;
 	case CFA_SIGN_WITH_PC:
 		/* Whether the return address is signed makes no difference: process.code_mask clears the signature's
 		 * bits, and they are zero in an address without one. */

@@ -48,7 +48,7 @@ static bool load(struct evaluation *evaluation, uint64_t address, uint64_t *valu
 static bool fetch(struct evaluation *evaluation, unsigned number, uint64_t *value)
 {
 	evaluation->failure = "the unwind rules need a register whose value is lost";
-	return registers_get(evaluation->registers, number, value);
+	return machine_register(evaluation->process->machine, evaluation->registers, number, value);
 }
 
 static bool compute(struct evaluation *evaluation, const struct rule *rule, uint64_t *value)
@@ -133,7 +133,8 @@ static void store(const struct process *process, const struct row *row, const ui
 		else if (row->rules[i].column != machine->sp)
 			registers_forget(registers, row->rules[i].column);
 	}
-	registers->value[machine->sp] &= word_mask(process->encoding);
+	registers->value[machine->sp] =
+		(registers->value[machine->sp] + machine->stack_bias) & word_mask(process->encoding);
 	/* The call overwrote what the caller had there. */
 	if (!row->signal_frame)
 		registers_forget(registers, row->return_column);
@@ -177,10 +178,15 @@ struct step row_apply(struct process *process, const struct row *row, struct reg
 		known[i] = &row->rules[i] == return_rule || evaluate(&evaluation, &row->rules[i], &values[i]);
 	}
 	store(process, row, values, known, evaluation.cfa, registers);
+	if (pc && !row->signal_frame)
+		pc += process->machine->return_offset;
 	registers->pc = pc & process->code_mask;
 	registers->alternate_mode = pc & process->machine->mode_bit;
 	registers->interrupted = row->signal_frame;
 
+	/* A window's return address was read from memory by the step before, as this one reads the next. */
+	if (process->machine->has_windows && return_rule && return_rule->kind == RULE_REGISTER)
+		return_rule = row_rule(row, return_rule->base);
 	unsigned kind = return_rule ? return_rule->kind : RULE_NONE;
 	return (struct step){
 		.result = STEP_DONE,

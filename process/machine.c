@@ -23,7 +23,10 @@ bool machine_load_registers(const struct process *process, const struct register
 			} else if (run->number == REGISTER_STATUS) {
 				registers->alternate_mode = value & process->machine->mode_status_bit;
 			} else {
-				registers_set(registers, run->number + (unsigned)i, value);
+				unsigned number = run->number + (unsigned)i;
+				registers_set(
+					registers, number,
+					value + (number == process->machine->sp ? process->machine->stack_bias : 0));
 			}
 		}
 	}

@@ -84,6 +84,12 @@ struct machine {
 	uint8_t record_pointer;        /* optional: a frame pointer that points at where its own function saved it */
 	struct register_set preserved; /* what a callee keeps for its caller, where no rule says otherwise */
 
+	/* Optional. `struct registers` has the true address in sp, but notes, rules and expressions one that is so much
+	 * lower. */
+	uint16_t stack_bias;
+	uint8_t return_offset; /* optional: a function returns so far behind the address that the call left */
+	bool has_windows;      /* of registers, as DW_CFA_GNU_window_save describes them */
+
 	/* Optional: a register that CFI uses and that is the same in all of a thread's frames, and its value or 0. */
 	uint8_t steady_register;
 	uint64_t (*steady_value)(const struct process *process, const struct thread *thread);
@@ -112,6 +118,16 @@ struct machine {
  * Returns whether the pc was among them. */
 bool machine_load_registers(const struct process *process, const struct register_run *runs, struct bytes bytes,
 			    struct registers *registers);
+
+/* A register as rules and expressions see it. */
+static inline bool machine_register(const struct machine *machine, const struct registers *registers, uint64_t number,
+				    uint64_t *value)
+{
+	if (!registers_get(registers, number, value))
+		return false;
+	*value -= number == machine->sp ? machine->stack_bias : 0;
+	return true;
+}
 
 /* Forgets all registers but the steady one. */
 static inline void machine_forget_registers(const struct machine *machine, struct registers *registers)

@@ -22,7 +22,7 @@ bool bad_call_was_return(struct process *process, const struct registers *regist
 
 	if (machine->has_link_register)
 		return registers_get(registers, machine->return_column, &value) &&
-		       !((value ^ registers->pc) & process->code_mask);
+		       !(((value + machine->return_offset) ^ registers->pc) & process->code_mask);
 	return registers_get(registers, machine->sp, &value) &&
 	       memory_uint(process, value - machine->register_size, machine->register_size, &value) &&
 	       value == registers->pc;

@@ -225,7 +225,8 @@ bool scan_stack(struct walker *walker, const struct cursor *last, struct cursor 
 {
 	struct scan scan = {.walker = walker, .last = last};
 
-	if (!methods_have(walker->options.methods, METHOD_SCAN))
+	/* Old windows stay in the stack, whole chains of them. */
+	if (!methods_have(walker->options.methods, METHOD_SCAN) || walker->arch->machine.has_windows)
 		return false;
 	walker->scanning = true;
 	bool success = search(&scan, found);

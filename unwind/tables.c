@@ -12,6 +12,10 @@ static void find_in_module(struct walker *walker, struct module *module, uint64_
 	const struct arch *arch = walker->arch;
 	struct fde fde;
 
+	if (interrupted && arch->interrupted_row && (found->row = arch->interrupted_row(process, address))) {
+		found->method = METHOD_CODE_ANALYSIS;
+		return;
+	}
 	if (methods_have(walker->options.methods, METHOD_CFI) && cfi_module_find(process, module, address, &fde)) {
 		found->method = METHOD_CFI;
 		found->row = cfi_row(process->arena, &fde, address - module->bias);

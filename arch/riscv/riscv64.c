@@ -1,5 +1,6 @@
 #include "arch/arch.h"
 #include "arch/decoder.h"
+#include "arch/record.h"
 #include "elf/image.h"
 
 /* DWARF numbers. */
@@ -46,29 +47,11 @@ static const struct trampoline trampolines[] = {
 	{0},
 };
 
-/* s0 is the CFA. Below it lie ra and the caller's s0, or in a leaf from GCC only the latter. */
+static const struct record_rows record = RECORD_ROWS(S0, RA);
+
 static const struct row *frame_pointer(struct process *process, const struct registers *registers)
 {
-	static const struct rule rules[] = {
-		{.kind = RULE_AT_CFA, .column = RA, .offset = -8},
-		{.kind = RULE_AT_CFA, .column = S0, .offset = -16},
-	};
-	static const struct rule leaf_rule = {.kind = RULE_AT_CFA, .column = S0, .offset = -8};
-	static const struct row row = {.cfa = {.kind = RULE_REGISTER, .base = S0},
-				       .return_column = RA,
-				       .count = COUNT_OF(rules),
-				       .rules = rules};
-	static const struct row leaf_row = {
-		.cfa = {.kind = RULE_REGISTER, .base = S0}, .return_column = RA, .count = 1, .rules = &leaf_rule};
-	uint64_t cfa, top;
-
-	if (!registers_get(registers, S0, &cfa) || cfa % 8 || !memory_word(process, cfa - 8, &top))
-		return NULL;
-	if (memory_is_code(process, top))
-		return &row;
-	return registers->interrupted && top > cfa && mapping_at(process, top - 1) == mapping_at(process, cfa)
-		       ? &leaf_row
-		       : NULL;
+	return record_row(process, registers, &record);
 }
 
 /* A stub of 16 bytes begins with `auipc t3, high; ld t3, low(t3)`. */
