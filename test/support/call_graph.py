@@ -46,15 +46,24 @@ def impossible(graph: Graph, root: str, frames: list[dict[str, Any]], source: st
     return None
 
 
+def let_run(pid: int, seconds: float) -> None:
+    """Waits until the process has had that much CPU time, however busy the machine is."""
+    clock = ~pid << 3 | 2  # what clock_getcpuclockid() gives
+    end = time.clock_gettime(clock) + seconds
+    while time.clock_gettime(clock) < end:
+        time.sleep(seconds / 2)
+
+
 def main(corewalk: str, source: str, count: str, *command: str) -> int:
     lines = [line.split() for line in re.findall(r"calls: (.*)", Path(source).read_text())]
     graph, root = {line[0]: set(line[1:]) for line in lines}, lines[0][0]
     moments, wrong, named = random.Random(1), 0, 0
+    places = set()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout and process.stdout.readline() == b"ready\n"
             for number in range(int(count)):
-                time.sleep(moments.uniform(0, LONGEST_PAUSE))
+                let_run(process.pid, moments.uniform(LONGEST_PAUSE / 10, LONGEST_PAUSE))
                 os.kill(process.pid, signal.SIGSTOP)
                 text = subprocess.run([corewalk, "--json", "--no-fold", "--pid", str(process.pid)],
                                       stdout=subprocess.PIPE).stdout
@@ -64,6 +73,8 @@ def main(corewalk: str, source: str, count: str, *command: str) -> int:
                 is_named = any(thread["complete"] and all(frame["function"] for frame in thread["frames"][:-1]) and
                                any(frame["function"] == root and frame["method"] == "runtime"
                                    for frame in thread["frames"]) for thread in threads)
+                places |= {thread["frames"][0]["pc"] for thread in threads
+                           if any(frame["function"] == root and frame["language"] for frame in thread["frames"])}
                 wrong += any(faults)
                 named += is_named
                 if any(faults) or not is_named:
@@ -72,7 +83,8 @@ def main(corewalk: str, source: str, count: str, *command: str) -> int:
                     print(f"moment {number}: {fault}")
         finally:
             process.kill()
-    print(f"{count} moments: {wrong} with an impossible function, {named} with every frame named")
+    print(f"{count} moments at {len(places)} distinct pcs: {wrong} with an impossible function,"
+          f" {named} with every frame named")
     return wrong > 0 or named < NAMED_SHARE * int(count)
 
 
