@@ -135,10 +135,12 @@ static void read_core(struct stream *stream, const struct elf_header *header)
 }
 
 /* Its parts lie in any order, so all is kept. Its own directory tells later whether it is whole. */
-static void read_minidump(struct stream *stream)
+static void read_minidump(struct stream *stream, struct warnings *warnings)
 {
 	read_until(stream, LIMIT_MINIDUMP_STREAM_SIZE);
 	stream->promised = stream->spool->source.size;
+	if (stream->promised >= LIMIT_MINIDUMP_STREAM_SIZE)
+		warnings_add(warnings, "a piped or compressed minidump is read only up to the limit of 4 GiB");
 }
 
 /* Of anything but a core, the first block is enough to say what it is. elf_core.c does that for most. */
@@ -220,7 +222,7 @@ struct byte_source *stream_read(struct arena *arena, struct flow *flow, const st
 	if (elf_parse_header(start, &header) && header.type == ET_CORE)
 		read_core(stream, &header);
 	else if (magic_is_minidump(start))
-		read_minidump(stream);
+		read_minidump(stream, warnings);
 	else if (!read_other(stream, error))
 		return NULL;
 	if (!check_end(stream, warnings, error))

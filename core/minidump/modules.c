@@ -14,10 +14,12 @@ enum {
 	SHORT_ID = 0x53445352, /* "RSDS" and its first bytes, in the place of a Windows GUID */
 };
 
-static struct container_list list_modules(struct minidump *dump)
+static struct container_list list_modules(struct minidump *dump, struct process *process)
 {
 	struct container_list list = container_list(&dump->container, STREAM_MODULES, MODULE_SIZE);
 
+	if (list.count > LIMIT_MODULES)
+		warnings_add(process->warnings, "the modules past the limit of %d are left out", LIMIT_MODULES);
 	list.count = (size_t)min_u64(list.count, LIMIT_MODULES);
 	return list;
 }
@@ -32,7 +34,7 @@ static struct mapping read_extent(struct reader *entry)
 
 void minidump_map_modules(struct minidump *dump, struct process *process)
 {
-	struct container_list list = list_modules(dump);
+	struct container_list list = list_modules(dump, process);
 
 	for (size_t i = 0; i < list.count; i++) {
 		struct reader entry = container_entry(&list, i);
@@ -79,7 +81,7 @@ static struct module *add_module(struct minidump *dump, struct process *process,
 void minidump_add_modules(struct process_source *source, struct process *process)
 {
 	struct minidump *dump = (struct minidump *)source;
-	struct container_list list = list_modules(dump);
+	struct container_list list = list_modules(dump, process);
 
 	for (size_t i = 0; i < list.count; i++) {
 		struct reader entry = container_entry(&list, i);

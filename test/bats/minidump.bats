@@ -130,3 +130,23 @@ assert_same() {
 	run -2 corewalk cut.dmp
 	assert_output --partial 'the minidump is truncated before'
 }
+
+@test "a dump with too many modules or streams names the limit" {
+	minidump "$BATS_FILE_TMPDIR/core"
+	python3 - <<-'END'
+		import pathlib, struct
+		dump = bytearray(pathlib.Path("dump").read_bytes())
+		count, start = struct.unpack_from("<II", dump, 8)
+		modules = struct.pack("<I", 65537) + bytes(108 * 65537)
+		for entry in range(start, start + 12 * count, 12):
+		    if dump[entry] == 4 and not any(dump[entry + 1:entry + 4]):
+		        struct.pack_into("<II", dump, entry + 4, len(modules), len(dump))
+		pathlib.Path("modules.dmp").write_bytes(dump + modules)
+		struct.pack_into("<I", dump, 8, 4097)
+		pathlib.Path("streams.dmp").write_bytes(dump)
+	END
+	walk modules.dmp
+	assert_warning 'modules past the limit of 65536 are left out'
+	run -2 corewalk streams.dmp
+	assert_output --partial '4097 streams are more than the limit of 4096'
+}
