@@ -37,4 +37,4 @@ check-threads:
 	TSAN_OPTIONS=exitcode=99:allocator_may_return_null=1 $(MAKE) check BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' \
 		TESTS='$(THREADED_TESTS)'
 
-$(BUILD)/test/tools/starve: TEST_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+$(BUILD)/test/tools/starve: TEST_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=thread_start

@@ -50,7 +50,7 @@ static size_t read_core(struct byte_source *source, uint64_t offset, void *buffe
 
 static void choose_options(struct work *work)
 {
-	static const char *const details[] = {"corewalk", "--core=core", "--no-cache", "--full", "--heap"};
+	static const char *const details[] = {"corewalk", "--core=core", "--no-cache", "--full", "--heap", "--env"};
 	struct whole_run *run = work->run;
 	struct options *options = &work->options;
 	VEC(char *) words = {0};
