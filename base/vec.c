@@ -12,6 +12,16 @@ static uint64_t key_at(const char *elements, size_t index, size_t size)
 	return *(const uint64_t *)(elements + index * size);
 }
 
+/* A call would take longer than the copy. An element has a key, so it is no smaller than one. */
+static inline void copy_element(char *to, const char *from, size_t size)
+{
+	const size_t step = sizeof(uint64_t);
+
+	for (size_t done = 0; done + step < size; done += step)
+		memcpy(to + done, from + done, step);
+	memcpy(to + size - step, from + size - step, step);
+}
+
 static void sort_by_digit(const char *from, char *to, size_t count, size_t size, unsigned shift)
 {
 	size_t places[DIGITS] = {0}, before = 0;
@@ -24,7 +34,7 @@ static void sort_by_digit(const char *from, char *to, size_t count, size_t size,
 		before += with_digit;
 	}
 	for (size_t i = 0; i < count; i++)
-		memcpy(to + places[(key_at(from, i, size) >> shift) % DIGITS]++ * size, from + i * size, size);
+		copy_element(to + places[(key_at(from, i, size) >> shift) % DIGITS]++ * size, from + i * size, size);
 }
 
 void sort_by_key(struct arena *arena, void *elements, size_t count, size_t size)

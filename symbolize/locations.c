@@ -3,6 +3,7 @@
 #include "symbolize/debug_info.h"
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
+#include "symbolize/dwarf/index_ahead.h"
 #include "symbolize/dwarf/lines.h"
 #include "symbolize/language.h"
 
@@ -74,6 +75,22 @@ static void locate_all(struct arena *arena, const struct lookup *lookups, size_t
 		for (size_t i = first; i < end; i++)
 			locate(unit, &rows[i], lookups[i].place);
 	}
+}
+
+void locations_expect(struct process *process, const struct place *places, size_t count)
+{
+	struct index_ahead *ahead = arena_new(process->arena, struct index_ahead);
+
+	for (const struct place *place = places; place < places + count; place++) {
+		struct debug_file *file = place->module ? debug_info_file(process, place->module) : NULL;
+		const struct indexed_range *range =
+			file && !file->sections[DEBUG_INFO].inflation
+				? directory_guess(file, place->address - place->module->bias)
+				: NULL;
+		if (range)
+			index_ahead_add(ahead, file, range->offset);
+	}
+	index_ahead_start(ahead, process->arena);
 }
 
 void locations_add(struct process *process, struct place *places, size_t count)

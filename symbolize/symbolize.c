@@ -43,6 +43,8 @@ void symbolize_places(struct process *process, const struct symbolize_options *o
 		places[i].locations = arena_new(process->arena, struct location);
 		places[i].count = 1;
 	}
+	if (!options->names_only)
+		locations_expect(process, places, count);
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct module *module = places[first].module;
 		while (end < count && places[end].module == module)

@@ -120,7 +120,7 @@ static bool is_better(const struct code_symbol *candidate, const struct code_sym
 struct sieve {
 	uint64_t first, last;
 	unsigned shift;
-	bool has_address[SIEVE_SLICES];
+	bool has_address[SIEVE_SLICES + 1];
 };
 
 static struct sieve sieve_of(const uint64_t *addresses, size_t count)
@@ -134,13 +134,24 @@ static struct sieve sieve_of(const uint64_t *addresses, size_t count)
 	return sieve;
 }
 
-static inline bool sieve_passes(const struct sieve *sieve, const struct code_symbol *symbol)
+static inline bool sieve_passes(const struct sieve *sieve, uint64_t start, uint64_t size)
 {
-	if (symbol->start < sieve->first || symbol->start > sieve->last)
-		return covers(symbol, sieve->first);
-	uint64_t slice = (symbol->start - sieve->first) >> sieve->shift;
-	return sieve->has_address[slice] || symbol->size >> sieve->shift ||
-	       (slice + 1 < SIEVE_SLICES && sieve->has_address[slice + 1]);
+	if (start - sieve->first > sieve->last - sieve->first)
+		return sieve->first - start < size;
+	uint64_t slice = (start - sieve->first) >> sieve->shift;
+	return sieve->has_address[slice] || size >> sieve->shift || sieve->has_address[slice + 1];
+}
+
+/* The first entry from `index` on that passes, or the count. This loop is most of a report of names, so it looks at
+ * nothing else of an entry, and takes in the byte before it in case the start has a mode bit. */
+static size_t next_passing(const struct sieve *sieve, struct symbol_table table, uint64_t bias, size_t index)
+{
+	for (; index < table.count; index++) {
+		struct symbol symbol = symbol_table_entry(&table, index);
+		if (sieve_passes(sieve, bias + symbol.start - 1, symbol.size + 2))
+			break;
+	}
+	return index;
 }
 
 /* Libraries give one function many names, which are weak or reserved. */
@@ -167,10 +178,14 @@ static void cover_from_table(struct process *process, struct module *module, con
 {
 	struct sieve sieve = sieve_of(addresses, count);
 
-	for (size_t index = 0; index < table->count; index++) {
+	for (size_t index = 0;; index++) {
+		if (!module->symbols->descriptors)
+			index = next_passing(&sieve, *table, module->bias, index);
+		if (index >= table->count)
+			return;
 		struct symbol symbol = symbol_table_entry(table, index);
 		struct code_symbol code;
-		if (!read_code_symbol(process, module, &symbol, &code) || !sieve_passes(&sieve, &code))
+		if (!read_code_symbol(process, module, &symbol, &code))
 			continue;
 		size_t i = code.start ? count_up_to(addresses, count, sizeof *addresses, code.start - 1) : 0;
 		for (; i < count && covers(&code, addresses[i]); i++) {

@@ -49,13 +49,19 @@ static inline bool read_abbreviation(const struct unit *unit, struct reader *rea
 	*abbreviation = (struct abbreviation){.tag = tag <= UINT16_MAX ? (uint16_t)tag : 0};
 	abbreviation->has_children = reader_u8(reader);
 	size_t start = reader->offset;
-	for (;;) {
+	for (bool skippable = true;;) {
+		if (skippable) {
+			abbreviation->layout_before_code = (uint16_t)(reader->offset - start);
+			abbreviation->values_before_code = abbreviation->rest_size;
+		}
 		uint64_t name = reader_uleb(reader), form = reader_uleb(reader);
 		if (!name && !form)
 			break;
 		if (form == DW_FORM_implicit_const)
 			reader_sleb(reader);
 		add_form(unit, abbreviation, name, form);
+		skippable &= !abbreviation->has_code && name != DW_AT_high_pc && !abbreviation->stride_count &&
+			     !abbreviation->irregular;
 	}
 	abbreviation->layout = reader->bytes.data + start;
 	abbreviation->layout_size = (uint16_t)(reader->offset - start);

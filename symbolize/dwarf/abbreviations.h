@@ -28,6 +28,9 @@ struct abbreviation {
 	uint8_t stride_count;
 	uint16_t rest_size;
 	struct stride strides[ABBREVIATION_MAX_STRIDES];
+
+	/* So many bytes of the layout and of the values are sure to say nothing about its code. */
+	uint16_t layout_before_code, values_before_code;
 };
 
 struct abbreviations {

@@ -102,6 +102,14 @@ void directory_expect(struct debug_file *file, uint64_t address)
 		file->expected = max_u64(file->expected, range->offset);
 }
 
+const struct indexed_range *directory_guess(struct debug_file *file, uint64_t address)
+{
+	read_aranges(file);
+	if (!file->listed.count)
+		index_unlisted(file);
+	return range_index_find(&file->listed, address) ?: range_index_find(&file->unlisted, address);
+}
+
 struct unit *directory_unit(struct debug_file *file, uint64_t address)
 {
 	file->budget += BUDGET_PER_LOOKUP;

@@ -17,6 +17,7 @@ struct debug_file {
 	struct debug_file *alternate;
 
 	struct map units, abbreviations; /* by offset */
+	struct map offers;               /* of a second thread, by the unit's offset */
 	struct range_index listed;       /* the units in .debug_aranges */
 	struct range_index unlisted;     /* the others */
 	bool has_listed, has_unlisted;

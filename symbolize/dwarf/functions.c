@@ -16,24 +16,35 @@ struct unit_functions {
 	struct map names; /* by the offset of the declaration */
 };
 
-/* Functions stand in namespaces. Those of local classes stand anywhere, which takes a thorough search. */
-static void index_functions(struct unit *unit, bool thorough)
+void functions_index(struct unit *unit, bool thorough, struct range_index *index)
 {
-	struct unit_functions *functions = unit->functions;
 	unsigned depth = 0;
 	struct die die;
 
-	functions->index.count = 0;
-	functions->thorough = thorough;
 	if (!die_root(unit, &die))
 		return;
 	for (bool enter = true; die_walk(&die, enter, &depth);) {
 		unsigned tag = die_tag(&die);
 		if (tag == DW_TAG_subprogram && die.abbreviation.has_code)
-			ranges_index(&functions->index, &die, die.offset);
+			ranges_index(index, &die, die.offset);
 		enter = thorough || tag == DW_TAG_namespace || tag == DW_TAG_module;
 	}
-	vec_sort_by_key(unit->file->arena, &functions->index);
+	vec_sort_by_key(unit->file->arena, index);
+}
+
+static void index_functions(struct unit *unit, bool thorough)
+{
+	struct unit_functions *functions = unit->functions;
+	struct index_offer *offer = thorough ? NULL : map_get(&unit->file->offers, unit->offset);
+
+	functions->index = (struct range_index){0};
+	functions->thorough = thorough;
+	if (offer)
+		offer->too_late = true;
+	if (offer && offer->ready)
+		functions->index = offer->functions;
+	else
+		functions_index(unit, thorough, &functions->index);
 }
 
 static struct unit_functions *functions_of(struct unit *unit)

@@ -31,7 +31,10 @@ struct die_ranges ranges_of(const struct die *die)
 
 	if (!die->abbreviation.has_code)
 		return ranges;
-	for (struct attributes each = attributes_of(die); attributes_next(&each, &attribute);) {
+	struct attributes each = attributes_of(die);
+	reader_skip(&each.layout, die->abbreviation.layout_before_code);
+	reader_skip(&each.values, die->abbreviation.values_before_code);
+	while (!(has_start && high_pc.name) && attributes_next(&each, &attribute)) {
 		if (attribute.name == DW_AT_low_pc)
 			has_start = attribute_address(&attribute, &ranges.start);
 		else if (attribute.name == DW_AT_high_pc)
