@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -11,18 +12,21 @@ from pathlib import Path
 
 import figures
 import workloads
-from figures import Result, mebibytes, milliseconds
+from figures import Result, Run, mebibytes, milliseconds
 from timing import Series, Timer
 from workloads import Frame, Shape
 
 # The least that the fastest peer's time may be, divided by ours: names alone, no cache, warm.
-TARGETS = {"small": (1.5, 3, 12), "heap": (2.5, 2, 10), "libs": (3, 2.5, 3.5), "bigdwarf": (20, 3.5, 5),
-           "threads": (50, 25, 35), "deep": (50, 35, 45)}
+TARGETS = {"small": (1.2, 16, 24), "heap": (2, 5, 18), "libs": (4.5, 6, 7), "bigdwarf": (80, 8, 12),
+           "threads": (75, 52, 70), "deep": (75, 100, 110)}
+# Here eu-stack is slower with names alone than with lines. The target for names is against that slower mode.
+AGAINST_NAMES_ONLY = {"bigdwarf"}
+MODES = ("names", "no cache", "warm", "json", "filling")
 MAX_JSON_RATIO, MAX_GROWTH_PER_SCALE, MAX_STREAM_RATIO = 2, 1.2, 1.3
-ROUNDS, STREAM_ROUNDS = 31, 3
+ROUNDS, GROWTH_ROUNDS, STREAM_ROUNDS = 15, 7, 3
 PEER_LIMIT = 5  # seconds for one run of a peer
-PEER_ALLOWANCE = 3  # seconds, after which a peer sits out the further rounds
-CONTENDER = 1.5  # a peer whose first run is within this factor of the best runs again
+PEER_ALLOWANCE = 1.2  # seconds, after which a peer sits out the further rounds of a run
+CONTENDER = 1.5  # a peer whose first run is within this factor of the best takes part in the rounds
 
 FRAME = re.compile(r"^Thread |^  #\d+ +0x\w+  (q\d{5}_\w+)(?: \(inlined\))?(?: +at q\d{5}\.cc?:(\d+))?", re.MULTILINE)
 STAGE = re.compile(rb"q\d{5}_stage")
@@ -31,6 +35,7 @@ STAGE = re.compile(rb"q\d{5}_stage")
 @dataclass
 class Bench:
     build: Path
+    programs: Path  # the folder that they are installed in
     folder: Path
     eu_stacks: list[str]
     missed: int = 0
@@ -43,7 +48,8 @@ class Bench:
     def corewalk(self, mode: str) -> Series:
         options = {"names": ["--names-only", "--no-cache"], "no cache": ["--no-cache"], "json": ["--json"]}
         cache = self.folder / ("empty-cache" if mode == "filling" else "warm-cache")
-        return Series(mode, [str(self.build / "corewalk"), "--no-fold", *options.get(mode, []), "core", "exe"], cache)
+        return Series(mode, [str(self.programs / "corewalk"), "--no-fold", *options.get(mode, []), "core", "exe"],
+                      cache)
 
     def judge(self, met: bool, text: str) -> None:
         self.missed += not met
@@ -96,8 +102,6 @@ def try_peers(timer: Timer, shape: Shape, peers: list[Series]) -> None:
     """The first run of each. One that prints too few frames still counts, which is to its advantage."""
     output = timer.folder / "output"
     for peer in peers:
-        if peer.times:
-            continue
         timer.run(peer, output, PEER_LIMIT)
         shown, planned = len(STAGE.findall(output.read_bytes())), shape.threads * shape.depth
         if not shown and not peer.stopped:
@@ -110,35 +114,59 @@ def fastest(peers: list[Series]) -> Series:
     return min(peers, key=lambda peer: peer.seconds)
 
 
-def race(bench: Bench, name: str) -> Result:
-    shape = workloads.SHAPES[name]
-    timer = bench.timer(name, shape)
-    ours = {mode: bench.corewalk(mode) for mode in ("names", "no cache", "warm", "json", "filling")}
-    names, full = peers_of(bench)
-    print(f"\n{name}", flush=True)
-    check_frames(timer, shape, [series for mode, series in ours.items() if mode != "json"])
-    try_peers(timer, shape, names + full)
-    contenders = {peer.name: peer for peers in (names, full) for peer in peers
-                  if not peer.stopped and peer.seconds <= CONTENDER * fastest(peers).seconds + 0.01}
+def contenders_among(peers: list[Series]) -> list[Series]:
+    """Those whose first run came close to the best. If all were stopped, one of them gives a lower bound."""
+    best = fastest(peers)
+    return [peer for peer in peers
+            if peer is best or (not peer.stopped and peer.seconds <= CONTENDER * best.seconds + 0.01)]
+
+
+def run_once(bench: Bench, timer: Timer, kinds: list[list[Series]]) -> Run:
+    """`kinds` are the peers for any report with names, those of them without lines, and those with."""
+    ours = {mode: bench.corewalk(mode) for mode in MODES}
+    peers = {peer.name: Series(peer.name, peer.command) for kind in kinds for peer in kind}
     for _ in range(ROUNDS):
         shutil.rmtree(bench.folder / "empty-cache", ignore_errors=True)
-        for series in [*ours.values(), *(peer for peer in contenders.values() if sum(peer.times) < PEER_ALLOWANCE)]:
+        for series in ours.values():
             timer.run(series)
-    for series in {series.name: series for series in [*names, *full, *ours.values()]}.values():
-        label = f"corewalk, {series.name}" if series.name in ours else series.name
-        print(f"  {label:24} {milliseconds(series):>8} ms {mebibytes(series):>6} MiB")
-    leanest = min(full, key=lambda peer: (peer.stopped, peer.kib))
-    return Result(name, ours, fastest(names), fastest(full), leanest)
+        for series in peers.values():
+            if sum(series.times) < PEER_ALLOWANCE:
+                timer.run(series, limit=PEER_LIMIT)
+    return Run(ours, *(fastest([peers[peer.name] for peer in kind]) for kind in kinds))
+
+
+def race(bench: Bench, name: str, runs: int) -> Result:
+    shape = workloads.SHAPES[name]
+    timer = bench.timer(name, shape)
+    names, full = peers_of(bench)
+    peers = names + [peer for peer in full if peer not in names]
+    print(f"\n{name}", flush=True)
+    check_frames(timer, shape, [bench.corewalk(mode) for mode in MODES if mode != "json"])
+    try_peers(timer, shape, peers)
+    for peer in peers:
+        print(f"  {peer.name:24} {milliseconds(peer):>8} ms {mebibytes(peer):>6} MiB, in its first run", flush=True)
+    kinds = [contenders_among(kind) for kind in (peers, names if name in AGAINST_NAMES_ONLY else peers, full)]
+    leanest = (min(kind, key=lambda peer: (peer.stopped, peer.kib)) for kind in (peers, full))
+    return Result(name, [run_once(bench, timer, kinds) for _ in range(runs)], *leanest)
 
 
 def judge_race(bench: Bench, result: Result) -> None:
-    for mode, target in [*zip(("names", "no cache", "warm"), TARGETS[result.workload]), ("filling", 1)]:
-        bench.judge(result.ratio(mode) >= target,
-                    f"{mode}: {result.ratio(mode):.1f} times as fast as the fastest peer (at least {target})")
-    ours = max(result.ours.values(), key=lambda series: series.kib)
-    bench.judge(ours.kib <= result.leanest.kib,
-                f"memory: {mebibytes(ours)} MiB at most; {result.leanest.name} takes {mebibytes(result.leanest)}")
-    ratio = result.ours["json"].seconds / result.ours["warm"].seconds
+    for mode, target in [*zip(MODES, TARGETS[result.workload]), ("filling", 1)]:
+        run = result.median(mode)
+        each = ", ".join(f"{other.ratio(mode):.1f}" for other in result.runs)
+        bench.judge(run.ratio(mode) >= target,
+                    f"{mode}: {milliseconds(run.ours[mode])} ms, {run.ratio(mode):.1f} times as fast as"
+                    f" {run.peer(mode).name} (at least {target}; the runs gave {each})")
+    if result.workload in AGAINST_NAMES_ONLY:
+        ratio = statistics.median(run.peer_any.seconds / run.ours["names"].seconds for run in result.runs)
+        bench.further.append(f"`{result.workload}` with names alone is {ratio:.1f} times as fast as the fastest peer in"
+                             f" any mode ({result.median('names').peer_any.name}).")
+        print(f"          {bench.further[-1]}")
+    for what, modes, peer in [("names", MODES[:1], result.leanest_any), ("full", MODES[1:], result.leanest_full)]:
+        ours = max((run.ours[mode] for run in result.runs for mode in modes), key=lambda series: series.kib)
+        bench.judge(ours.kib < peer.kib,
+                    f"memory, {what}: {mebibytes(ours)} MiB at most; {peer.name} takes {mebibytes(peer)}")
+    ratio = statistics.median(run.ours["json"].seconds / run.ours["warm"].seconds for run in result.runs)
     bench.judge(ratio <= MAX_JSON_RATIO, f"json: {ratio:.2f} times the time of text (at most {MAX_JSON_RATIO})")
 
 
@@ -147,7 +175,7 @@ def measure_growth(bench: Bench, name: str, scale: int) -> None:
     timers = [bench.timer(name, shape), bench.timer(f"{name}-{scale}", shape.scaled(scale))]
     usual, large = bench.corewalk("warm"), bench.corewalk("warm")
     check_frames(timers[1], shape.scaled(scale), [large])
-    for _ in range(ROUNDS):
+    for _ in range(GROWTH_ROUNDS):
         timers[0].run(usual)
         timers[1].run(large)
     time, memory, most = large.seconds / usual.seconds, large.kib / usual.kib, MAX_GROWTH_PER_SCALE * scale
@@ -162,7 +190,7 @@ def measure_streams(bench: Bench) -> None:
     if not (timer.folder / "core.zst").exists():
         subprocess.run(["zstd", "-q", "-f", "-T0", "core", "-o", "partial.zst"], cwd=timer.folder, check=True)
         (timer.folder / "partial.zst").rename(timer.folder / "core.zst")
-    corewalk = shlex.quote(str(bench.build / "corewalk")) + " --no-fold"
+    corewalk = shlex.quote(str(bench.programs / "corewalk")) + " --no-fold"
     for what, ours, alone in [("through a pipe", f"cat core | {corewalk} - exe", "cat core | cat"),
                               ("compressed", f"{corewalk} core.zst exe", "zstd -dc core.zst")]:
         pair = [Series("warm", ["sh", "-c", command], bench.folder / "warm-cache") for command in (ours, alone)]
@@ -174,13 +202,15 @@ def measure_streams(bench: Bench) -> None:
                              f" {ratio:.2f} times as long as `{alone}`.")
         bench.judge(ratio <= MAX_STREAM_RATIO, f"{bench.further[-1]} (at most {MAX_STREAM_RATIO})")
     hook = subprocess.run([Path(__file__).with_name("hook"), bench.folder],
-                          env={**os.environ, "BUILD": str(bench.build)})
+                          env={**os.environ, "BUILD": str(bench.programs)})
     bench.judge(hook.returncode == 0, "the hook's targets")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="where corewalk and bench-measure are")
+    parser.add_argument("--build", type=Path, required=True, help="where bench-measure is")
+    parser.add_argument("--programs", type=Path, required=True, help="where corewalk and its hook are installed")
+    parser.add_argument("--runs", type=int, default=1, help="how many, an odd number; the median ratio counts")
     parser.add_argument("--folder", type=Path, required=True, help="where the workloads are kept")
     parser.add_argument("--eu-stack", action="append", default=[], help="another eu-stack, beside the one in PATH")
     parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS), help="these workloads alone")
@@ -188,13 +218,14 @@ def main() -> None:
     parser.add_argument("--no-streams", action="store_true", help="leave out pipes, compression and the hook")
     parser.add_argument("--docs", type=Path, help="write the figures into this folder's speed.md and speed.svg")
     options = parser.parse_args()
-    bench = Bench(options.build.resolve(), options.folder.resolve(), ["eu-stack", *options.eu_stack])
+    bench = Bench(options.build.resolve(), options.programs.resolve(), options.folder.resolve(),
+                  ["eu-stack", *options.eu_stack])
 
     shutil.rmtree(bench.folder / "warm-cache", ignore_errors=True)
     bench.timer("primer", workloads.PRIMER).run(bench.corewalk("warm"))
     results = []
     for name in options.only:
-        results.append(race(bench, name))
+        results.append(race(bench, name, options.runs))
         judge_race(bench, results[-1])
     print()
     for name in options.only:

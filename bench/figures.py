@@ -8,15 +8,30 @@ from timing import Series
 
 
 @dataclass
-class Result:
-    workload: str
+class Run:
+    """Interleaved rounds of ours and of the peers. A ratio is taken only within one."""
     ours: dict[str, Series]  # by mode
-    peer_names: Series  # the fastest peers
+    peer_any: Series  # the fastest of all
+    peer_names: Series  # the same, unless the target is against a mode without lines
     peer_full: Series
-    leanest: Series
+
+    def peer(self, mode: str) -> Series:
+        return self.peer_names if mode == "names" else self.peer_full
 
     def ratio(self, mode: str) -> float:
-        return (self.peer_names if mode == "names" else self.peer_full).seconds / self.ours[mode].seconds
+        return self.peer(mode).seconds / self.ours[mode].seconds
+
+
+@dataclass
+class Result:
+    workload: str
+    runs: list[Run]
+    leanest_any: Series
+    leanest_full: Series
+
+    def median(self, mode: str) -> Run:
+        """The run with the median ratio."""
+        return sorted(self.runs, key=lambda run: run.ratio(mode))[(len(self.runs) - 1) // 2]
 
 
 def milliseconds(series: Series) -> str:
@@ -25,19 +40,20 @@ def milliseconds(series: Series) -> str:
 
 
 def mebibytes(series: Series) -> str:
-    return (">" if series.stopped else "") + f"{series.kib / 1024:.0f}"
+    value = series.kib / 1024
+    return (">" if series.stopped else "") + (f"{value:.1f}" if value < 10 else f"{value:.0f}")
 
 
 def table(results: list[Result]) -> str:
     rows = ["| Workload | Names: peer | Names | Full: peer | Full, no cache | Full, warm | MiB: peer | MiB |",
             "|---" * 8 + "|"]
     for result in results:
-        names, cold, warm = (f"{milliseconds(result.ours[mode])} ({result.ratio(mode):.1f}×)"
+        names, cold, warm = (f"{milliseconds(result.median(mode).ours[mode])} ({result.median(mode).ratio(mode):.1f}×)"
                              for mode in ("names", "no cache", "warm"))
         peer_names, peer_full = (f"{milliseconds(peer)} ({peer.name})"
-                                 for peer in (result.peer_names, result.peer_full))
+                                 for peer in (result.median("names").peer_names, result.median("no cache").peer_full))
         rows.append(f"| `{result.workload}` | {peer_names} | {names} | {peer_full} | {cold} | {warm} |"
-                    f" {mebibytes(result.leanest)} | {mebibytes(result.ours['no cache'])} |")
+                    f" {mebibytes(result.leanest_full)} | {mebibytes(result.runs[0].ours['no cache'])} |")
     return "\n".join(rows)
 
 
@@ -61,8 +77,9 @@ def plot(results: list[Result]) -> str:
     for row, result in enumerate(results):
         y = top + row * (len(kinds) * bar + gap)
         parts.append(f'<text x="{left - 8}" y="{y + 2 * bar - 3}" text-anchor="end">{result.workload}</text>')
-        bars = [(result.peer_full, result.peer_full.name),
-                *((result.ours[mode], f"{result.ratio(mode):.1f}× faster") for mode in ("no cache", "warm"))]
+        runs = {mode: result.median(mode) for mode in ("no cache", "warm")}
+        bars = [(runs["no cache"].peer_full, runs["no cache"].peer_full.name),
+                *((run.ours[mode], f"{run.ratio(mode):.1f}× faster") for mode, run in runs.items())]
         for i, ((series, remark), (_, colour)) in enumerate(zip(bars, kinds)):
             width = max(2, round(decade * math.log10(series.seconds * 1000)))
             parts.append(f'<rect x="{left}" y="{y + i * bar}" width="{width}" height="{bar - 2}" fill="{colour}"/>'
