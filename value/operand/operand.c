@@ -113,7 +113,13 @@ static bool global_at(struct trace *trace, uint64_t address, struct reach reach,
 	uint64_t start = symbol->start - scope->module->bias;
 	struct index_search search = {INDEX_VARIABLE, qualified_last_part(name), .accept = lies_at, .context = &start,
 				      .address = start};
-	struct index_entry *entry = index_find(scope->index, &search);
+	/* The frame's own unit is the likeliest, and spares a list of all. */
+	struct index_search near = search;
+	near.unit = &trace->frame.scopes->unit;
+	struct index_entry *entry =
+		scope->module == trace->frame.scopes->module ? index_find(scope->index, &near) : NULL;
+	if (!entry)
+		entry = index_find(scope->index, &search);
 	reach.offset = (int64_t)(address - symbol->start);
 	return entry &&
 	       spelling_within((struct spelled){name, value_at(process, types_of(scope, &entry->die), symbol->start)},
