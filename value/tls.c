@@ -9,6 +9,7 @@
 
 enum {
 	DESCRIBED_OFFSET = 8, /* where a field's description has its offset */
+	MAX_CONTROL_SIZE = 256,
 	MAP_DYNAMIC = 2,      /* the word of a link_map that points at the dynamic section */
 	SLOT_WORDS = 2,       /* of a slot, and of the head of a list of them */
 	VECTOR_WORDS = 2,     /* of an entry in a thread's vector of blocks */
@@ -65,6 +66,21 @@ static uint64_t linker_variable(struct lookup *lookup, const char *name)
 	return globals + offset_of(lookup, arena_printf(lookup->process->arena, "_thread_db_rtld_global_%s", name));
 }
 
+/* Where the control block stands before the pointer, it is padded in ways that only its vector tells: the first
+ * module's block lies right behind the pointer. */
+static uint64_t pointer_behind(struct process *process, uint64_t descriptor_end)
+{
+	int64_t vector_at = process->machine->tls.vector_at;
+
+	for (uint64_t pointer = descriptor_end; vector_at < 0 && pointer - descriptor_end <= MAX_CONTROL_SIZE; pointer += process->encoding.word) {
+		struct lookup lookup = {process, false};
+		uint64_t block = word_at(&lookup, word_at(&lookup, pointer, vector_at), VECTOR_WORDS);
+		if (!lookup.failed && block - pointer < MEMORY_PAGE_SIZE)
+			return pointer;
+	}
+	return vector_at < 0 ? 0 : descriptor_end;
+}
+
 /* For a core without the register: by the lists of all threads' descriptors. */
 static uint64_t pointer_by_id(struct process *process, int32_t tid)
 {
@@ -78,7 +94,7 @@ static uint64_t pointer_by_id(struct process *process, int32_t tid)
 		uint64_t head = linker_variable(&lookup, lists[i]), node = word_at(&lookup, head, 0);
 		for (size_t count = 0; node != head && count <= process->threads.count * 2 && !lookup.failed; count++) {
 			if (number_at(&lookup, node - link + id, sizeof(uint32_t)) == (uint32_t)tid)
-				return node - link + (process->machine->tls.is_below ? 0 : size);
+				return process->machine->tls.is_below ? node - link : pointer_behind(process, node - link + size);
 			node = word_at(&lookup, node, 0);
 		}
 	}

@@ -76,11 +76,7 @@ static bool start(struct run *run, const struct location_frame *frame, Dwarf_Att
 	if (!attribute || nesting > MAX_NESTING)
 		return false;
 	run->is_list = !is_block(attribute);
-	/* libdw refuses DWARF 3's form in later units, where some compilers keep it. A short one is encoded alike. */
-	Dwarf_Attribute readable = *attribute;
-	if (readable.form == DW_FORM_block1 && !run->is_list && *readable.valp <= INT8_MAX)
-		readable.form = DW_FORM_exprloc;
-	return dwarf_getlocation_addr(&readable, frame->scopes->address, &run->operations, &run->count, 1) > 0;
+	return dwarf_getlocation_addr(dw_as_expression(attribute), frame->scopes->address, &run->operations, &run->count, 1) > 0;
 }
 
 static void run_piece(struct run *run);
@@ -473,7 +469,8 @@ static bool is_premature_or_stale(const struct run *run, const Dwarf_Op *operati
 	if (!is_short_base && operation->atom != DW_OP_bregx)
 		return register_of(operation, &number) && register_set_has(&scopes->stale, number);
 	number = is_short_base ? (uint64_t)operation->atom - DW_OP_breg0 : operation->number;
-	return register_set_has(&scopes->stale, number) || (scopes->in_prologue && !run->is_list && !run->nesting);
+	bool is_moved = scopes->in_prologue || (scopes->is_leaving && number == run->process->machine->sp);
+	return register_set_has(&scopes->stale, number) || (is_moved && !run->is_list && !run->nesting);
 }
 
 /* Runs up to the next DW_OP_piece or DW_OP_bit_piece, or to the end. After a failure it only skips. */

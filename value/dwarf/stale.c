@@ -12,6 +12,8 @@ enum {
 	AT_PACKAGE_NAME = 0x2905, /* on each of Go's units */
 };
 
+#define REALIGNED UINT64_MAX
+
 static uint64_t sp_at_entry(const struct machine *machine, const struct activation *activation)
 {
 	return activation->cfa + (uint64_t)(int64_t)machine->cfa_to_sp -
@@ -56,6 +58,7 @@ static void mark_restored(struct process *process, const struct activation *acti
 		if (instruction.flow != FLOW_NEXT) {
 			uint64_t restored = machine->preserved.bits[0] & ~written & ~register_bit(machine->sp);
 			scopes->stale.bits[0] |= restored & UINT32_MAX;
+			scopes->is_leaving = sp != 0;
 			return;
 		}
 		pc += instruction.size;
@@ -68,7 +71,7 @@ static bool saves_register(const struct machine *machine, const struct instructi
 }
 
 /* How far the function's body has sp below that at its entry, by the first run of instructions that save registers
- * and make room. 0 if that does not tell. */
+ * and make room. 0 if that does not tell, or REALIGNED. */
 static uint64_t body_size(struct process *process, const struct activation *activation, struct scopes *scopes)
 {
 	const uint64_t top = UINT32_MAX;
@@ -94,7 +97,7 @@ static uint64_t body_size(struct process *process, const struct activation *acti
 			return instruction.effect_count && instruction.effects->kind == EFFECT_SET &&
 					       instruction.effects->base == process->machine->sp &&
 					       instruction.effects->to == arch_of(process)->decoder->frame_registers[0]
-				       ? 0
+				       ? REALIGNED
 				       : top - sp;
 		if (sp < before && !saves_register(process->machine, &instruction))
 			return top - sp;
@@ -129,6 +132,6 @@ void stale_find(struct process *process, const struct activation *activation, st
 	uint64_t now = sp_at_entry(machine, activation) - activation->registers->value[machine->sp];
 	bool has_pushed =
 		!machine->has_link_register && body < PROBED_FRAME_SIZE && now > body && now - body <= MAX_PUSHED_SIZE;
-	if (body && (has_pushed || (now < body && activation->exact_pc)))
+	if (body == REALIGNED ? scopes->is_leaving : body && (has_pushed || (now < body && activation->exact_pc)))
 		scopes->stale.bits[0] |= register_bit(machine->sp);
 }

@@ -28,11 +28,27 @@ static bool is_structure(int tag)
 	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
+/* In C, these are mere typedefs of integers. */
+static bool is_wide_character(Dwarf_Die die)
+{
+	for (unsigned i = 0; i < MAX_DEPTH && dw_reference(&die, DW_AT_type, &die); i++) {
+		const char *name = dwarf_diename(&die) ?: "";
+		if (strcmp(name, "wchar_t") == 0 || strcmp(name, "char16_t") == 0 || strcmp(name, "char32_t") == 0)
+			return true;
+	}
+	return false;
+}
+
 struct type *types_of(struct scope *scope, Dwarf_Die *die)
 {
-	Dwarf_Die type;
+	Dwarf_Die entry;
+	struct type *type = die_type_of(die, &entry) ? types_at(scope, entry) : NULL;
 
-	return die_type_of(die, &type) ? types_at(scope, type) : NULL;
+	if (!type || type->kind != TYPE_INTEGER || type->flavor || !is_wide_character(*die))
+		return type;
+	type = arena_copy(scope->process->arena, type, sizeof *type);
+	type->flavor = FLAVOR_CHARACTER;
+	return type;
 }
 
 static bool read_member(struct scope *scope, Dwarf_Die *die, struct type_member *member)

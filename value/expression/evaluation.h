@@ -11,6 +11,7 @@ struct evaluation {
 	struct location_frame frame;
 	struct level *level;   /* of the frame; NULL if DWARF does not describe it */
 	struct module *module; /* of the frame, or NULL */
+	Dwarf_Die unit;        /* with `level`: that of its source */
 	bool wants_frame_registers;
 	unsigned steps;
 

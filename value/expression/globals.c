@@ -106,11 +106,28 @@ static void follow_copy(struct evaluation *evaluation, struct module *module, co
 	value->address = copy ?: value->address;
 }
 
+static bool is_instance(struct index_entry *entry, void *origin)
+{
+	return dw_origin(entry->die).addr == origin && dwarf_hasattr(&entry->die, DW_AT_location);
+}
+
+/* After link-time optimization, the source's unit only describes a variable, and another says where it is. */
+static void find_instance(struct scope *scope, Dwarf_Die *variable)
+{
+	struct index_search search = {INDEX_VARIABLE, dwarf_diename(variable), .accept = is_instance, .context = variable->addr};
+	bool has_place = dwarf_hasattr(variable, DW_AT_location) || dwarf_hasattr(variable, DW_AT_const_value);
+	struct index_entry *instance = has_place || !search.name ? NULL : index_find(scope->index, &search);
+
+	if (instance)
+		*variable = instance->die;
+}
+
 static struct value value_of_entry(struct evaluation *evaluation, struct module *module, Dwarf_Die variable)
 {
 	struct location_frame frame = evaluation->frame;
 	Dwarf_Die *entry = arena_copy(evaluation->arena, &variable, sizeof variable);
 
+	find_instance(declared_scope(evaluation->variables, module), entry);
 	location_frame_of_module(&frame, module);
 	struct value value = declared_value(&frame, entry, arena_new(evaluation->arena, struct storage));
 	const char *name = linker_name_of(entry);
@@ -138,8 +155,8 @@ struct wanted {
 
 static bool is_in_file(Dwarf_Die *die, const char *file)
 {
-	Dwarf_Die unit;
-	const char *path = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_diename(&unit) : NULL;
+	Dwarf_Die unit, origin = dw_origin(*die);
+	const char *path = dwarf_diecu(&origin, &unit, NULL, NULL) ? dwarf_diename(&unit) : NULL;
 	size_t length = path ? strlen(path) : 0, wanted = strlen(file);
 
 	return path && length >= wanted && strcmp(path + length - wanted, file) == 0 &&
@@ -208,7 +225,7 @@ static bool find_named(struct evaluation *evaluation, struct scope *scope, struc
 
 bool globals_in_unit(struct evaluation *evaluation, const char *name, struct value *value)
 {
-	Dwarf_Die *unit = evaluation->level ? &evaluation->frame.scopes->unit : NULL;
+	Dwarf_Die *unit = evaluation->level ? &evaluation->unit : NULL;
 
 	return unit && find_named(evaluation, declared_scope(evaluation->variables, evaluation->module),
 				  (struct wanted){evaluation->arena, name, .unit = unit->addr}, unit, value);

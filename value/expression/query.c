@@ -1,5 +1,6 @@
 #include "value/expression/query.h"
 
+#include "value/dwarf/dw.h"
 #include "value/expression/access.h"
 #include "value/expression/arithmetic.h"
 #include "value/expression/names.h"
@@ -233,6 +234,14 @@ struct variables *query_open(struct process *process)
 	return variables;
 }
 
+/* Link-time optimization puts the code of many sources into one unit, and their static variables too. */
+static Dwarf_Die unit_of_source(struct evaluation *evaluation)
+{
+	Dwarf_Die origin = dw_origin(evaluation->level->function), unit;
+
+	return dwarf_diecu(&origin, &unit, NULL, NULL) && dwarf_tag(&unit) == DW_TAG_compile_unit ? unit : evaluation->frame.scopes->unit;
+}
+
 static void enter_frame(struct evaluation *evaluation, const struct query_place *place)
 {
 	struct location_frame *frame = &evaluation->frame;
@@ -243,6 +252,8 @@ static void enter_frame(struct evaluation *evaluation, const struct query_place 
 		return;
 	if (location_frame_at(frame, place->index) && place->inline_depth < frame->scopes->levels.count)
 		evaluation->level = &frame->scopes->levels.at[place->inline_depth];
+	if (evaluation->level)
+		evaluation->unit = unit_of_source(evaluation);
 	evaluation->module =
 		evaluation->level ? frame->scopes->module
 				  : module_at(evaluation->process, frame->activation.pc - !frame->activation.exact_pc);

@@ -285,11 +285,10 @@ struct pretty pretty_value(struct variables *variables, struct value value)
 	struct pretty pretty = {.type = pretty_type_name(value)};
 	start_sheet(&sheet, variables, &at_length);
 	write_value(&sheet, value, (struct level_of_text){0});
-	if (!sheet.has_known && sheet.failure) {
+	if (!sheet.has_known && sheet.failure)
 		pretty.error = sheet.failure;
-		return pretty;
-	}
-	pretty.text = arena_string(sheet.process->arena, sheet.text, sheet.length);
+	else
+		pretty.text = arena_string(sheet.process->arena, sheet.text, sheet.length);
 	struct view view = printers_unwrap(&value);
 	if (!value.failure && value.type->kind == TYPE_ARRAY && value.type->count)
 		view = view_of_array(value);
