@@ -31,7 +31,8 @@ void bad_pointer_explain(struct inquiry *inquiry, const struct incident *inciden
 	struct report_crash *crash = &inquiry->report->crash;
 	const struct report_frame *frame = task_frame(incident->task, incident->frame);
 
-	if (!frame || !incident->registers || !incident->registers->interrupted || (signal->detailed ? !signals_is_fault(signal) : incident->by_itself) ||
+	if (!frame || !incident->registers || !incident->registers->interrupted ||
+	    (signal->detailed ? !signals_is_fault(signal) : incident->by_itself) ||
 	    (signal->number != SIGNAL_SEGV && signal->number != SIGNAL_BUS) ||
 	    strcmp(finding->kind, "stack-overflow") == 0 || strcmp(finding->kind, "stack-smashing") == 0)
 		return;
@@ -40,8 +41,9 @@ void bad_pointer_explain(struct inquiry *inquiry, const struct incident *inciden
 					NULL};
 	/* The names within a system library say little, and reading its DWARF costs more than the whole report. */
 	bool with_names = frame->site->line && !(frame->site->roles & ROLE_SYSTEM) && !deadline_passed;
-	struct operand operand = operand_find(inquiry->process, &activation,
-					      !signal->detailed || signal->code == CODE_KERNEL ? NULL : &signal->address, with_names);
+	struct operand operand =
+		operand_find(inquiry->process, &activation,
+			     !signal->detailed || signal->code == CODE_KERNEL ? NULL : &signal->address, with_names);
 	const char *details = describe(inquiry, &operand, finding->details && strstr(finding->details, "text"));
 
 	crash->operand = operand.text;

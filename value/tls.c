@@ -10,9 +10,9 @@
 enum {
 	DESCRIBED_OFFSET = 8, /* where a field's description has its offset */
 	MAX_CONTROL_SIZE = 256,
-	MAP_DYNAMIC = 2,      /* the word of a link_map that points at the dynamic section */
-	SLOT_WORDS = 2,       /* of a slot, and of the head of a list of them */
-	VECTOR_WORDS = 2,     /* of an entry in a thread's vector of blocks */
+	MAP_DYNAMIC = 2,  /* the word of a link_map that points at the dynamic section */
+	SLOT_WORDS = 2,   /* of a slot, and of the head of a list of them */
+	VECTOR_WORDS = 2, /* of an entry in a thread's vector of blocks */
 };
 
 static const char unknown_place[] = "the C library does not say where this thread has it";
@@ -72,7 +72,8 @@ static uint64_t pointer_behind(struct process *process, uint64_t descriptor_end)
 {
 	int64_t vector_at = process->machine->tls.vector_at;
 
-	for (uint64_t pointer = descriptor_end; vector_at < 0 && pointer - descriptor_end <= MAX_CONTROL_SIZE; pointer += process->encoding.word) {
+	for (uint64_t pointer = descriptor_end; vector_at < 0 && pointer - descriptor_end <= MAX_CONTROL_SIZE;
+	     pointer += process->encoding.word) {
 		struct lookup lookup = {process, false};
 		uint64_t block = word_at(&lookup, word_at(&lookup, pointer, vector_at), VECTOR_WORDS);
 		if (!lookup.failed && block - pointer < MEMORY_PAGE_SIZE)
@@ -94,7 +95,8 @@ static uint64_t pointer_by_id(struct process *process, int32_t tid)
 		uint64_t head = linker_variable(&lookup, lists[i]), node = word_at(&lookup, head, 0);
 		for (size_t count = 0; node != head && count <= process->threads.count * 2 && !lookup.failed; count++) {
 			if (number_at(&lookup, node - link + id, sizeof(uint32_t)) == (uint32_t)tid)
-				return process->machine->tls.is_below ? node - link : pointer_behind(process, node - link + size);
+				return process->machine->tls.is_below ? node - link
+								      : pointer_behind(process, node - link + size);
 			node = word_at(&lookup, node, 0);
 		}
 	}

@@ -184,6 +184,7 @@ static const struct idioms idioms = {.divisor = divisor};
 			    .encoding = {.big_endian = (is_big), .word = (word_size)},                                 \
 			    MACHINE_##abi,                                                                             \
 			    .signals = &signals,                                                                       \
+			    .tls = {true, .vector_at = -2},                                                            \
 			    .sp = SP,                                                                                  \
 			    .has_link_register = true,                                                                 \
 			    .return_column = RA,                                                                       \

@@ -59,6 +59,8 @@ void text_cause(const struct text *text)
 		escape_text(text->out, crash->instruction);
 		if (crash->access)
 			writer_printf(text->out, "  (%s)", crash->access);
+		if (crash->operand)
+			text_styled(text, "", arena_printf(text->arena, "  %s", crash->operand));
 		writer_char(text->out, '\n');
 	}
 }

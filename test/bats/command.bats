@@ -27,7 +27,7 @@ refused() {
 	run -0 corewalk core exe
 	assert_line -n 0 --regexp "^null pointer dereference at 0x10 in item_price.*shop.c:$(marked shop.c item_price)"
 	assert_line -n 1 --regexp '^exe \(pid [0-9]+, x86_64\) crashed with SIGSEGV: ./exe$'
-	assert_line -n 2 --regexp '^Instruction: mov .*\(read\)$'
+	assert_line -n 2 --regexp '^Instruction: mov .*\(read\)(  .+)?$'
 	assert_line -n 3 --regexp '^Thread [0-9]+ \(crashed\)$'
 	assert_line --regexp "^> #0  0x[0-9a-f]{16}  item_price \(inlined\) +at shop.c:$(marked shop.c item_price)\$"
 	assert_line --regexp '^Threads [-0-9, ]+ \(4 with the same stack\)'

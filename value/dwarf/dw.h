@@ -39,12 +39,14 @@ static inline Dwarf_Attribute *dw_either(Dwarf_Die *die, unsigned name, unsigned
 	return dwarf_attr(die, name, attribute) ? attribute : dwarf_attr(die, gnu_name, attribute);
 }
 
-/* Go writes an expression as a block, which libdw refuses from DWARF 4 on. A short one has the same bytes either way. */
+/* Go writes an expression as a block, which libdw refuses from DWARF 4 on. A short one has the same bytes either way.
+ */
 static inline Dwarf_Attribute *dw_as_expression(Dwarf_Attribute *attribute)
 {
 	Dwarf_Block block;
 
-	if (attribute && attribute->form == DW_FORM_block1 && dwarf_formblock(attribute, &block) == 0 && block.length <= INT8_MAX)
+	if (attribute && attribute->form == DW_FORM_block1 && dwarf_formblock(attribute, &block) == 0 &&
+	    block.length <= INT8_MAX)
 		attribute->form = DW_FORM_exprloc;
 	return attribute;
 }

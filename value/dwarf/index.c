@@ -143,7 +143,9 @@ uint64_t index_address_of(Dwarf_Die *variable)
 	Dwarf_Op *operations;
 	size_t count;
 
-	if (dwarf_getlocation(dw_as_expression(dwarf_attr(variable, DW_AT_location, &location)), &operations, &count) != 0 || count != 1)
+	if (dwarf_getlocation(dw_as_expression(dwarf_attr(variable, DW_AT_location, &location)), &operations, &count) !=
+		    0 ||
+	    count != 1)
 		return 0;
 	if (operations->atom == DW_OP_addr)
 		return operations->number;

@@ -76,7 +76,8 @@ static bool start(struct run *run, const struct location_frame *frame, Dwarf_Att
 	if (!attribute || nesting > MAX_NESTING)
 		return false;
 	run->is_list = !is_block(attribute);
-	return dwarf_getlocation_addr(dw_as_expression(attribute), frame->scopes->address, &run->operations, &run->count, 1) > 0;
+	return dwarf_getlocation_addr(dw_as_expression(attribute), frame->scopes->address, &run->operations,
+				      &run->count, 1) > 0;
 }
 
 static void run_piece(struct run *run);

@@ -29,7 +29,7 @@ struct scopes {
 	Dwarf_Die unit, function;
 	bool in_prologue;
 	struct register_set stale; /* registers that no longer hold what the locations were written for */
-	bool is_leaving; /* what remains until the frame is gone moves sp only by constants */
+	bool is_leaving;           /* what remains until the frame is gone moves sp only by constants */
 	bool has_stale;            /* that has been worked out */
 	bool has_call;             /* the frame stands at a call that DWARF describes */
 	Dwarf_Die call;

@@ -114,7 +114,8 @@ static bool is_instance(struct index_entry *entry, void *origin)
 /* After link-time optimization, the source's unit only describes a variable, and another says where it is. */
 static void find_instance(struct scope *scope, Dwarf_Die *variable)
 {
-	struct index_search search = {INDEX_VARIABLE, dwarf_diename(variable), .accept = is_instance, .context = variable->addr};
+	struct index_search search = {INDEX_VARIABLE, dwarf_diename(variable), .accept = is_instance,
+				      .context = variable->addr};
 	bool has_place = dwarf_hasattr(variable, DW_AT_location) || dwarf_hasattr(variable, DW_AT_const_value);
 	struct index_entry *instance = has_place || !search.name ? NULL : index_find(scope->index, &search);
 

@@ -161,8 +161,7 @@ struct type *names_type(struct evaluation *evaluation, const char *name, int tag
 
 	for (size_t i = 0; (everywhere || i < FIRST_MODULES) && (module = globals_module(evaluation, i)); i++) {
 		struct scope *scope = declared_scope(evaluation->variables, module);
-		Dwarf_Die *unit =
-			evaluation->level && module == evaluation->module ? &evaluation->unit : NULL;
+		Dwarf_Die *unit = evaluation->level && module == evaluation->module ? &evaluation->unit : NULL;
 		for (const char *prefix = surroundings(evaluation); scope;
 		     prefix = outer_of(evaluation->arena, prefix)) {
 			struct type *type =

@@ -239,7 +239,9 @@ static Dwarf_Die unit_of_source(struct evaluation *evaluation)
 {
 	Dwarf_Die origin = dw_origin(evaluation->level->function), unit;
 
-	return dwarf_diecu(&origin, &unit, NULL, NULL) && dwarf_tag(&unit) == DW_TAG_compile_unit ? unit : evaluation->frame.scopes->unit;
+	return dwarf_diecu(&origin, &unit, NULL, NULL) && dwarf_tag(&unit) == DW_TAG_compile_unit
+		       ? unit
+		       : evaluation->frame.scopes->unit;
 }
 
 static void enter_frame(struct evaluation *evaluation, const struct query_place *place)

@@ -40,7 +40,8 @@ template <class T> std::string text(const T &value)
 
 #define ASK(...) ASK_AS(#__VA_ARGS__, "%s", text(__VA_ARGS__).c_str())
 
-namespace shop {
+namespace shop
+{
 struct Named {
 	virtual ~Named() = default;
 	int id = 9;
@@ -54,7 +55,10 @@ struct Weighed : virtual Named {
 struct Book : Priced, Weighed {
 	int pages = 99;
 };
-enum class Size { SMALL, LARGE };
+enum class Size {
+	SMALL,
+	LARGE
+};
 
 std::string empty, small = "EUR", large(40, 'x');
 std::string_view view = std::string_view(large).substr(3, 5);
@@ -92,13 +96,14 @@ std::atomic<int *> latest{&numbers[2]};
 std::unique_ptr<Weighed> item = std::make_unique<Book>();
 Size size = Size::LARGE;
 
-class Till {
-public:
+class Till
+{
+      public:
 	static int opened;
 	static constexpr int limit = 500;
 	void close(const std::vector<int> &notes);
 
-private:
+      private:
 	int cash = 64;
 	std::string clerk = "Ann";
 };

@@ -104,7 +104,8 @@ static OPAQUE void call_all(void)
 
 static void *run(void *steps)
 {
-	stack_t own = {mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 0, STACK_SIZE};
+	stack_t own = {mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 0,
+		       STACK_SIZE};
 
 	sigaltstack(&own, NULL);
 	steps_left = (intptr_t)steps;
