@@ -9,8 +9,9 @@
 #include <unistd.h>
 
 enum {
-	OPEN_PAGES = 4,      /* more than one instruction needs */
-	MAX_FAULTS = 4000,   /* after so many, a page faults only once */
+	OPEN_PAGES = 4,     /* more than one instruction needs */
+	ENOUGH_FAULTS = 12, /* at one depth; after so many, the pages that are read there stay open */
+	DEPTHS = 1024,
 	MAX_NOTED = 1 << 16, /* faults */
 	FAULT_REACH = 96,    /* how far beyond a fault the reading is taken to go on */
 	USUAL_STRING = 16,
@@ -28,7 +29,8 @@ static struct {
 	uint64_t random;
 	struct sigaction earlier;
 	void *open_pages[OPEN_PAGES];
-	size_t fault_count;
+	size_t fault_count, closings;
+	unsigned faults_at_depth[DEPTHS];
 	bool in_memory_read;
 	uint64_t last_offset; /* that was read of the core */
 } watch;
@@ -108,13 +110,17 @@ static void on_fault(int number, siginfo_t *info, void *context)
 		uint64_t offset = address - (uintptr_t)(*file)->data;
 		if (offset >= (*file)->size)
 			continue;
-		void **page = &watch.open_pages[watch.fault_count % OPEN_PAGES];
-		if (*page && watch.fault_count < MAX_FAULTS)
-			mprotect(*page, watch.page_size, PROT_NONE);
-		*page = (*file)->data + offset - offset % watch.page_size;
+		uint64_t depth = DEPTH();
+		void *page = (*file)->data + offset - offset % watch.page_size;
+		if (watch.faults_at_depth[depth / sizeof(max_align_t) % DEPTHS]++ < ENOUGH_FAULTS) {
+			void **oldest = &watch.open_pages[watch.closings++ % OPEN_PAGES];
+			if (*oldest)
+				mprotect(*oldest, watch.page_size, PROT_NONE);
+			*oldest = page;
+		}
 		if (watch.fault_count < MAX_NOTED)
-			faults[watch.fault_count++] = (struct fault){*file, offset, DEPTH()};
-		if (mprotect(*page, watch.page_size, PROT_READ | PROT_WRITE) == 0)
+			faults[watch.fault_count++] = (struct fault){*file, offset, depth};
+		if (mprotect(page, watch.page_size, PROT_READ | PROT_WRITE) == 0)
 			return;
 	}
 	sigaction(number, &watch.earlier, NULL);
