@@ -1,6 +1,7 @@
 #include "runtime/hotspot/virtual.h"
 
 #include "runtime/hotspot/code.h"
+#include "runtime/script_reader.h"
 
 #define THREAD_CLASS "vmClasses::_klasses[static_cast<int>(vmClassID::Thread_klass_knum)]"
 #define FIRST_FRAME "jdk.internal.vm.Continuation.enter"
@@ -143,10 +144,15 @@ static void each_key(struct listing *listing, uint64_t set, void (*visit)(struct
 		uint64_t table = objects_object(vm, map, tables[i]), length = objects_length(vm, table);
 		for (uint64_t bucket = 0; bucket < length && may_go_on(listing); bucket++) {
 			uint64_t node = objects_element(vm, table, bucket);
+			struct script_chain chain = {0};
 			/* A bucket that has become a tree keeps its list. */
-			for (node = objects_object(vm, node, "first") ?: node; node && may_go_on(listing);
+			for (node = objects_object(vm, node, "first") ?: node;
+			     script_chain_follows(&chain, node) && may_go_on(listing);
 			     node = objects_object(vm, node, "next"))
 				visit(listing, objects_object(vm, node, "key"));
+			if (chain.circular)
+				warnings_add(vm->process->warnings,
+					     "a list of virtual threads runs in a circle, so some may be missing");
 		}
 	}
 }

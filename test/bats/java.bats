@@ -208,6 +208,14 @@ collectors() {
 	done < <(echo -Xint && collectors)
 }
 
+@test "a circle in a list of virtual threads ends the search of that list alone" {
+	((VERSION >= 21)) || skip "virtual threads came with version 21"
+	look knot -Xint
+	assert_field '[.tasks[].state] | join(" ")' RUNNING
+	assert_field '[.warnings[] | select(contains("virtual"))] | join("|")' \
+		'a list of virtual threads runs in a circle, so some may be missing'
+}
+
 @test "running out of memory is told with its text and its line" {
 	die fill -XX:+CrashOnOutOfMemoryError
 	assert_field '.crash | [.reason, .message, .origin.line] | join("|")' \

@@ -214,6 +214,29 @@ public class Scenes {
         ready();
     }
 
+    @SuppressWarnings("removal")
+    static Object swap(Object holder, Class<?> type, String name, Object value) throws Exception {
+        var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        var unsafe = (sun.misc.Unsafe) field.get(null);
+        long offset = unsafe.objectFieldOffset(type.getDeclaredField(name));
+        return value == null ? unsafe.getObject(holder, offset) : unsafe.getAndSetObject(holder, offset, value);
+    }
+
+    // The node that holds an executor's only thread becomes its own successor.
+    static void knot() throws Exception {
+        var executor = (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        executor.submit(() -> spin());
+        while (!spinning)
+            Thread.sleep(1);
+        Object set = swap(executor, executor.getClass(), "threads", null);
+        Object map = swap(set, set.getClass().getSuperclass(), "map", null);
+        for (Object node : (Object[]) swap(map, map.getClass(), "table", null))
+            if (node != null)
+                swap(node, node.getClass(), "next", node);
+        ready();
+    }
+
     static void fill() {
         List<long[]> all = new ArrayList<>();
         while (true)
@@ -226,6 +249,8 @@ public class Scenes {
             locks();
         else if (scene.equals("virtual"))
             virtual();
+        else if (scene.equals("knot"))
+            knot();
         else if (scene.equals("fill"))
             fill();
         else if (scene.equals("throw"))
