@@ -34,10 +34,12 @@ starve() {
 
 @test "so may each place that allocates for values, the heap, waits, a minidump and every runtime, in every format" {
 	samples=()
-	build gcc values.c -g -w -o expressions
+	build gcc values/expressions.c "$CORES/values/other.c" -g -w -o expressions
 	sample values ./expressions
 	"$ROOT/test/support/minidump_of.py" values.core minidump.core
 	samples+=(minidump.core)
+	build g++ values/containers.cc -std=c++20 -g -o containers
+	sample containers ./containers
 	build gcc heap/blocks.c -pthread -o blocks
 	sample heap ./blocks write-binned
 	build gcc locks.c -pthread -o locks
