@@ -34,6 +34,10 @@ static bool choose(const struct machine *machine, cs_arch *arch, unsigned *mode)
 	case EM_AARCH64:
 		*arch = is_wide ? CS_ARCH_ARM64 : CS_ARCH_ARM;
 		return true;
+	case EM_MIPS:
+		*arch = CS_ARCH_MIPS;
+		*mode |= is_wide ? CS_MODE_MIPS64 : CS_MODE_MIPS32;
+		return true;
 	case EM_S390:
 		*arch = CS_ARCH_SYSZ;
 		return true;
@@ -105,7 +109,10 @@ size_t disassembler_text(struct disassembler *disassembler, const struct encoded
 {
 	cs_insn *found;
 
-	if (code->machine->mode_bit)
+	/* Capstone has no MIPS16, and cannot tell microMIPS from it. */
+	if (code->machine->elf_machine == EM_MIPS && code->alternate_mode)
+		return 0;
+	if (code->machine->elf_machine == EM_ARM)
 		disassembler->option(disassembler->handle, CS_OPT_MODE,
 				     code->alternate_mode ? CS_MODE_THUMB : CS_MODE_ARM);
 	if (!disassembler->disassemble(disassembler->handle, code->bytes.data, code->bytes.size, code->address, 1,

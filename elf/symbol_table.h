@@ -14,6 +14,7 @@ struct symbol {
 	uint32_t name_offset;
 	uint16_t section;
 	uint8_t type, binding;
+	uint8_t other; /* st_other */
 };
 
 /* The table of type SHT_SYMTAB or SHT_DYNSYM, which is empty if there is none or the image is NULL.
@@ -25,12 +26,12 @@ static inline __attribute__((always_inline)) struct symbol symbol_table_entry(co
 									      size_t index)
 {
 #define FIELD(type, member) DECODE_MEMBER(table->entries.data + index * sizeof(type), type, member, big_endian)
-#define ENTRY(type)                                                                           \
-	(struct symbol)                                                                       \
-	{                                                                                     \
-		FIELD(type, st_value), FIELD(type, st_size), (uint32_t)FIELD(type, st_name),  \
-			(uint16_t)FIELD(type, st_shndx), ELF64_ST_TYPE(FIELD(type, st_info)), \
-			(uint8_t)ELF64_ST_BIND(FIELD(type, st_info))                          \
+#define ENTRY(type)                                                                                  \
+	(struct symbol)                                                                              \
+	{                                                                                            \
+		FIELD(type, st_value), FIELD(type, st_size), (uint32_t)FIELD(type, st_name),         \
+			(uint16_t)FIELD(type, st_shndx), ELF64_ST_TYPE(FIELD(type, st_info)),        \
+			(uint8_t)ELF64_ST_BIND(FIELD(type, st_info)), (uint8_t)FIELD(type, st_other) \
 	}
 	bool big_endian = table->image->header.encoding.big_endian;
 

@@ -102,6 +102,7 @@ struct machine {
 
 	uint8_t mode_bit;        /* the bit of a code address that selects the alternate instruction set */
 	uint8_t mode_status_bit; /* the bit of REGISTER_STATUS that does the same for an interrupted frame */
+	uint8_t mode_symbol_bit; /* optional: the bit of st_other that does the same for a function */
 
 	/* Optional: the bits of a code address that are no part of it in this process, such as a signature. */
 	uint64_t (*foreign_code_bits)(struct process *process);

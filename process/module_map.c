@@ -115,11 +115,14 @@ uint64_t module_map_debug_address(struct process *process, const struct module *
 
 	if (!segment)
 		return 0;
-	size_t size = memory_read_dumped(process, module->bias + segment->address, buffer,
-					 (size_t)min_u64(segment->memory_size, sizeof buffer));
-	struct bytes dynamic = {buffer, size};
-	if (process->machine && process->machine->debug_address)
-		return process->machine->debug_address(process, dynamic, module->bias + segment->address);
+	uint64_t address = module->bias + segment->address;
+	struct bytes dynamic = {buffer, (size_t)min_u64(segment->memory_size, sizeof buffer)};
+	/* Such a section is never written, so the file's will do. */
+	if (process->machine && process->machine->debug_address) {
+		dynamic.size = memory_read_some(process, address, buffer, dynamic.size);
+		return process->machine->debug_address(process, dynamic, address);
+	}
+	dynamic.size = memory_read_dumped(process, address, buffer, dynamic.size);
 	return elf_dynamic_value(reader_of(dynamic, process->encoding), DT_DEBUG);
 }
 

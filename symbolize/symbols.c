@@ -72,7 +72,7 @@ static inline __attribute__((always_inline)) bool read_code_symbol(const struct 
 		.size = symbol->size,
 		.type = symbol->type,
 		.binding = symbol->binding,
-		.alternate_mode = start & mode_bit,
+		.alternate_mode = start & mode_bit || (mode_bit && symbol->other & process->machine->mode_symbol_bit),
 	};
 	return true;
 }

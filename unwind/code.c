@@ -166,6 +166,7 @@ bool code_describe(struct code *code, const struct registers *registers, struct 
 		.bytes = {bytes, memory_read_some(code->process, registers->pc, bytes, sizeof bytes)},
 		.address = registers->pc,
 		.machine = code->process->machine,
+		.elf_flags = analyzer_flags_at(code->process, registers->pc),
 	};
 	*details = (struct instruction_details){0};
 	return code->analyzer.decoder->describe(&encoded, registers, details);

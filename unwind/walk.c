@@ -3,6 +3,7 @@
 #include "base/deadline.h"
 #include "base/limits.h"
 #include "process/machines.h"
+#include "symbolize/symbols.h"
 #include "unwind/chain.h"
 #include "unwind/code.h"
 #include "unwind/replay.h"
@@ -200,6 +201,15 @@ static struct stack walk_from(struct walker *walker, const struct thread *thread
 	return walk.stack;
 }
 
+/* qemu-user leaves the mode out of the pc. */
+static bool is_alternate_code(struct process *process, uint64_t pc)
+{
+	struct module *module = module_at(process, pc);
+	const struct code_symbol *symbol = module ? symbols_at(process, module, pc) : NULL;
+
+	return symbol ? symbol->alternate_mode : module && pc % arch_of(process)->decoder->alignment;
+}
+
 struct stack walk_thread(struct walker *walker, const struct thread *thread)
 {
 	struct process *process = walker->process;
@@ -216,6 +226,8 @@ struct stack walk_thread(struct walker *walker, const struct thread *thread)
 	if (!registers.pc && !registers.value[process->machine->sp] && thread != process->threads.at)
 		return (struct stack){.complete = true,
 				      .end = "a thread of the kernel's, which has no stack in the process"};
+	if (process->machine->mode_symbol_bit)
+		registers.alternate_mode |= is_alternate_code(process, registers.pc);
 	struct stack stack = walk_from(walker, thread, &registers, &damaged);
 	if (!damaged || walker->arch->stepper || walker->frame_count >= LIMIT_FRAMES)
 		return stack;

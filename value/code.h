@@ -1,8 +1,7 @@
 /* The instructions around a frame, for what DWARF alone does not tell about values. */
 #pragma once
 
-#include "arch/arch.h"
-#include "arch/decoder.h"
+#include "arch/analysis/analyzer.h"
 
 /* `buffer` holds the bytes of the result. */
 static inline struct encoded code_encoded_at(struct process *process, uint64_t address, bool alternate_mode,
@@ -12,7 +11,7 @@ static inline struct encoded code_encoded_at(struct process *process, uint64_t a
 				address,
 				alternate_mode,
 				process->machine,
-				0};
+				analyzer_flags_at(process, address)};
 }
 
 static inline bool code_instruction_at(struct process *process, uint64_t address, bool alternate_mode,

@@ -30,9 +30,10 @@ void analyzer_begin(struct analyzer *analyzer, uint64_t budget)
 	analyzer->budget = budget;
 }
 
-static uint32_t elf_flags_at(struct process *process, uint64_t address)
+uint32_t analyzer_flags_at(struct process *process, uint64_t address)
 {
-	struct module *module = module_at(process, address);
+	const struct decoder *decoder = arch_of(process)->decoder;
+	struct module *module = decoder && decoder->needs_flags ? module_at(process, address) : NULL;
 	const struct image *image = module ? module_image(process, module) : NULL;
 
 	return image ? image->header.flags : module ? module->header.flags : 0;
@@ -49,7 +50,7 @@ bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate
 		.address = address,
 		.alternate_mode = alternate_mode,
 		.machine = analyzer->machine,
-		.elf_flags = analyzer->decoder->needs_flags ? elf_flags_at(analyzer->process, address) : 0,
+		.elf_flags = analyzer->decoder->needs_flags ? analyzer_flags_at(analyzer->process, address) : 0,
 	};
 	memset(instruction, 0, offsetof(struct instruction, effects));
 	if (!analyzer->decoder->decode(&code, instruction))

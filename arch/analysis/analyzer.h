@@ -62,6 +62,9 @@ static inline void analyzer_charge(struct analyzer *analyzer, uint64_t cost)
 	analyzer->budget -= min_u64(analyzer->budget, cost);
 }
 
+/* For encoded.elf_flags. */
+uint32_t analyzer_flags_at(struct process *process, uint64_t address);
+
 /* False where there is no instruction, or no budget. */
 bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction);
 

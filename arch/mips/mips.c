@@ -6,7 +6,8 @@
 
 enum {
 	N32_STATUS_SIZE = 440,
-	MAX_START_SIZE = 128, /* of the code at the entry point */
+	SYMBOL_COMPRESSED = 0x80, /* in st_other: MIPS16 or microMIPS */
+	MAX_START_SIZE = 128,     /* of the code at the entry point */
 };
 
 /* clang-format off */
@@ -40,11 +41,10 @@ static const struct register_name names_o32[] =
 	NAMES(O32_PADDING, {"a", O32_PADDING + A0, 4, 0}, {"t", O32_PADDING + A3 + 1, 8, 0});
 static const struct register_name names_64[] = NAMES(0, {"a", A0, 8, 0}, {"t", A0 + 8, 4, 0});
 
-/* struct sigcontext. That of o32 has 8 bytes for each register too, and qemu-user gives it to every ABI. */
+/* struct sigcontext. That of o32 has 8 bytes for each register too. */
 static const struct register_run context_o32_le[] = RUNS(4, 8, 16, 8);
 static const struct register_run context_o32_be[] = RUNS(4, 12, 20, 8);
 static const struct register_run context_64[] = RUNS(8, 576, 0, 8);
-static const struct register_run context_qemu[] = RUNS(8, 8, 16, 8);
 
 /* The context says nothing of a fault, so this is what the instruction at its pc would do. */
 static bool fault_o32(struct process *process, uint64_t context, struct signal_info *signal)
@@ -69,7 +69,6 @@ static bool fault_o32(struct process *process, uint64_t context, struct signal_i
 
 #define LE(a, b, c, d) d c b a
 #define BE(a, b, c, d) a b c d
-#define ZEROS "\0\0\0\0\0\0\0\0"
 
 /* li v0, NUMBER; syscall */
 #define SYSTEM_CALL(order, high, low) order("\x24", "\x02", high, low) order("\x00", "\x00", "\x00", "\x0c")
@@ -89,22 +88,20 @@ static bool fault_o32(struct process *process, uint64_t context, struct signal_i
 		}                                                                                      \
 	}
 
-/* qemu-user's stands alone in its page, and the kernel's among the vDSO's functions. */
-#define TRAMPOLINES_64(code, kernel_at, qemu_at)                                        \
-	{                                                                               \
-		{code ZEROS ZEROS ZEROS, 32, {4}, WITH_SIGINFO(qemu_at, context_qemu)}, \
-			{code, 8, {4}, WITH_SIGINFO(kernel_at, context_64)},            \
-		{                                                                       \
-			0                                                               \
-		}                                                                       \
+#define TRAMPOLINES_64(code, at)                              \
+	{                                                     \
+		{code, 8, {4}, WITH_SIGINFO(at, context_64)}, \
+		{                                             \
+			0                                     \
+		}                                             \
 	}
 
 static const struct trampoline trampolines_o32_le[] = TRAMPOLINES_O32(LE, context_o32_le);
 static const struct trampoline trampolines_o32_be[] = TRAMPOLINES_O32(BE, context_o32_be);
-static const struct trampoline trampolines_n32_le[] = TRAMPOLINES_64(SYSTEM_CALL(LE, "\x18", "\x43"), 176, 192);
-static const struct trampoline trampolines_n32_be[] = TRAMPOLINES_64(SYSTEM_CALL(BE, "\x18", "\x43"), 176, 192);
-static const struct trampoline trampolines_n64_le[] = TRAMPOLINES_64(SYSTEM_CALL(LE, "\x14", "\x5b"), 192, 200);
-static const struct trampoline trampolines_n64_be[] = TRAMPOLINES_64(SYSTEM_CALL(BE, "\x14", "\x5b"), 192, 200);
+static const struct trampoline trampolines_n32_le[] = TRAMPOLINES_64(SYSTEM_CALL(LE, "\x18", "\x43"), 176);
+static const struct trampoline trampolines_n32_be[] = TRAMPOLINES_64(SYSTEM_CALL(BE, "\x18", "\x43"), 176);
+static const struct trampoline trampolines_n64_le[] = TRAMPOLINES_64(SYSTEM_CALL(LE, "\x14", "\x5b"), 192);
+static const struct trampoline trampolines_n64_be[] = TRAMPOLINES_64(SYSTEM_CALL(BE, "\x14", "\x5b"), 192);
 
 /* In glibc. The end of a thread is `move a0, v0` and the system call exit, which in o32 follow `lw gp, 28(sp)`. That of
  * a coroutine is `move gp, s1; beqz s0, ...; move a0, zero`. */
@@ -191,6 +188,7 @@ static const struct idioms idioms = {.divisor = divisor};
 			    .float_registers = {{REGISTER_BITS(F0, F0 + 31)}},                                         \
 			    .mode_bit = 1,                                                                             \
 			    .mode_status_bit = 1,                                                                      \
+			    .mode_symbol_bit = SYMBOL_COMPRESSED,                                                      \
 			    .debug_address = debug_address},                                                           \
 		.trampolines = trampolines_##abi##_##order, .entries = entries_##order, .is_outermost = is_outermost,  \
 		.syscalls = &syscalls_mips_##abi, .decoder = &decoder_mips, .idioms = &idioms, .returns_by_link = true \

@@ -1,5 +1,6 @@
 #include "runtime/glibc/lock_shapes.h"
 
+#include "runtime/glibc/machines.h"
 #include "runtime/glibc/threads.h"
 
 #include <inttypes.h>
@@ -33,7 +34,7 @@ struct mutex {
 
 static bool read_mutex(struct process *process, uint64_t address, struct mutex *mutex)
 {
-	bool wide = process->machine->register_size == 8;
+	bool wide = glibc_has_wide_locks(process->machine);
 	uint32_t words[MUTEX_WORDS];
 
 	if (!futex_read_words(process, address, words, MUTEX_WORDS))
@@ -177,7 +178,7 @@ static bool fits_rwlock(struct process *process, const struct futex_wait *futex,
 		    words[RWLOCK_WRITERS] > MAX_WAITERS || words[RWLOCK_READERS] >> READERS_SHIFT > MAX_WAITERS ||
 		    !waits_in_rwlock(words, indices[i], futex->expected))
 			continue;
-		uint32_t writer = words[RWLOCK_WRITER + (process->machine->register_size == 4)];
+		uint32_t writer = words[RWLOCK_WRITER + !glibc_has_wide_locks(process->machine)];
 		if (writer > FUTEX_MAX_TID)
 			continue;
 		lock->shared = futex->shared;
@@ -215,7 +216,7 @@ static const struct condition_layout {
 static bool fits_condition_at(struct process *process, const struct futex_wait *futex, uint64_t address,
 			      const struct condition_layout *layout)
 {
-	bool low = process->encoding.big_endian && process->machine->register_size == 8;
+	bool low = process->encoding.big_endian && glibc_has_wide_locks(process->machine);
 	uint32_t words[CONDITION_MAX_WORDS];
 
 	if (address % process->encoding.word || !futex_read_words(process, address, words, layout->words))
@@ -256,7 +257,7 @@ static bool fits_semaphore(struct process *process, const struct futex_wait *fut
 
 	lock->address = futex->address - (value_is_second ? sizeof *words : 0);
 	if (futex->expected > 1 || lock->address % process->encoding.word ||
-	    joined != (process->machine->register_size == 8) || !futex_read_words(process, lock->address, words, 4))
+	    joined != glibc_has_wide_locks(process->machine) || !futex_read_words(process, lock->address, words, 4))
 		return false;
 	uint32_t waiters = words[joined ? !value_is_second : 3];
 	return words[value_is_second] == futex->expected && waiters && waiters <= MAX_WAITERS &&
