@@ -27,9 +27,9 @@ sample() {
 
 # Each sample reaches places in the code that those before it did not.
 starve() {
-	run -0 "$BUILD/test/tools/starve" "${samples[@]}"
-	echo "# places: ${lines[*]}" >&3
-	refute_line --regexp ' [0-4]$'
+	"$BUILD/test/tools/starve" "${samples[@]}" >places
+	echo "# places: $(paste -sd " " places)" >&3
+	assert_equal "$(grep " [0-4]$" places)" ""
 }
 
 @test "so may each place that allocates for values, the heap, waits, a minidump and every runtime, in every format" {
