@@ -294,6 +294,10 @@ const struct code_symbol *symbols_at(struct process *process, struct module *mod
 	if (best && best->stretched && cfi_module_find(process, module, address, &fde) &&
 	    module->bias + fde.start > best->start + MAX_ENTRY_PADDING)
 		return NULL;
+	/* A label without a type begins a function if an FDE begins there too. */
+	if (!best && below && !sorted[below - 1].size && cfi_module_find(process, module, address, &fde) &&
+	    module->bias + fde.start == sorted[below - 1].start)
+		return &sorted[below - 1];
 	return best;
 }
 

@@ -1,7 +1,7 @@
 /* s390x, and s390 with its 31-bit addresses. */
 #include "arch/arch.h"
 #include "arch/decoder.h"
-#include "arch/fault.h"
+#include "arch/s390/fault.h"
 #include "elf/image.h"
 
 /* DWARF numbers. The floating-point registers come in the order f0, f2, f4, f6, f1, f3, f5, f7, and so on from f8. */
@@ -66,101 +66,17 @@ static uint64_t addressing_mode_bit(struct process *process)
 	return UINT64_C(1) << 31;
 }
 
-/* How the instruction with these opcode bytes, the first and the sixth, addresses storage. */
-enum {
-	BASED = 1,
-	INDEXED = 2,
-	LONG_DISPLACEMENT = 4,
-	TWO_OPERANDS = 8
-};
-
-static unsigned storage_format(uint8_t opcode, uint8_t extension)
-{
-	switch (opcode) {
-	case 0x40:
-	case 0x42 ... 0x43:
-	case 0x48 ... 0x4c:
-	case 0x4e ... 0x7f:
-	case 0xed:
-		return BASED | INDEXED;
-	case 0xe3: /* but for lay and prefetch */
-		return extension == 0x71 || extension == 0x36 ? 0 : BASED | INDEXED | LONG_DISPLACEMENT;
-	case 0xe7: /* vector loads and stores */
-		return extension <= 0x0e ? BASED | INDEXED : extension == 0x36 || extension == 0x3e ? BASED : 0;
-	case 0x90 ... 0x98:
-	case 0xba ... 0xbf:
-	case 0xe5:
-		return BASED;
-	case 0xeb: /* lmg, stmg, csg, those with an immediate, and the interlocked ones; the others shift or branch */
-		return extension == 0x04 || extension == 0x24 || extension == 0x30 ||
-				       (extension >= 0x51 && extension <= 0x7e) ||
-				       (extension >= 0xe4 && extension <= 0xfa)
-			       ? BASED | LONG_DISPLACEMENT
-			       : 0;
-	case 0xd1 ... 0xd7:
-		return BASED | TWO_OPERANDS;
-	default:
-		return 0;
-	}
-}
-
-/* Register 0 stands for none. */
-static uint64_t address_part(const struct registers *registers, unsigned number)
-{
-	return number ? registers->value[number] : 0;
-}
-
-static uint64_t based_address(const struct registers *registers, const uint8_t *field)
-{
-	return address_part(registers, field[0] >> 4) + (decode_uint(field, 2, true) & 0xfff);
-}
-
-static bool is_unmapped(struct process *process, uint64_t address, struct signal_info *signal)
-{
-	address &= process->code_mask;
-	return !mapping_at(process, address) && fault_is(signal, SIGNAL_SEGV, CODE_SEGV_MAPERR, address);
-}
-
-/* The frame records no fault, and the word that is meant for the signal's number gets the old r2. But a thread that
- * touches unmapped memory stays at that instruction, which gives the address. */
-static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
-{
-	const uint64_t trap = 0xa7f40001; /* a jump into itself, to an illegal halfword */
-	const struct register_run *runs = process->machine->notes->runs;
-	uint8_t saved[18 * 8], code[6] = {0};
-	struct registers registers = {0};
-	uint64_t before;
-
-	if (memory_read(process, context, saved, sizeof saved) != MEMORY_PRESENT)
-		return false;
-	machine_load_registers(process, runs, (struct bytes){saved, sizeof saved}, &registers);
-	if (!memory_is_code(process, registers.pc))
-		return fault_of_access(process, registers.pc, PF_X, signal);
-	if (memory_uint(process, registers.pc - 4, 4, &before) && before == trap)
-		return fault_is(signal, SIGNAL_ILL, CODE_ILL_ILLOPC, registers.pc - 2);
-
-	memory_read_some(process, registers.pc, code, sizeof code);
-	unsigned format = storage_format(code[0], code[5]);
-	uint64_t address = based_address(&registers, code + 2);
-	if (format & INDEXED)
-		address += address_part(&registers, code[1] & 15);
-	if (format & LONG_DISPLACEMENT)
-		address += (uint64_t)sign_extend(code[4], 8) << 12;
-	return (format && is_unmapped(process, address, signal)) ||
-	       (format & TWO_OPERANDS && is_unmapped(process, based_address(&registers, code + 4), signal));
-}
-
 #define SIGRETURN "\x0a\x77", 2    /* svc 119 */
 #define RT_SIGRETURN "\x0a\xad", 2 /* svc 173 */
 
 static const struct trampoline trampolines_64[] = {
-	{SIGRETURN, .context_at = 168, .indirect = true, .runs = context_runs_64, .fault = fault},
+	{SIGRETURN, .context_at = 168, .indirect = true, .runs = context_runs_64, .fault = s390_fault},
 	{RT_SIGRETURN, .context_at = 336, .runs = context_runs_64, .siginfo_at = 168, .has_siginfo = true},
 	{0},
 };
 
 static const struct trampoline trampolines_32[] = {
-	{SIGRETURN, .context_at = 104, .indirect = true, .runs = context_runs_32, .fault = fault},
+	{SIGRETURN, .context_at = 104, .indirect = true, .runs = context_runs_32, .fault = s390_fault},
 	{RT_SIGRETURN, .context_at = 256, .runs = context_runs_32, .siginfo_at = 100, .has_siginfo = true},
 	{0},
 };

@@ -1,0 +1,130 @@
+/* What the stored cores of s390x, sparc64 and loongarch64 do not show. */
+#include "arch/syscall.h"
+#include "test/support/check.h"
+#include "test/support/fake_core.h"
+#include "unwind/code.h"
+
+enum {
+	CODE = 0x10000,
+	CONSTANTS = 0x20000,
+	STACK = 0x30000,
+	SIZE = 0x1000,
+};
+
+static const struct encoding be64 = {true, 8}, le64 = {false, 8};
+
+struct setup {
+	struct fake_core *fake;
+	struct blob *code, *stack;
+};
+
+/* The code ends at its first zero. */
+static struct setup setup_of(struct arena *arena, uint16_t machine, struct encoding encoding, const uint32_t *code)
+{
+	struct setup setup = {.fake = fake_core_new(arena, machine, encoding)};
+
+	setup.code = fake_core_map(setup.fake, CODE, SIZE, PF_R | PF_X);
+	while (*code)
+		blob_uint(setup.code, *code++, 4);
+	blob_pad(setup.code, SIZE);
+	fake_core_map(setup.fake, CONSTANTS, SIZE, PF_R);
+	setup.stack = fake_core_map(setup.fake, STACK, SIZE, PF_R | PF_W);
+	blob_pad(setup.stack, SIZE);
+	fake_core_thread(setup.fake, 1, 11, &(struct registers){.pc = CODE, .interrupted = true});
+	return setup;
+}
+
+/* The fault in a context that stands between two instructions of four bytes, with the number 0 for none. */
+static struct signal_info s390_fault_of(struct arena *arena, uint32_t before, uint32_t at, uint64_t r1)
+{
+	struct setup setup = setup_of(arena, EM_S390, be64, (const uint32_t[]){before, at, 0});
+	struct signal_info signal;
+
+	blob_set(setup.stack, 8, CODE + 4, 8);
+	blob_set(setup.stack, 24, r1, 8);
+	struct process *process = fake_core_open(setup.fake);
+	return arch_of(process)->trampolines->fault(process, STACK, &signal) ? signal : (struct signal_info){0};
+}
+
+TEST(on_s390_a_store_to_constants_is_a_fault_and_a_load_is_none)
+{
+	const uint32_t nop = 0x47000000, store = 0x50201004, load = 0x58201004; /* st and l %r2, 4(%r1) */
+	struct signal_info signal = s390_fault_of(arena, nop, store, CONSTANTS);
+
+	CHECK(signal.number == 11 && signal.code == 2 && signal.address == CONSTANTS + 4);
+	CHECK_EQUAL(s390_fault_of(arena, nop, load, CONSTANTS).number, 0);
+	CHECK_EQUAL(s390_fault_of(arena, nop, store, STACK).number, 0);
+}
+
+TEST(on_s390_a_division_failed_only_if_its_divisor_is_zero)
+{
+	const uint32_t nop = 0x47000000, divide = 0xb90d0021, into_divisor = 0xb90d0001; /* dsgr %r2 and %r0, %r1 */
+	struct signal_info signal = s390_fault_of(arena, divide, nop, 0);
+
+	CHECK(signal.number == 8 && signal.code == 1 && signal.address == CODE);
+	CHECK_EQUAL(s390_fault_of(arena, divide, nop, 7).number, 0);
+	CHECK_EQUAL(s390_fault_of(arena, into_divisor, nop, 0).number, 0);
+}
+
+static enum code_kind sparc_kind_of(struct arena *arena, uint32_t word, uint32_t slot)
+{
+	struct setup setup = setup_of(arena, EM_SPARCV9, be64, (const uint32_t[]){word, slot, 0});
+
+	return code_kind_at(code_open(fake_core_open(setup.fake)), CODE, false);
+}
+
+TEST(on_sparc_the_delay_slot_tells_a_call_from_a_tail_call)
+{
+	const uint32_t call = 0x40000010, nop = 0x01000000, restore = 0x81e80000, g1_to_o7 = 0x9e100001;
+
+	CHECK_EQUAL(sparc_kind_of(arena, call, nop), CODE_CALL);
+	CHECK_EQUAL(sparc_kind_of(arena, call, restore), CODE_JUMP);
+	CHECK_EQUAL(sparc_kind_of(arena, call, g1_to_o7), CODE_JUMP);
+	CHECK_EQUAL(sparc_kind_of(arena, 0x81c7e008, restore), CODE_RETURN); /* ret */
+}
+
+TEST(on_loongarch_a_frame_may_be_too_large_for_one_instruction)
+{
+	static const uint32_t code[] = {
+		0x02ffc063, /* addi.d sp, sp, -16 */
+		0x29c02061, /* st.d ra, sp, 8 */
+		0x15ffffcc, /* lu12i.w t0, -2 */
+		0x0380418c, /* ori t0, t0, 16 */
+		0x0010b063, /* add.d sp, sp, t0 */
+		0x4c000081, /* jirl ra, a0, 0 */
+		0,
+	};
+	struct setup setup = setup_of(arena, EM_LOONGARCH, le64, code);
+	const struct row *row = code_row_within(code_open(fake_core_open(setup.fake)),
+						&(struct registers){.pc = CODE + 24}, CODE, CODE + 24);
+
+	CHECK(row && row->cfa.base == 3 && row->cfa.offset == 8192 && row_rule(row, 1)->offset == -8);
+}
+
+/* The call of a thread that stands behind `ta 0x6d` with futex's number, as the kernel leaves it. 0 for none. */
+static struct blocked_call sparc_call_of(struct arena *arena, uint64_t o0, uint64_t state)
+{
+	struct setup setup = setup_of(arena, EM_SPARCV9, be64, (const uint32_t[]){0x91d0206d, 0});
+	struct process *process = fake_core_open(setup.fake);
+	struct blob words = {.arena = arena, .encoding = be64};
+	struct blocked_call call;
+
+	blob_pad(&words, (size_t)36 * 8);
+	blob_set(&words, 8, 142, 8);
+	blob_set(&words, (size_t)6 * 8, STACK, 8);
+	blob_set(&words, (size_t)8 * 8, o0, 8);
+	blob_set(&words, (size_t)32 * 8, state, 8);
+	struct thread thread = {.general = blob_contents(&words)};
+	CHECK(strcmp(syscall_name(process, 142), "futex") == 0);
+	return syscall_of_thread(process, &thread, &(struct registers){.pc = CODE + 4}, &call)
+		       ? call
+		       : (struct blocked_call){0};
+}
+
+TEST(on_sparc_the_carry_tells_an_interrupted_call_from_a_result)
+{
+	struct blocked_call call = sparc_call_of(arena, 512, 0x1100000000);
+
+	CHECK(call.number == 142 && call.args[0] == STACK);
+	CHECK_EQUAL(sparc_call_of(arena, 512, 0).number, 0);
+}
