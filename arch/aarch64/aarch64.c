@@ -1,3 +1,4 @@
+/* aarch64 in both byte orders. Instructions are little-endian in either. */
 #include "arch/arch.h"
 #include "arch/fault.h"
 #include "arch/idioms.h"
@@ -21,8 +22,11 @@ static const struct register_run status_runs[] = {{X0, 32, 8, 0, 0}, {REGISTER_P
 
 /* The low halves of the vector registers. */
 static const struct register_run float_runs[] = {{V0, 32, 8, 0, 16}, {0}};
+static const struct register_run float_runs_be[] = {{V0, 32, 8, 8, 16}, {0}};
 
 static const struct register_note notes[] = {{NT_PRSTATUS, status_runs, false}, {NT_FPREGSET, float_runs, true}, {0}};
+static const struct register_note notes_be[] = {
+	{NT_PRSTATUS, status_runs, false}, {NT_FPREGSET, float_runs_be, true}, {0}};
 
 static const struct register_name register_names[] = {
 	{"x", 0, 31, 0}, {"sp", 31, 1, 0}, {"pc", 32, 1, 0}, {"pstate", 33, 1, 0}, {0},
@@ -110,11 +114,13 @@ static bool accesses_memory(uint64_t instruction)
 
 static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
 {
-	uint64_t syndrome = read_syndrome(process, context), address, pc, instruction = 0;
+	uint64_t syndrome = read_syndrome(process, context), address, pc;
+	uint8_t code[4] = {0};
 
 	if (!memory_word(process, context, &address) || !memory_word(process, context + CONTEXT_PC, &pc))
 		return false;
-	bool has_code = memory_uint(process, pc, 4, &instruction);
+	bool has_code = memory_read_some(process, pc, code, sizeof code) == sizeof code;
+	uint64_t instruction = decode_uint(code, sizeof code, false);
 	switch ((uint32_t)syndrome >> CLASS_SHIFT) {
 	case CLASS_INSTRUCTION_ABORT:
 		return address == pc && fault_of_access(process, address, PF_X, signal);
@@ -175,8 +181,9 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 	const uint32_t bti = 0xd503245f;
 	uint64_t offset = (address - plt->address) / 4 * 4;
 
+	(void)image;
 	for (uint64_t back = 0; back < MAX_STUB_SIZE && back <= offset; back += 4) {
-		struct reader stub = reader_at(plt->stored, offset - back, image->header.encoding);
+		struct reader stub = reader_at(plt->stored, offset - back, (struct encoding){.big_endian = false});
 		uint32_t adrp = reader_u32(&stub);
 		if (adrp == bti)
 			adrp = reader_u32(&stub);
@@ -197,34 +204,28 @@ static const struct entry_code entries[] = {
 	{0},
 };
 
-const struct arch arch_aarch64 = {
-	.machine =
-		{
-			.name = "aarch64",
-			.elf_machine = EM_AARCH64,
-			.encoding = {.word = 8},
-			.register_size = 8,
-			.notes = notes,
-			.register_names = register_names,
-			.tls = {true, .gap = 2},
-			.thread_pointer = {NT_ARM_TLS, 0, 0},
-			.sp = SP,
-			.has_link_register = true,
-			.return_column = LR,
-			.record_pointer = FP,
-			.preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(D8, D15)}},
-			.float_registers = {{0, REGISTER_BITS(V0, V0 + 31)}},
-			.steady_register = VG,
-			.steady_value = vector_granules,
-			.foreign_code_bits = signature_bits,
-			.fetches_by_all_bits = true,
-			.plt_slot = plt_slot,
-		},
-	.syscalls = &syscalls_aarch64,
-	.trampolines = trampolines,
-	.entries = entries,
-	.frame_pointer = frame_pointer,
-	.decoder = &decoder_aarch64,
-	.idioms = &idioms_aarch64,
-	.returns_by_link = true,
-};
+#define ARCH(machine_name, is_big_endian, register_notes)                                                              \
+	.machine = {.name = (machine_name),                                                                            \
+		    .elf_machine = EM_AARCH64,                                                                         \
+		    .encoding = {(is_big_endian), 8},                                                                  \
+		    .register_size = 8,                                                                                \
+		    .notes = (register_notes),                                                                         \
+		    .register_names = register_names,                                                                  \
+		    .tls = {true, .gap = 2},                                                                           \
+		    .thread_pointer = {NT_ARM_TLS, 0, 0},                                                              \
+		    .sp = SP,                                                                                          \
+		    .has_link_register = true,                                                                         \
+		    .return_column = LR,                                                                               \
+		    .record_pointer = FP,                                                                              \
+		    .preserved = {{REGISTER_BITS(X19, FP), REGISTER_BITS(D8, D15)}},                                   \
+		    .float_registers = {{0, REGISTER_BITS(V0, V0 + 31)}},                                              \
+		    .steady_register = VG,                                                                             \
+		    .steady_value = vector_granules,                                                                   \
+		    .foreign_code_bits = signature_bits,                                                               \
+		    .fetches_by_all_bits = true,                                                                       \
+		    .plt_slot = plt_slot},                                                                             \
+	.syscalls = &syscalls_aarch64, .trampolines = trampolines, .entries = entries, .frame_pointer = frame_pointer, \
+	.decoder = &decoder_aarch64, .idioms = &idioms_aarch64, .returns_by_link = true
+
+const struct arch arch_aarch64 = {ARCH("aarch64", false, notes)};
+const struct arch arch_aarch64_be = {ARCH("aarch64_be", true, notes_be)};

@@ -1,3 +1,4 @@
+/* arm in both byte orders. Instructions are little-endian in either, as they are from ARMv6 on. */
 #include "arch/arm/registers.h"
 #include "arch/decoder.h"
 
@@ -20,7 +21,18 @@ static const struct register_run status_runs[] = {
 
 static const struct register_run float_runs[] = {{S0, 32, 4, 0, 0}, {0}};
 
+/* The note holds doubles, and the even single is the low half of each. */
+#define SINGLES(first)                                  \
+	{                                               \
+		S0 + (first), 2, 4, 4 * (first) + 4, -4 \
+	}
+#define FOUR_DOUBLES(first) SINGLES(first), SINGLES((first) + 2), SINGLES((first) + 4), SINGLES((first) + 6)
+static const struct register_run float_runs_be[] = {
+	FOUR_DOUBLES(0), FOUR_DOUBLES(8), FOUR_DOUBLES(16), FOUR_DOUBLES(24), {0}};
+
 static const struct register_note notes[] = {{NT_PRSTATUS, status_runs, false}, {NT_ARM_VFP, float_runs, true}, {0}};
+static const struct register_note notes_be[] = {
+	{NT_PRSTATUS, status_runs, false}, {NT_ARM_VFP, float_runs_be, true}, {0}};
 
 static const struct register_name register_names[] = {
 	{"r", 0, 13, 0}, {"sp", SP, 1, 0}, {"lr", LR, 1, 0}, {"pc", PC, 1, 0}, {"cpsr", 16, 1, 0}, {0},
@@ -46,11 +58,21 @@ static const struct register_run context_runs[] = {
 	{0},
 };
 
+static bool read_code(struct process *process, uint64_t address, size_t size, uint64_t *code)
+{
+	uint8_t bytes[4];
+
+	if (memory_read_some(process, address, bytes, size) != size)
+		return false;
+	*code = decode_uint(bytes, size, false);
+	return true;
+}
+
 static bool is_system_call(struct process *process, uint64_t address, size_t size)
 {
 	uint64_t code;
 
-	return memory_uint(process, address, size, &code) && code == (size == 2 ? 0xdf00 : 0xef000000);
+	return read_code(process, address, size, &code) && code == (size == 2 ? 0xdf00 : 0xef000000);
 }
 
 static bool fault(struct process *process, uint64_t context, struct signal_info *signal)
@@ -103,7 +125,7 @@ static bool holds_return_address(struct process *process, uint64_t address)
 
 	if (!memory_word(process, address, &target) || !memory_is_code(process, target - 2))
 		return false;
-	if (!memory_uint(process, (target & process->code_mask) - 4, 4, &call))
+	if (!read_code(process, (target & process->code_mask) - 4, 4, &call))
 		return true; /* the module's file is missing */
 	if (target & 1)
 		return (call & 0xc000f800) == 0xc000f000 || (call & 0xff870000) == 0x47800000;
@@ -164,8 +186,9 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 	const uint32_t thumb_entry = 0x4778; /* bx pc */
 	uint64_t offset = (address - plt->address) / 4 * 4;
 
+	(void)image;
 	for (uint64_t back = 0; back < MAX_STUB_SIZE && back <= offset; back += 4) {
-		struct reader stub = reader_at(plt->stored, offset - back, image->header.encoding);
+		struct reader stub = reader_at(plt->stored, offset - back, (struct encoding){.big_endian = false});
 		uint32_t code = reader_u32(&stub);
 		if ((code & 0xffff) == thumb_entry)
 			code = reader_u32(&stub);
@@ -186,30 +209,24 @@ static const struct entry_code entries[] = {
 	{0},
 };
 
-const struct arch arch_arm = {
-	.machine =
-		{
-			.name = "arm",
-			.tls = {true, .gap = 2},
-			.elf_machine = EM_ARM,
-			.encoding = {.word = 4},
-			.register_size = 4,
-			.notes = notes,
-			.register_names = register_names,
-			.sp = SP,
-			.has_link_register = true,
-			.return_column = LR,
-			.preserved = {{REGISTER_BITS(R4, R11), REGISTER_BITS(S16, S31)}},
-			.float_registers = {{0, REGISTER_BITS(S0, S31)}},
-			.mode_bit = 1,
-			.mode_status_bit = CPSR_THUMB,
-			.plt_slot = plt_slot,
-		},
-	.syscalls = &syscalls_arm,
-	.trampolines = trampolines,
-	.entries = entries,
-	.frame_pointer = frame_pointer,
-	.decoder = &decoder_arm,
-	.table_row = exidx_module_row,
-	.table_method = METHOD_AT_CALLS,
-};
+#define ARCH(machine_name, is_big_endian, register_notes)                                                          \
+	.machine = {.name = (machine_name),                                                                        \
+		    .elf_machine = EM_ARM,                                                                         \
+		    .encoding = {(is_big_endian), 4},                                                              \
+		    .register_size = 4,                                                                            \
+		    .notes = (register_notes),                                                                     \
+		    .register_names = register_names,                                                              \
+		    .tls = {true, .gap = 2},                                                                       \
+		    .sp = SP,                                                                                      \
+		    .has_link_register = true,                                                                     \
+		    .return_column = LR,                                                                           \
+		    .preserved = {{REGISTER_BITS(R4, R11), REGISTER_BITS(S16, S31)}},                              \
+		    .float_registers = {{0, REGISTER_BITS(S0, S31)}},                                              \
+		    .mode_bit = 1,                                                                                 \
+		    .mode_status_bit = CPSR_THUMB,                                                                 \
+		    .plt_slot = plt_slot},                                                                         \
+	.syscalls = &syscalls_arm, .trampolines = trampolines, .entries = entries, .frame_pointer = frame_pointer, \
+	.decoder = &decoder_arm, .table_row = exidx_module_row, .table_method = METHOD_AT_CALLS
+
+const struct arch arch_arm = {ARCH("arm", false, notes)};
+const struct arch arch_armeb = {ARCH("armeb", true, notes_be)};

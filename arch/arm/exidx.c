@@ -185,7 +185,7 @@ static size_t read_code(struct reader entry, uint8_t code[MAX_CODE_SIZE])
 
 static uint32_t word_at(struct exidx_area index, size_t offset)
 {
-	return (uint32_t)decode_uint(index.bytes.data + offset, 4, false);
+	return (uint32_t)decode_uint(index.bytes.data + offset, 4, index.big_endian);
 }
 
 /* A word of the index as a distance of 31 bits from itself. */
@@ -212,7 +212,7 @@ const struct row *exidx_row(struct arena *arena, struct exidx_area index, uint32
 		return NULL;
 	struct bytes entry = word_at(index, offset) & compact_bit ? bytes_slice(index.bytes, offset, 4)
 								  : extab(context, target_at(index, offset));
-	size_t size = read_code(reader_of(entry, encoding), code);
+	size_t size = read_code(reader_of(entry, (struct encoding){index.big_endian, 4}), code);
 	return size ? interpret(arena, (struct bytes){code, size}) : NULL;
 }
 
@@ -233,7 +233,8 @@ const struct row *exidx_module_row(struct process *process, struct module *modul
 
 	if (!segment)
 		return NULL;
-	struct exidx_area index = {image_segment_bytes(image, segment), (uint32_t)segment->address};
+	struct exidx_area index = {image_segment_bytes(image, segment), (uint32_t)segment->address,
+				   image->header.encoding.big_endian};
 	const struct row *row =
 		exidx_row(process->arena, index, (uint32_t)(address - module->bias), image_bytes, image);
 	/* Code that has made a call has saved lr, so an entry that says otherwise is a neighbour's, or a bare stub. */

@@ -9,6 +9,7 @@
 struct exidx_area {
 	struct bytes bytes;
 	uint32_t address;
+	bool big_endian;
 };
 
 /* The row for an address. `extab` gives the bytes from an address on. NULL if the index has no entry for it, or one

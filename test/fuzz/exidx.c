@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct arena arena = {0};
 
 	for (size_t i = 0; size && i < COUNT_OF(addresses); i++) {
-		struct exidx_area index = {bytes_slice(memory, 0, (uint64_t)data[0] * 8), 0};
+		struct exidx_area index = {bytes_slice(memory, 0, (uint64_t)data[0] * 8), 0, data[0] & 1};
 		const struct row *row = exidx_row(&arena, index, addresses[i], memory_from, &memory);
 		if (row)
 			check_row(row);

@@ -38,7 +38,7 @@ static const struct row *row_at(struct arena *arena, uint32_t address, const uin
 	blob_uint(&index, 1, 4);
 	for (size_t i = 0; i < count; i++)
 		blob_uint(&extab, words[i], 4);
-	return exidx_row(arena, (struct exidx_area){blob_contents(&index), INDEX}, address, extab_from, &extab);
+	return exidx_row(arena, (struct exidx_area){blob_contents(&index), INDEX, false}, address, extab_from, &extab);
 }
 
 #define ROW_AT(address, ...) \
