@@ -2,7 +2,9 @@
 
 enum {
 	MAX_TRAMPOLINE_SIZE = 32,
-	MAX_CONTEXT_SIZE = 1024
+	MAX_CONTEXT_SIZE = 1024,
+	MAX_VDSO_SIZE = 64 << 10,
+	LAST_SIGNAL = 64,
 };
 
 static bool begins_at(struct process *process, const struct trampoline *trampoline, uint64_t address)
@@ -11,6 +13,21 @@ static bool begins_at(struct process *process, const struct trampoline *trampoli
 
 	return memory_read_some(process, address, code, trampoline->size) == trampoline->size &&
 	       memcmp(code, trampoline->code, trampoline->size) == 0;
+}
+
+/* qemu-user leaves the vDSO out of its cores. That calls no function of the program, so one that returns to it is a
+ * signal handler. Where all have one kind of frame, the siginfo confirms it. */
+static const struct trampoline *in_missing_vdso(struct process *process, const struct registers *registers)
+{
+	const struct trampoline *only = arch_of(process)->trampolines;
+	uint64_t vdso = process_auxv(process, AT_SYSINFO_EHDR), sp, number, code;
+
+	if (!only || only[1].code || !only->has_siginfo || registers->interrupted || !vdso ||
+	    registers->pc - vdso >= MAX_VDSO_SIZE || memory_uint(process, registers->pc, 1, &code) ||
+	    mapping_at(process, registers->pc) != mapping_at(process, vdso) ||
+	    !registers_get(registers, process->machine->sp, &sp))
+		return NULL;
+	return memory_uint(process, sp + only->siginfo_at, 4, &number) && number && number <= LAST_SIGNAL ? only : NULL;
 }
 
 const struct trampoline *signal_trampoline_at(struct process *process, const struct registers *registers)
@@ -24,7 +41,7 @@ const struct trampoline *signal_trampoline_at(struct process *process, const str
 			if (begins_at(process, trampoline, registers->pc - trampoline->starts[i]))
 				return trampoline;
 	}
-	return NULL;
+	return in_missing_vdso(process, registers);
 }
 
 bool signal_context(struct process *process, const struct trampoline *trampoline, uint64_t sp, uint64_t *context)
