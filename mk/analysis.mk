@@ -8,7 +8,7 @@ OTHER_LIBRARIES = $(foreach triplet,arm-linux-gnueabihf i686-linux-gnu mips64el-
 LARGE_PROGRAMS = /usr/bin/gdb /usr/bin/python3
 libraries_in = $(foreach folder,$1,$(folder)/libc.so.6 $(folder)/libstdc++.so.6)
 
-CI_PACKAGES += $(patsubst %,libstdc++6-%-cross,arm64 armhf i386 mips64el powerpc ppc64 ppc64el riscv64 s390x x32)
+CI_PACKAGES += $(patsubst %,libstdc++6-%-cross,arm64 armhf i386 mips64el powerpc ppc64 ppc64el riscv64 s390x sparc64 x32)
 
 .PHONY: check-analysis
 
@@ -19,5 +19,6 @@ check-analysis: $(BUILD)/test/tools/analysis-accuracy
 	@status=0; \
 	$(call measure,--agree 99.5 --wrong 0.05,$(call libraries_in,$(EXACT_LIBRARIES)) $(LARGE_PROGRAMS)); \
 	$(call measure,--agree 98 --wrong 0.2,$(call libraries_in,$(OTHER_LIBRARIES))); \
+	$(call measure,--sound-tables --agree 98 --wrong 0.2,$(call libraries_in,/usr/sparc64-linux-gnu/lib)); \
 	$(call measure,--every-instruction --agree 99,$(call libraries_in,$(firstword $(EXACT_LIBRARIES))) $(LARGE_PROGRAMS)); \
 	exit $$status

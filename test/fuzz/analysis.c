@@ -51,7 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{EM_AARCH64, {false, 8}, false}, {EM_ARM, {false, 4}, false},    {EM_ARM, {false, 4}, true},
 		{EM_PPC, {true, 4}, false},      {EM_PPC64, {false, 8}, false},  {EM_RISCV, {false, 8}, false},
 		{EM_S390, {true, 8}, false},     {EM_S390, {true, 4}, false},    {EM_MIPS, {true, 4}, false},
-		{EM_MIPS, {false, 8}, false},    {EM_MIPS, {true, 4}, true},
+		{EM_MIPS, {false, 8}, false},    {EM_MIPS, {true, 4}, true},     {EM_LOONGARCH, {false, 8}, false},
+		{EM_SPARCV9, {true, 8}, false},
 	};
 	struct arena arena = {0};
 

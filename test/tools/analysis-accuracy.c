@@ -31,7 +31,7 @@ enum outcome {
 
 struct options {
 	const char *path;
-	bool every_instruction, without_bounds, verbose;
+	bool every_instruction, without_bounds, sound_tables, verbose;
 	unsigned stride;
 	double least_agreeing, most_wrong;
 };
@@ -227,7 +227,8 @@ static void measure_place(struct survey *survey, const struct known_function *fu
 	registers.alternate_mode = function->bounds.alternate_mode;
 	registers.pc = address + (registers.interrupted ? 0 : instruction->size);
 	const struct row *truth = true_row(&survey->arena, registers_lookup_address(&registers));
-	if (!truth)
+	if (!truth ||
+	    (measure.options.sound_tables && !registers.interrupted && !row_rule(truth, truth->return_column)))
 		return;
 	enum outcome outcome = judge(survey, truth, address, instruction, registers);
 	measure.counts[outcome]++;
@@ -281,6 +282,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->every_instruction = true;
 	else if (key == 'b')
 		options->without_bounds = true;
+	else if (key == 't')
+		options->sound_tables = true;
 	else if (key == 'v')
 		options->verbose = true;
 	else if (key == 's')
@@ -303,6 +306,8 @@ int main(int count, char **arguments)
 	static const struct argp_option options[] = {
 		{"every-instruction", 'e', NULL, 0, "Compare at every instruction, and not only behind calls", 0},
 		{"without-bounds", 'b', NULL, 0, "Hide where functions begin and end, too", 0},
+		{"sound-tables", 't', NULL, 0,
+		 "Leave out calls where the tables say that the return address was not saved", 0},
 		{"stride", 's', "N", 0, "Take every Nth function", 0},
 		{"agree", 'a', "PERCENT", 0, "Fail if fewer agree", 0},
 		{"wrong", 'w', "PERCENT", 0, "Fail if more are wrong", 0},
