@@ -11,7 +11,8 @@ static inline struct encoded code_encoded_at(struct process *process, uint64_t a
 				address,
 				alternate_mode,
 				process->machine,
-				analyzer_flags_at(process, address)};
+				analyzer_flags_at(process, address),
+				false};
 }
 
 static inline bool code_instruction_at(struct process *process, uint64_t address, bool alternate_mode,

@@ -39,14 +39,30 @@ uint32_t analyzer_flags_at(struct process *process, uint64_t address)
 	return image ? image->header.flags : module ? module->header.flags : 0;
 }
 
-bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction)
+/* The window may be NULL. */
+static struct bytes read_code(struct process *process, struct code_window *window, uint64_t address,
+			      uint8_t buffer[MAX_INSTRUCTION_SIZE])
+{
+	if (window && address - window->start >= window->size) {
+		window->start = address;
+		window->size = memory_read_some(process, address, window->bytes,
+						(size_t)(MEMORY_PAGE_SIZE - address % MEMORY_PAGE_SIZE));
+	}
+	if (window && window->size - (address - window->start) >= MAX_INSTRUCTION_SIZE)
+		return (struct bytes){window->bytes + (address - window->start), MAX_INSTRUCTION_SIZE};
+	return (struct bytes){buffer, memory_read_some(process, address, buffer, MAX_INSTRUCTION_SIZE)};
+}
+
+static bool decode(struct analyzer *analyzer, struct code_window *window, uint64_t address, bool alternate_mode,
+		   struct instruction *instruction)
 {
 	uint8_t bytes[MAX_INSTRUCTION_SIZE];
 
 	if (address % analyzer_alignment(analyzer, alternate_mode) || !analyzer_spend(analyzer))
 		return false;
 	struct encoded code = {
-		.bytes = {bytes, memory_read_some(analyzer->process, address, bytes, sizeof bytes)},
+		.bytes = read_code(analyzer->process, window, address, bytes),
+		.skim = window,
 		.address = address,
 		.alternate_mode = alternate_mode,
 		.machine = analyzer->machine,
@@ -57,4 +73,15 @@ bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate
 		return false;
 	instruction->target &= word_mask(analyzer->process->encoding);
 	return true;
+}
+
+bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction)
+{
+	return decode(analyzer, NULL, address, alternate_mode, instruction);
+}
+
+bool analyzer_skim(struct analyzer *analyzer, struct code_window *window, uint64_t address, bool alternate_mode,
+		   struct instruction *instruction)
+{
+	return decode(analyzer, window, address, alternate_mode, instruction);
 }

@@ -68,6 +68,17 @@ uint32_t analyzer_flags_at(struct process *process, uint64_t address);
 /* False where there is no instruction, or no budget. */
 bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction);
 
+/* Code that has been read ahead, within one page. All zeros is none. */
+struct code_window {
+	uint64_t start;
+	size_t size;
+	uint8_t bytes[MEMORY_PAGE_SIZE];
+};
+
+/* The same for a pass over much code that needs only sizes, branches, padding and literals. */
+bool analyzer_skim(struct analyzer *analyzer, struct code_window *window, uint64_t address, bool alternate_mode,
+		   struct instruction *instruction);
+
 /* A direct branch's target without the mode bit. */
 static inline uint64_t analyzer_target(const struct analyzer *analyzer, const struct instruction *branch)
 {

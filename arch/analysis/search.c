@@ -33,12 +33,13 @@ static void run_sweep(struct analyzer *analyzer, bool alternate_mode, struct swe
 	struct arena *arena = analyzer->process->arena;
 	unsigned alignment = analyzer_alignment(analyzer, alternate_mode);
 	struct map literals = {0};
+	struct code_window window = {0};
 	struct instruction instruction;
 	bool at_start = true;
 	uint64_t call = 0;
 
 	for (uint64_t at = sweep->span.start; span_has(sweep->span, at) && analyzer->budget; at += instruction.size) {
-		if (map_get(&literals, at) || !analyzer_decode(analyzer, at, alternate_mode, &instruction)) {
+		if (map_get(&literals, at) || !analyzer_skim(analyzer, &window, at, alternate_mode, &instruction)) {
 			instruction.size = (uint8_t)(alignment - at % alignment);
 			at_start = true;
 			call = 0;
@@ -62,9 +63,9 @@ static void run_sweep(struct analyzer *analyzer, bool alternate_mode, struct swe
 			vec_push(arena, &sweep->choices, edge);
 		at_start = call || !falls_through(&instruction);
 	}
-	vec_sort(&sweep->calls, compare_keys);
-	vec_sort(&sweep->jumps, compare_keys);
-	vec_sort(&sweep->choices, compare_keys);
+	vec_sort_by_key(arena, &sweep->calls);
+	vec_sort_by_key(arena, &sweep->jumps);
+	vec_sort_by_key(arena, &sweep->choices);
 }
 
 /* At least `reach` bytes to either side of the address. Neighbouring addresses get the same stretch. */

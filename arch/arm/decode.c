@@ -183,8 +183,12 @@ static void join(const struct run *run, unsigned size, struct instruction *joine
 
 static struct encoded skip(const struct encoded *code, unsigned size)
 {
-	return (struct encoded){bytes_slice(code->bytes, size, UINT64_MAX), code->address + size, code->alternate_mode,
-				code->machine, code->elf_flags};
+	return (struct encoded){bytes_slice(code->bytes, size, UINT64_MAX),
+				code->address + size,
+				code->alternate_mode,
+				code->machine,
+				code->elf_flags,
+				code->skim};
 }
 
 static bool decode_it_block(const struct encoded *code, struct instruction *instruction)

@@ -12,7 +12,8 @@ enum {
 };
 
 enum {
-	OPCODE_LEA = 0x8d
+	OPCODE_LEA = 0x8d,
+	MOD_REGISTER = 3
 };
 
 struct decoded {
@@ -43,6 +44,22 @@ static void reread_numbers(const uint8_t *bytes, ZydisDecodedInstructionRaw *raw
 	}
 }
 
+/* Whether it is no branch and no padding, as far as that shows without the operands, which take a third of the time. */
+static bool is_plain(const ZydisDecodedInstruction *head)
+{
+	switch (head->meta.category) {
+	case ZYDIS_CATEGORY_DATAXFER:
+		return head->raw.modrm.mod != MOD_REGISTER || head->raw.modrm.reg != head->raw.modrm.rm;
+	case ZYDIS_CATEGORY_BINARY:
+	case ZYDIS_CATEGORY_LOGICAL:
+	case ZYDIS_CATEGORY_PUSH:
+	case ZYDIS_CATEGORY_POP:
+		return true;
+	default:
+		return false;
+	}
+}
+
 static bool read_instruction(const struct encoded *code, struct decoded *decoded)
 {
 	bool wide = code->machine->register_size == 8;
@@ -60,6 +77,12 @@ static bool read_instruction(const struct encoded *code, struct decoded *decoded
 							&decoded->head)))
 		return false;
 	reread_numbers(code->bytes.data, &decoded->head.raw);
+	if (code->skim && is_plain(&decoded->head)) {
+		decoded->head.mnemonic = ZYDIS_MNEMONIC_INVALID;
+		decoded->head.operand_count = decoded->head.operand_count_visible = 0;
+		decoded->operands[0] = (ZydisDecodedOperand){0};
+		return true;
+	}
 	memset(decoded->operands, 0, sizeof decoded->operands);
 	return ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->head, decoded->operands,
 						       decoded->head.operand_count));
