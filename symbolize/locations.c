@@ -1,5 +1,6 @@
 #include "symbolize/locations.h"
 
+#include "process/machine.h"
 #include "symbolize/debug_info.h"
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
@@ -63,14 +64,15 @@ static void locate(struct unit *unit, const struct line_row *row, struct place *
 }
 
 /* The lookups of each unit are together, and in the order of their addresses. */
-static void locate_all(struct arena *arena, const struct lookup *lookups, size_t count, uint64_t bias)
+static void locate_all(struct arena *arena, const struct lookup *lookups, size_t count, uint64_t bias,
+		       uint64_t mode_bit)
 {
 	struct line_row *rows = arena_array(arena, count, struct line_row);
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct unit *unit = lookups[first].unit;
 		for (; end < count && lookups[end].unit == unit; end++)
-			rows[end].address = lookups[end].place->address - bias;
+			rows[end].address = (lookups[end].place->address - bias) | mode_bit;
 		lines_find(unit, rows + first, end - first);
 		for (size_t i = first; i < end; i++)
 			locate(unit, &rows[i], lookups[i].place);
@@ -111,7 +113,10 @@ void locations_add(struct process *process, struct place *places, size_t count)
 			lookups[found++] = (struct lookup){unit->offset, unit, &places[i]};
 	}
 	sort_by_key(process->arena, lookups, found, sizeof *lookups);
-	locate_all(process->arena, lookups, found, module->bias);
+	/* Where a function's symbol has no mode bit, its DWARF has. An address with it is in the same instruction. */
+	const struct machine *machine = process->machine;
+	locate_all(process->arena, lookups, found, module->bias,
+		   machine && machine->mode_symbol_bit ? machine->mode_bit : 0);
 	if (file->damaged)
 		warnings_add(process->warnings, "the DWARF in %s is damaged; lines and inlined frames may be missing",
 			     file->image->path);
