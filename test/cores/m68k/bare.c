@@ -1,6 +1,7 @@
 /* For a machine that is not supported, without a C library: writes its own ID, and stores through a null pointer. */
 void _start(void);
 
+#ifdef __m68k__
 static long system_call(long number, long first, const void *second, long third)
 {
 	register long d0 __asm__("d0") = number, d1 __asm__("d1") = first, d3 __asm__("d3") = third;
@@ -24,3 +25,4 @@ void _start(void)
 	system_call(WRITE, 1, at, end - at);
 	*nowhere = 1;
 }
+#endif

@@ -9,12 +9,20 @@ static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER, second = PTHREAD_MUTEX
 static volatile int zero;
 __thread volatile int own = 7;
 
-static __attribute__((nomips16)) NOINLINE void in_delay_slot(void)
+#ifdef __mips__
+#define FULL_SIZE __attribute__((nomips16))
+#else
+#define FULL_SIZE
+#endif
+
+static FULL_SIZE NOINLINE void in_delay_slot(void)
 {
+#ifdef __mips__
 	__asm__ volatile(".set noreorder; bal 1f; lw $2, 24(%0); nop; 1: .set reorder"
 			 :
 			 : "r"(null_pointer)
 			 : "$2", "$31");
+#endif
 }
 
 static NOINLINE void divide(void)
