@@ -85,14 +85,20 @@ void writer_many_spaces(struct writer *writer, size_t count)
 
 void writer_decimal(struct writer *writer, uint64_t value)
 {
+#define TENS(digit) digit "0" digit "1" digit "2" digit "3" digit "4" digit "5" digit "6" digit "7" digit "8" digit "9"
+	static const char pairs[] =
+		TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5") TENS("6") TENS("7") TENS("8") TENS("9");
+#undef TENS
 	char *text = room_for_short(writer);
 	size_t length = 1;
 
 	for (uint64_t power = 10; length < MAX_DECIMAL_DIGITS && value >= power; power *= 10)
 		length++;
 	writer->used += length;
-	for (; length--; value /= 10)
-		text[length] = (char)('0' + value % 10);
+	for (; length >= 2; value /= 100)
+		memcpy(text + (length -= 2), pairs + value % 100 * 2, 2);
+	if (length)
+		*text = (char)('0' + value);
 }
 
 /* Eight digits, in the order of memory. Each of four bits moves to a byte of its own, and 6 carries from 10 on. */

@@ -79,6 +79,17 @@ static void locate_all(struct arena *arena, const struct lookup *lookups, size_t
 	}
 }
 
+/* Every main thread begins in _start, which comes from the C library without DWARF. A search for its unit would inflate
+ * all of a program's. One that has DWARF is nearly always an assembler's, and those write .debug_aranges. */
+static struct unit *unit_of(struct debug_file *file, const struct place *place)
+{
+	uint64_t address = place->address - place->module->bias;
+
+	if (place->symbol && strcmp(place->symbol, "_start") == 0 && directory_is_dear(file, address))
+		return NULL;
+	return directory_unit(file, address);
+}
+
 void locations_expect(struct process *process, const struct place *places, size_t count)
 {
 	struct index_ahead *ahead = arena_new(process->arena, struct index_ahead);
@@ -108,7 +119,7 @@ void locations_add(struct process *process, struct place *places, size_t count)
 
 	struct lookup *lookups = arena_array(process->arena, count, struct lookup);
 	for (size_t i = 0; i < count; i++) {
-		struct unit *unit = directory_unit(file, places[i].address - module->bias);
+		struct unit *unit = unit_of(file, &places[i]);
 		if (unit)
 			lookups[found++] = (struct lookup){unit->offset, unit, &places[i]};
 	}

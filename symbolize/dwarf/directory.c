@@ -3,7 +3,8 @@
 #include "symbolize/dwarf/ranges.h"
 
 enum {
-	BUDGET_PER_LOOKUP = 1 << 16
+	BUDGET_PER_LOOKUP = 1 << 16,
+	DEAR_SIZE = 1 << 20, /* of .debug_info */
 };
 
 static void read_listed_unit(struct debug_file *file, struct reader *set, uint8_t offset_size)
@@ -100,6 +101,13 @@ void directory_expect(struct debug_file *file, uint64_t address)
 	const struct indexed_range *range = range_index_find(&file->listed, address);
 	if (range)
 		file->expected = max_u64(file->expected, range->offset);
+}
+
+bool directory_is_dear(struct debug_file *file, uint64_t address)
+{
+	read_aranges(file);
+	return file->sections[DEBUG_INFO].size >= DEAR_SIZE && file->listed.count &&
+	       !range_index_find(&file->listed, address);
 }
 
 const struct indexed_range *directory_guess(struct debug_file *file, uint64_t address)
