@@ -1,4 +1,5 @@
 /* musl. What it names as glibc does is in that runtime's lists. */
+#include "cfi/module_cfi.h"
 #include "runtime/glibc/names.h"
 #include "runtime/known_code.h"
 #include "runtime/runtime.h"
@@ -16,8 +17,12 @@ static unsigned role_of(void *self, const struct report_site *site)
 
 static bool is_outermost(void *self, const char *symbol, uint64_t address, bool interrupted)
 {
-	(void)self, (void)address, (void)interrupted;
-	return strcmp(symbol, "_start_c") == 0;
+	struct module *module = module_at(self, address);
+	struct fde fde;
+
+	/* Where _start jumps and leaves 0 in the link register, the tables lead no further than the second stage. */
+	return strcmp(symbol, "_start_c") == 0 || (!interrupted && strcmp(symbol, "libc_start_main_stage2") == 0 &&
+						   module && cfi_module_find(self, module, address, &fde));
 }
 
 static void *attach(const struct runtime_host *host)
