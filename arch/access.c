@@ -50,6 +50,16 @@ static bool of_thumb(uint32_t first, uint32_t second, struct memory_access *acce
 	       is(access, bit_field(first, 3, 0), bit_field(second, 11, 0), 1u << bit_field(first, 6, 5));
 }
 
+static bool of_mips(uint32_t word, struct memory_access *access)
+{
+	/* By the opcodes from 32 on. */
+	static const uint8_t sizes[32] = {1, 2, 0, 4, 1, 2, 0, 4, 1, 2, 0, 4, 0, 0, 0, 0,
+					  0, 4, 0, 0, 0, 8, 0, 8, 0, 4, 0, 0, 0, 8, 0, 8};
+
+	return word >> 31 && is(access, bit_field(word, 25, 21) ?: DECODER_ZERO, signed_field(word, 15, 0),
+				sizes[bit_field(word, 30, 26)]);
+}
+
 static bool of_ppc(uint32_t word, struct memory_access *access)
 {
 	/* By pairs of opcodes from 32 on, of which the second updates the base. */
@@ -120,6 +130,8 @@ bool access_decode(const struct decoder *decoder, const struct encoded *code, st
 		return of_aarch64(word, access);
 	case EM_ARM:
 		return code->alternate_mode ? of_thumb(word & 0xffff, word >> 16, access) : of_arm(word, access);
+	case EM_MIPS:
+		return !code->alternate_mode && of_mips(word, access);
 	case EM_PPC:
 	case EM_PPC64:
 		return of_ppc(word, access);

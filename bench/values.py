@@ -43,8 +43,9 @@ def one_global(build: Path, folder: Path) -> bool:
     theirs, output = measure(build, folder, ["gdb", "-nx", "-q", "-batch", "-ex", f"print {name}", "exe", "core"])
     if f"$1 = {report['values'][0]['pretty']}" not in output.splitlines():
         sys.exit(f"corewalk and gdb differ on {name}")
-    print(f"--print {name}: {ours.seconds * 1000:.0f} ms and {ours.kib >> 10} MiB; gdb {theirs.seconds * 1000:.0f} ms and"
-          f" {theirs.kib >> 10} MiB: {theirs.seconds / ours.seconds:.0f} times as long (at least {PRINT_TARGET})")
+    print(f"--print {name}: {ours.seconds * 1000:.0f} ms and {ours.kib >> 10} MiB;"
+          f" gdb {theirs.seconds * 1000:.0f} ms and {theirs.kib >> 10} MiB:"
+          f" {theirs.seconds / ours.seconds:.0f} times as long (at least {PRINT_TARGET})")
     return theirs.seconds >= ours.seconds * PRINT_TARGET and ours.kib < theirs.kib
 
 

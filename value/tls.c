@@ -70,7 +70,7 @@ static uint64_t linker_variable(struct lookup *lookup, const char *name)
  * module's block lies right behind the pointer. */
 static uint64_t pointer_behind(struct process *process, uint64_t descriptor_end)
 {
-	int64_t vector_at = process->machine->tls.vector_at;
+	int64_t vector_at = (int64_t)process->machine->tls.vector_at;
 
 	for (uint64_t pointer = descriptor_end; vector_at < 0 && pointer - descriptor_end <= MAX_CONTROL_SIZE;
 	     pointer += process->encoding.word) {

@@ -55,8 +55,8 @@ assert_operand() {
 	build gcc values/operands.c -g
 	crash ./exe chain
 	walk --maps -P '&known' core
-	assert_field '[.maps[] | select(.path == $ENV.PWD + "/exe" and .permissions == "r-x")] | length' 1
-	assert_field '[.maps[] | select(.name == "stack of \(.name[9:])") | .name] | join(",")' "stack of $(field .crash.tid)"
+	assert_field '[.maps[] | select(.path == env.PWD + "/exe" and .permissions == "r-x")] | length' 1
+	assert_field '[.maps[] | select(.name // "" | startswith("stack")) | .name] | join(",")' "stack of $(field .crash.tid)"
 	assert_field '.maps | length' "$(readelf -lW core | grep -c ' LOAD ')"
 }
 

@@ -162,9 +162,9 @@ build_expressions() {
 	crash ./exe 3
 	walk --no-fold core
 	frame=$(field '[.threads[0].frames[] | select(.function == "descend")][1].index')
-	walk --no-fold -P '$sp' -P depth --frame "$frame" core
+	walk --no-fold -P "\$sp" -P depth --frame "$frame" core
 	assert_field '[.values[].pretty] | join(" ")' "$(field ".threads[0].frames[$frame].sp") 2"
-	assert_equal "$(answer '$sp')" "$(field '.threads[0].frames[0].sp')"
+	assert_equal "$(answer "\$sp")" "$(field '.threads[0].frames[0].sp')"
 }
 
 @test "every frame of a deep stack has its own arguments" {
@@ -192,4 +192,31 @@ build_expressions() {
 		echo "# $compiler $level: $right of $all are right, none is wrong" >&3
 		((right * 100 >= all * share))
 	done
+}
+
+@test "locations that call other locations" {
+	build gcc values/calls.c
+	crash ./exe
+	walk --locals core
+	assert_field '[.threads[0].frames[0].locals[].value] | tojson' '["10","20","30",null]'
+}
+
+@test "a function's thread-local variable is among its locals" {
+	for flags in gcc "clang -gsplit-dwarf" "clang -gdwarf-4 -gsplit-dwarf"; do
+		read -ra words <<<"$flags"
+		build "${words[0]}" values/own_local.c -g "${words[@]:1}"
+		crash ./exe
+		walk --locals core
+		assert_field '.threads[0].frames[0].locals[0].value' 41
+	done
+}
+
+@test "an array behind a descriptor" {
+	need gfortran
+	gfortran -g -fno-backtrace "$CORES/values/descriptor.f90" -o exe
+	crash ./exe
+	walk --no-fold core
+	frame=$(field 'first(.threads[0].frames[] | select(.module == "exe")).index')
+	assert_equal "$(answer grid --frame "$frame")" "{{1, 2}, {3, 4}, {5, 6}}"
+	assert_equal "$(answer unused --frame "$frame")" "0: it is not allocated"
 }

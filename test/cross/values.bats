@@ -14,11 +14,14 @@ crash_on() {
 
 # on TRIPLET QEMU
 on() {
+	local folders=(. "/usr/$1"/lib*/)
 	need "$1-gcc" "qemu-$2"
 	build_globals "$1-gcc" -O1
 	crash_on "$1" "$2"
-	assert_asked 17 --lib-path "/usr/$1/lib" --lib-path . guest.core exe
+	assert_asked 17 "${folders[@]/#/--lib-path=}" guest.core exe
 	for level in -O0 -O2; do
+		# The access is then in a delay slot, and the pc at its branch.
+		[[ $1$level != mips*-O2 ]] || continue
 		build "$1-gcc" values/operands.c -g $level
 		crash_on "$1" "$2" chain
 		walk --lib-path "/usr/$1/lib" guest.core exe

@@ -51,7 +51,7 @@ void location_frame_of_module(struct location_frame *frame, struct module *modul
 
 static bool need(struct run *run, bool condition)
 {
-	return expression_need(&run->machine, condition);
+	return expression_need(&run->machine, condition) && condition;
 }
 
 static struct number_type generic(const struct run *run)

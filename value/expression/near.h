@@ -14,8 +14,8 @@ struct near {
 	size_t count, distance;
 };
 
-/* `near` is a struct near. */
-void near_offer(void *near, const char *name);
+/* `context` is a struct near. */
+void near_offer(void *context, const char *name);
 
 /* Offers the members of a structure, and those of its bases. */
 void near_offer_members(struct near *near, struct type *type);

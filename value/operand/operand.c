@@ -100,6 +100,26 @@ static bool lies_at(struct index_entry *entry, void *address)
 	return index_address_of(&entry->die) == *(uint64_t *)address;
 }
 
+/* Most are in the frame's own unit, and that spares sorting the symbols. */
+static bool own_global_at(struct trace *trace, uint64_t address, struct reach reach, struct spelled *part)
+{
+	struct scopes *scopes = trace->frame.scopes;
+	struct scope *scope = declared_scope(trace->frame.variables, scopes->module);
+	Dwarf_Die die;
+
+	dw_each_child (die, &scopes->unit) {
+		uint64_t start = scope && dwarf_tag(&die) == DW_TAG_variable ? index_address_of(&die) : 0;
+		if (start && start + scopes->bias == address && dwarf_diename(&die)) {
+			reach.offset = 0;
+			return spelling_within(
+				(struct spelled){qualified_name(trace->process->arena, &die),
+						 value_at(trace->process, types_of(scope, &die), address)},
+				reach, part);
+		}
+	}
+	return false;
+}
+
 static bool global_at(struct trace *trace, uint64_t address, struct reach reach, struct spelled *part)
 {
 	struct process *process = trace->process;
@@ -161,7 +181,8 @@ static bool follow_access(struct trace *trace, size_t position, struct memory_ac
 	if (!register_before(trace, position, access.base, &base))
 		return false;
 	base = (base + (uint64_t)access.offset) & word_mask(trace->process->encoding);
-	return local_at(trace, base, reach, object) || global_at(trace, base, reach, object);
+	return local_at(trace, base, reach, object) || own_global_at(trace, base, reach, object) ||
+	       global_at(trace, base, reach, object);
 }
 
 static bool follow_load(struct trace *trace, size_t position, struct held *held)

@@ -212,9 +212,14 @@ static struct view pointer(struct value whole)
 
 static struct view weak_pointer(struct value whole)
 {
-	struct value others = value_find(value_target(value_find(whole, "__cntrl_")), "__shared_owners_");
+	struct value control = value_find(whole, "__cntrl_");
+	uint64_t address = value_number(&control), others;
 
-	return (int64_t)value_number(&others) < 0 ? view_word("expired") : pointer(whole);
+	/* The block's type is often only declared. Behind its table's pointer, it counts the owners less one. */
+	if (address && memory_word(whole.process, address + whole.process->encoding.word, &others) &&
+	    others == word_mask(whole.process->encoding))
+		return view_word("expired");
+	return pointer(whole);
 }
 
 static struct view atomic(struct value whole)

@@ -79,7 +79,7 @@ static struct view deque(struct value whole)
 {
 	struct value start = parts_dig(whole, "_M_start"), finish = parts_dig(whole, "_M_finish");
 	struct type *element = types_argument(whole.type, 0);
-	bool failed = !element || !element->size;
+	bool failed = false;
 	uint64_t first = parts_number(start, "_M_first", &failed);
 	uint64_t block_size = parts_number(start, "_M_last", &failed) - first;
 	uint64_t blocks = (parts_number(finish, "_M_node", &failed) - parts_number(start, "_M_node", &failed)) /
@@ -87,7 +87,7 @@ static struct view deque(struct value whole)
 	uint64_t skipped = parts_number(start, "_M_cur", &failed) - first;
 	uint64_t rest = parts_number(finish, "_M_cur", &failed) - parts_number(finish, "_M_first", &failed);
 
-	if (failed)
+	if (failed || !element || !element->size)
 		return none;
 	if (blocks > parts_number(whole, "_M_map_size", &failed) || skipped > block_size || rest > block_size ||
 	    blocks * block_size + rest < skipped)

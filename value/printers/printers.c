@@ -76,7 +76,8 @@ static void replace(char *text, const char *part, const char *shorter)
 {
 	for (char *at = text; (at = strstr(at, part));) {
 		memmove(at + strlen(shorter), at + strlen(part), strlen(at + strlen(part)) + 1);
-		memmove(at, shorter, strlen(shorter));
+		for (const char *next = shorter; *next; next++)
+			*at++ = *next;
 	}
 }
 
