@@ -103,15 +103,19 @@ const char *demangle_plain_name(const char *function)
 	return function;
 }
 
+static bool demangle_whole(const char *symbol, struct name *name)
+{
+	if (setjmp(name->too_long))
+		return false;
+	name->length = 0;
+	return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, append, name);
+}
+
 const char *demangle_with_parameters(struct arena *arena, const char *symbol)
 {
 	struct name name;
 
-	if (setjmp(name.too_long))
-		return symbol;
-	name.length = 0;
-	if (strncmp(symbol, "_Z", 2) != 0 ||
-	    !cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, append, &name))
-		return symbol;
-	return arena_string(arena, name.text, name.length);
+	return strncmp(symbol, "_Z", 2) == 0 && demangle_whole(symbol, &name)
+		       ? arena_string(arena, name.text, name.length)
+		       : symbol;
 }
