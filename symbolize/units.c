@@ -3,6 +3,7 @@
 #include "symbolize/debug_info.h"
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
+#include "symbolize/dwarf/hints.h"
 #include "symbolize/dwarf/libdw.h"
 #include "symbolize/dwarf/libdw_split.h"
 
@@ -94,4 +95,17 @@ size_t units_scopes_at(struct process *process, struct module *module, uint64_t 
 	if (!dwarf_offdie(dwarf_cu_getdwarf(unit->cu), offset, scopes))
 		return 0;
 	return add_inner_scopes(address, scopes);
+}
+
+size_t units_hinted(struct process *process, struct module *module, const char *name, Dwarf_Die units[UNITS_MAX_HINTED])
+{
+	struct debug_file *file = debug_info_file(process, module);
+	struct hinted_units hinted = file ? hints_units(file, name) : (struct hinted_units){0};
+	size_t count = 0;
+
+	for (size_t i = 0; i < hinted.count && count < UNITS_MAX_HINTED; i++) {
+		struct unit *unit = unit_at(file, hinted.at[i], NULL);
+		count += unit && dwarf_offdie(libdw_file(file), unit->offset + unit->root, &units[count]);
+	}
+	return count;
 }

@@ -6,6 +6,7 @@
 #include <elfutils/libdw.h>
 
 enum {
+	UNITS_MAX_HINTED = 16,
 	UNITS_MAX_DEPTH = 128
 };
 
@@ -26,3 +27,7 @@ size_t units_scopes_at(struct process *process, struct module *module, uint64_t 
 /* The function that holds the address, then the blocks and inlined calls that do, outermost first.
  * Returns how many there are. */
 size_t units_scopes(Dwarf_Die *unit, uint64_t address, Dwarf_Die scopes[UNITS_MAX_DEPTH]);
+
+/* The units that the module's indexes give for the name, and how many. Others may have it too, and these may not. */
+size_t units_hinted(struct process *process, struct module *module, const char *name,
+		    Dwarf_Die units[UNITS_MAX_HINTED]);

@@ -1,5 +1,6 @@
 #include "symbolize/dwarf/directory.h"
 
+#include "symbolize/dwarf/hints.h"
 #include "symbolize/dwarf/ranges.h"
 
 enum {
@@ -95,27 +96,45 @@ static void index_unlisted(struct debug_file *file)
 	vec_sort_by_key(file->arena, &file->unlisted);
 }
 
-void directory_expect(struct debug_file *file, uint64_t address)
+static const struct indexed_range *find_in_tables(struct debug_file *file, uint64_t address)
 {
 	read_aranges(file);
-	const struct indexed_range *range = range_index_find(&file->listed, address);
+	return range_index_find(&file->listed, address) ?: range_index_find(hints_ranges(file), address);
+}
+
+static bool has_tables(struct debug_file *file)
+{
+	read_aranges(file);
+	return file->listed.count || hints_ranges(file)->count;
+}
+
+void directory_expect(struct debug_file *file, uint64_t address)
+{
+	const struct indexed_range *range = find_in_tables(file, address);
+
 	if (range)
 		file->expected = max_u64(file->expected, range->offset);
 }
 
 bool directory_is_dear(struct debug_file *file, uint64_t address)
 {
-	read_aranges(file);
-	return file->sections[DEBUG_INFO].size >= DEAR_SIZE && file->listed.count &&
-	       !range_index_find(&file->listed, address);
+	return file->sections[DEBUG_INFO].size >= DEAR_SIZE && has_tables(file) && !find_in_tables(file, address);
 }
 
 const struct indexed_range *directory_guess(struct debug_file *file, uint64_t address)
 {
-	read_aranges(file);
-	if (!file->listed.count)
+	if (!has_tables(file))
 		index_unlisted(file);
-	return range_index_find(&file->listed, address) ?: range_index_find(&file->unlisted, address);
+	return find_in_tables(file, address) ?: range_index_find(&file->unlisted, address);
+}
+
+static struct unit *hinted_unit(struct debug_file *file, uint64_t address)
+{
+	const struct indexed_range *range = range_index_find(hints_ranges(file), address);
+	struct unit *unit = range ? unit_at(file, range->offset, NULL) : NULL;
+	struct die root;
+
+	return unit && die_root(unit, &root) && ranges_cover(&root, address) ? unit : NULL;
 }
 
 struct unit *directory_unit(struct debug_file *file, uint64_t address)
@@ -124,6 +143,9 @@ struct unit *directory_unit(struct debug_file *file, uint64_t address)
 	sections_expect(file->sections, file->expected);
 	read_aranges(file);
 	const struct indexed_range *range = range_index_find(&file->listed, address);
+	struct unit *hinted = range ? NULL : hinted_unit(file, address);
+	if (hinted)
+		return hinted;
 	if (!range) {
 		index_unlisted(file);
 		range = range_index_find(&file->unlisted, address);

@@ -9,7 +9,7 @@ struct unit *directory_unit(struct debug_file *file, uint64_t address);
 /* Says that the address will be looked up, so that the next lookup inflates far enough for it too. */
 void directory_expect(struct debug_file *file, uint64_t address);
 
-/* Whether .debug_aranges leaves the address out, and a search of all units for it would be dear. */
+/* Whether the file's tables leave the address out, and a search of all units for it would be dear. */
 bool directory_is_dear(struct debug_file *file, uint64_t address);
 
 /* The range that has the offset of the unit for the address, or NULL if that takes more to tell than for most. */

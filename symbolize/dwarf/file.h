@@ -20,7 +20,8 @@ struct debug_file {
 	struct map offers;               /* of a second thread, by the unit's offset */
 	struct range_index listed;       /* the units in .debug_aranges */
 	struct range_index unlisted;     /* the others */
-	bool has_listed, has_unlisted;
+	struct range_index hinted;       /* see hints.h */
+	bool has_listed, has_unlisted, has_hinted;
 	VEC(uint64_t) listed_starts; /* ascending, as are these: */
 	VEC(uint64_t) starts;        /* of all units before `next_start` */
 	uint64_t next_start;

@@ -2,6 +2,7 @@
  * and package. */
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
+#include "symbolize/dwarf/hints.h"
 #include "symbolize/dwarf/lines.h"
 #include "symbolize/dwarf/split.h"
 
@@ -50,6 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		file->context = debug_file_open(image, true, NULL);
 		for (uint64_t i = 0; i < ADDRESSES; i++)
 			look_up(file, text->address + i * STEP);
+		hints_units(file, "Shape");
+		hints_units(file, "shared");
 	}
 	arena_free(&arena);
 	return 0;

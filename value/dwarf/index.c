@@ -216,6 +216,14 @@ struct index_entry *index_find(struct index *index, const struct index_search *s
 	struct index_entry *found = offer(index, search, &offered);
 	if (found || search->unit)
 		return found;
+	Dwarf_Die hinted[UNITS_MAX_HINTED];
+	size_t hints =
+		search->name && index->budget ? units_hinted(index->process, index->module, search->name, hinted) : 0;
+	for (size_t i = 0; i < hints; i++) {
+		read_unit(index, &hinted[i], NULL, 0);
+		if ((found = offer(index, search, &offered)))
+			return found;
+	}
 	list_units(index);
 	size_t count = index->units.count, start = search->address ? unit_near(index, search->address) : 0;
 	for (size_t i = 0; search->address && i < count && !found && index->budget && !deadline_passed; i++) {
