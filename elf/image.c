@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 enum {
+	MAX_SEGMENTS = 256,         /* each read of an address looks through them */
 	MAX_COPIED_SIZE = 64 << 10, /* reading so much costs less than mapping it */
 	COPYING_BUDGET = 16 << 20,  /* until an arena has so much, and fresh pages become the larger cost */
 };
@@ -99,7 +100,7 @@ struct image *image_from_bytes(struct arena *arena, struct bytes bytes, const ch
 	if (!elf_parse_header(bytes, &header))
 		return NULL;
 	struct image *image = arena_new(arena, struct image);
-	uint64_t table_size = header.segment_count * elf_segment_size(header.encoding);
+	uint64_t table_size = min_u64(header.segment_count, MAX_SEGMENTS) * elf_segment_size(header.encoding);
 
 	*image = (struct image){.arena = arena, .path = path, .file = bytes, .header = header};
 	image->segments =

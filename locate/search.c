@@ -38,6 +38,10 @@ static void remember_place(struct process *process, struct image *image, struct 
 	image->reopen_context = process;
 	map_put(process->arena, &search_state(process)->places, (uintptr_t)image,
 		arena_copy(process->arena, &place, sizeof place));
+	if (image->segments.count < image->header.segment_count)
+		warnings_add(process->warnings,
+			     "%s has more program headers than its size or the limit allows, so only %zu are read",
+			     image->path, image->segments.count);
 }
 
 bool search_offer(struct search *search, struct file_path place, struct image *image)
