@@ -158,6 +158,8 @@ struct image *image_from_part(struct arena *arena, int fd, uint64_t offset, cons
 	bool copied = status.st_size <= MAX_COPIED_SIZE && arena->shared_size < COPYING_BUDGET;
 	struct bytes file = (copied ? copy_file : map_file)(arena, fd, (size_t)status.st_size);
 	struct image *image = image_from_bytes(arena, bytes_slice(file, offset, UINT64_MAX), path);
+	if (image)
+		image->is_mapped = !copied;
 	if (image && !offset)
 		image->stamp = stamp_of(&status);
 	return image;
@@ -276,4 +278,12 @@ bool image_short_id(const struct image *image, uint8_t id[ELF_SHORT_ID_SIZE])
 	for (size_t i = 0; i < source.size; i++)
 		id[i % ELF_SHORT_ID_SIZE] ^= source.data[i];
 	return source.size;
+}
+
+void image_forget(const struct image *image, struct bytes part)
+{
+	size_t page = (size_t)getpagesize(), skipped = -(uintptr_t)part.data % page;
+
+	if (image->is_mapped && part.size >= skipped + page)
+		madvise((void *)(part.data + skipped), (part.size - skipped) / page * page, MADV_DONTNEED);
 }

@@ -22,6 +22,7 @@ struct image {
 	struct arena *arena;
 	const char *path; /* where it was found */
 	struct bytes file;
+	bool is_mapped;
 	struct image_stamp stamp;
 	/* If set, opens the file again and returns a descriptor, or -1. The file may have been replaced by then. */
 	int (*reopen)(const struct image *image, void *context);
@@ -81,3 +82,6 @@ enum {
 /* The ID that Breakpad and Sentry know a file by: its build ID, cut or padded, or else a hash of its first code.
  * False if it has neither. */
 bool image_short_id(const struct image *image, uint8_t id[ELF_SHORT_ID_SIZE]);
+
+/* Says that a part of the file will hardly be read again, so that it need not stay resident. Any thread may. */
+void image_forget(const struct image *image, struct bytes part);

@@ -150,11 +150,15 @@ static void plan(struct debug_section *section, size_t end)
 
 static void attempt(struct inflation *inflation)
 {
+	bool is_much = inflation->wanted >= inflation->packed.ready + MIN_SHARED_SIZE;
+
 	/* Page faults would take a third of the time. */
 	if (inflation->wanted >= HUGE_PAGE_SIZE / 2)
 		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
 			MADV_HUGEPAGE);
 	inflation->had_memory = packed_inflate(&inflation->packed, inflation->buffer, inflation->wanted);
+	if (is_much)
+		image_forget(inflation->image, inflation->packed.stream);
 }
 
 static void conclude(struct debug_section *section)
