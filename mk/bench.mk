@@ -1,6 +1,7 @@
 # make bench [EU_STACK=/a/newer/eu-stack] [SCALE=10] [BENCH='--only small deep --no-streams']
 # make bench-native runs the six native workloads alone. make bench-docs takes the median of three runs, and
 # writes the table in docs/speed.md and the plot docs/speed.svg.
+# EU_STACK is by default conda-forge's.
 # The workloads take 4 GB in BENCH_DIR, and are made once.
 
 BENCH_PACKAGES += elfutils gdb lldb g++ libc6-dbg python3 zstd jq time
