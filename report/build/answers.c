@@ -52,6 +52,34 @@ static bool find_scripted(const struct report_frame *frame, struct report_value 
 	return false;
 }
 
+static const struct report_frame *origin_frame(const struct builder *builder, const struct task *task)
+{
+	vec_each (frame, &task->report.frames)
+		if (frame->site == builder->report->crash.origin)
+			return frame;
+	return NULL;
+}
+
+/* Runtimes have given them for the expressions' sake. */
+static void drop_unasked_variables(struct builder *builder)
+{
+	const struct build_options *options = builder->options;
+
+	vec_each (task, &builder->tasks) {
+		vec_each (frame, &task->report.frames) {
+			struct report_extra *extra = frame->scripted ? frame->extra : NULL;
+			if (extra && !options->args && !options->origin_details) {
+				extra->has_args = false;
+				extra->args.count = 0;
+			}
+			if (extra && !options->locals) {
+				extra->has_locals = false;
+				extra->locals.count = 0;
+			}
+		}
+	}
+}
+
 static void add_values(struct builder *builder, const struct task *task, const struct report_frame *frame,
 		       struct report_answers *answers)
 {
@@ -64,12 +92,13 @@ static void add_values(struct builder *builder, const struct task *task, const s
 		place.index = frame->walked;
 		place.inline_depth = variables_inline_depth(frame->site);
 	}
-	answers->scope = frame ? frame->site : NULL;
+	const struct report_frame *script = questions->frame.known ? frame : origin_frame(builder, task);
+	answers->scope = script ? script->site : frame ? frame->site : NULL;
 	vec_each (expression, &questions->expressions) {
 		struct report_value value = {.expression = *expression};
 		if (deadline_passed) {
 			value.error = "the time is up (--timeout)";
-		} else if (!find_scripted(frame, &value)) {
+		} else if (!find_scripted(script, &value)) {
 			struct query_answer answer = query_answer(variables, &place, *expression);
 			value = (struct report_value){*expression,
 						      answer.pretty.type,
@@ -80,6 +109,7 @@ static void add_values(struct builder *builder, const struct task *task, const s
 		}
 		vec_push(builder->arena, &answers->values, value);
 	}
+	drop_unasked_variables(builder);
 }
 
 static void add_maps(struct builder *builder, struct report_answers *answers)

@@ -108,8 +108,10 @@ static void merge(struct pass *pass, struct task *task)
 
 void script_frames_add(struct builder *builder)
 {
+	const struct build_options *options = builder->options;
+	bool is_asked = options->questions.expressions.count;
 	struct pass pass = {
-		.sink = {add, builder->options->args || builder->options->origin_details, builder->options->locals},
+		.sink = {add, options->args || options->origin_details || is_asked, options->locals || is_asked},
 		.builder = builder};
 
 	vec_each (task, &builder->tasks) {

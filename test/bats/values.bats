@@ -220,3 +220,11 @@ build_expressions() {
 	assert_equal "$(answer grid --frame "$frame")" "{{1, 2}, {3, 4}, {5, 6}}"
 	assert_equal "$(answer unused --frame "$frame")" "0: it is not allocated"
 }
+
+@test "a script's variables are found by their names, and are not listed unasked" {
+	printf '%s\n' 'import os' 'def count(n):' '    total = [n, 2]' '    os.abort()' 'count(5)' >script.py
+	crash /usr/bin/python3 script.py
+	walk -P total -P n -P '(int)optind' core
+	assert_field '[.values[].pretty] | join("; ")' "[5, 2]; 5; 1"
+	assert_field '[.threads[].frames[] | .args, .locals | values] | length' 0
+}

@@ -48,7 +48,7 @@ struct type *evaluation_real(struct evaluation *evaluation, uint64_t size)
 
 struct type *evaluation_character(struct evaluation *evaluation)
 {
-	/* The machines that have a link register are those whose char has no sign. */
+	/* Where DWARF does not tell: on most machines that have a link register, a char has no sign. */
 	const struct machine *machine = evaluation->process->machine;
 
 	return named(type_integer(evaluation->arena, 1, !machine || !machine->has_link_register), "char", TYPE_INTEGER,

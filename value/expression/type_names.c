@@ -50,7 +50,7 @@ static bool read_keywords(struct evaluation *evaluation, struct type **type)
 	else if (counts[BOOL] || counts[VOID])
 		*type = counts[BOOL] ? evaluation_boolean(evaluation) : NULL;
 	else if (counts[CHAR] && total == 1)
-		*type = evaluation_character(evaluation);
+		*type = names_type(evaluation, "char", DW_TAG_base_type, false) ?: evaluation_character(evaluation);
 	else
 		*type = evaluation_integer(evaluation, size, !counts[UNSIGNED]);
 	return total;
