@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# .gdb_index and .debug_names, which say in which unit to look.
+# How units are found: .gdb_index and .debug_names, and the second thread.
 
 load helpers
 
@@ -64,4 +64,24 @@ assert_report() {
 	run -0 "$BUILD/test/tools/hinted_units" exe Cell
 	assert_output main.c
 	assert_report
+}
+
+# chain: writes 40 units, in which stepN calls the next from an inlined function on line 2, and the last one faults.
+chain() {
+	local i
+	for ((i = 0; i < 40; i++)); do
+		printf '%s\n' "int step$((i + 1))(void);" \
+			"static inline __attribute__((always_inline)) int relay$i(void) { return step$((i + 1))(); }" \
+			"int step$i(void) { return relay$i() + 1; }" >"unit$i.c"
+	done
+	echo 'int step0(void); int step40(void) { return *(volatile int *)0; } int main(void) { return step0(); }' >main.c
+}
+
+@test "frames in many units, which two threads index, have their inlined calls" {
+	chain
+	gcc -g -w unit*.c main.c -o exe
+	crash ./exe
+	walk core exe
+	assert_field '[.threads[0].frames[] | select(.file // "" | test("unit[0-9]+.c$")) | "\(.function):\(.line)"] | join(" ")' \
+		"$(for ((i = 39; i >= 0; i--)); do echo "relay$i:2 step$i:3"; done | xargs)"
 }
