@@ -1,5 +1,7 @@
 #include "arch/access.h"
 
+#include "arch/code_order.h"
+
 static bool is(struct memory_access *access, unsigned base, int64_t offset, unsigned size)
 {
 	*access = (struct memory_access){(uint8_t)base, DECODER_ZERO, 1, (uint8_t)size, offset};
@@ -48,6 +50,17 @@ static bool of_thumb(uint32_t first, uint32_t second, struct memory_access *acce
 		return is(access, 13, bit_field(first, 7, 0) * 4ll, 4);
 	return (first & 0xfe80) == 0xf880 && bit_field(first, 3, 0) != 15 &&
 	       is(access, bit_field(first, 3, 0), bit_field(second, 11, 0), 1u << bit_field(first, 6, 5));
+}
+
+static bool of_loongarch(uint32_t word, struct memory_access *access)
+{
+	/* By the opcodes from that of ld.b on. */
+	static const uint8_t sizes[16] = {1, 2, 4, 8, 1, 2, 4, 8, 1, 2, 4, 0, 4, 4, 8, 8};
+	unsigned base = bit_field(word, 9, 5) ?: DECODER_ZERO;
+
+	if (word >> 26 == 0x09) /* ldptr and stptr */
+		return is(access, base, signed_field(word, 23, 10) * 4ll, bit_field(word, 25, 25) ? 8 : 4);
+	return word >> 26 == 0x0a && is(access, base, signed_field(word, 21, 10), sizes[bit_field(word, 25, 22)]);
 }
 
 static bool of_mips(uint32_t word, struct memory_access *access)
@@ -121,7 +134,7 @@ bool access_decode(const struct decoder *decoder, const struct encoded *code, st
 	static const struct registers unknown;
 	struct instruction_details details = {0};
 	uint8_t bytes[6] = {0};
-	bool big_endian = code->machine->encoding.big_endian;
+	bool big_endian = code_order_is_big(code->machine, code->elf_flags);
 
 	memcpy(bytes, code->bytes.data, (size_t)min_u64(code->bytes.size, sizeof bytes));
 	uint32_t word = (uint32_t)decode_uint(bytes, sizeof word, big_endian);
@@ -129,7 +142,12 @@ bool access_decode(const struct decoder *decoder, const struct encoded *code, st
 	case EM_AARCH64:
 		return of_aarch64(word, access);
 	case EM_ARM:
-		return code->alternate_mode ? of_thumb(word & 0xffff, word >> 16, access) : of_arm(word, access);
+		if (!code->alternate_mode)
+			return of_arm(word, access);
+		return of_thumb((uint32_t)decode_uint(bytes, 2, big_endian),
+				(uint32_t)decode_uint(bytes + 2, 2, big_endian), access);
+	case EM_LOONGARCH:
+		return of_loongarch(word, access);
 	case EM_MIPS:
 		return !code->alternate_mode && of_mips(word, access);
 	case EM_PPC:

@@ -1,6 +1,7 @@
 #include "arch/disassembler.h"
 
 #include "arch/arch.h"
+#include "arch/code_order.h"
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>
@@ -33,6 +34,7 @@ static bool choose(const struct machine *machine, cs_arch *arch, unsigned *mode)
 	case EM_ARM:
 	case EM_AARCH64:
 		*arch = is_wide ? CS_ARCH_ARM64 : CS_ARCH_ARM;
+		*mode = CS_MODE_LITTLE_ENDIAN;
 		return true;
 	case EM_MIPS:
 		*arch = CS_ARCH_MIPS;
@@ -40,6 +42,10 @@ static bool choose(const struct machine *machine, cs_arch *arch, unsigned *mode)
 		return true;
 	case EM_S390:
 		*arch = CS_ARCH_SYSZ;
+		return true;
+	case EM_SPARCV9:
+		*arch = CS_ARCH_SPARC;
+		*mode |= CS_MODE_V9;
 		return true;
 #if CS_API_MAJOR >= 5
 	case EM_RISCV:
@@ -113,8 +119,10 @@ size_t disassembler_text(struct disassembler *disassembler, const struct encoded
 	if (code->machine->elf_machine == EM_MIPS && code->alternate_mode)
 		return 0;
 	if (code->machine->elf_machine == EM_ARM)
-		disassembler->option(disassembler->handle, CS_OPT_MODE,
-				     code->alternate_mode ? CS_MODE_THUMB : CS_MODE_ARM);
+		disassembler->option(
+			disassembler->handle, CS_OPT_MODE,
+			(code->alternate_mode ? CS_MODE_THUMB : CS_MODE_ARM) |
+				(code_order_is_big(code->machine, code->elf_flags) ? (unsigned)CS_MODE_BIG_ENDIAN : 0));
 	if (!disassembler->disassemble(disassembler->handle, code->bytes.data, code->bytes.size, code->address, 1,
 				       &found))
 		return pass_over(disassembler->process, code, text);

@@ -30,7 +30,7 @@ struct syscall_abi {
 
 	/* A kernel that is about to restart a call has put the pc back on one of these, and the registers as they were.
 	 * Most do so before they write a core. */
-	struct syscall_instruction instructions[3];
+	struct syscall_instruction instructions[4];
 
 	/* For a kernel that records how it was entered: false unless by a system call. `*result` comes as the register
 	 * has it, and must be left as a negative errno for a failure. Without this function, a thread that stands

@@ -12,10 +12,6 @@ static void find_in_module(struct walker *walker, struct module *module, uint64_
 	const struct arch *arch = walker->arch;
 	struct fde fde;
 
-	if (interrupted && arch->interrupted_row && (found->row = arch->interrupted_row(process, address))) {
-		found->method = METHOD_CODE_ANALYSIS;
-		return;
-	}
 	if (methods_have(walker->options.methods, METHOD_CFI) && cfi_module_find(process, module, address, &fde)) {
 		found->method = METHOD_CFI;
 		found->row = cfi_row(process->arena, &fde, address - module->bias);
@@ -38,6 +34,11 @@ struct table_row tables_find(struct walker *walker, uint64_t address, bool inter
 
 	if (code.has_tables)
 		return found;
+	const struct row *overruling = interrupted && walker->arch->interrupted_row
+					       ? walker->arch->interrupted_row(walker->process, address)
+					       : NULL;
+	if (overruling)
+		return (struct table_row){.row = overruling, .method = METHOD_CODE_ANALYSIS};
 	if (module)
 		find_in_module(walker, module, address, interrupted, &found);
 	if (!found.row)

@@ -1,9 +1,11 @@
-/* arm in both byte orders. Instructions are little-endian in either, as they are from ARMv6 on. */
+/* arm in both byte orders. arch/code_order.h tells that of the instructions. */
 #include "arch/arm/registers.h"
 #include "arch/decoder.h"
 
-#include "arch/arch.h"
+#include "arch/analysis/analyzer.h"
+#include "arch/arm/armeb.h"
 #include "arch/arm/exidx.h"
+#include "arch/code_order.h"
 #include "arch/fault.h"
 #include "elf/image.h"
 
@@ -64,7 +66,7 @@ static bool read_code(struct process *process, uint64_t address, size_t size, ui
 
 	if (memory_read_some(process, address, bytes, size) != size)
 		return false;
-	*code = decode_uint(bytes, size, false);
+	*code = decode_uint(bytes, size, code_order_is_big(process->machine, analyzer_flags_at(process, address)));
 	return true;
 }
 
@@ -105,6 +107,9 @@ static const struct trampoline trampolines[] = {
 	{"\x4f\xf0\xad\x07\x00\xdf", 6, {4}, RT_FRAME},
 	{"\x77\x70\xa0\xe3\x00\x00\x00\xef", 8, {4}, PLAIN_FRAME},
 	{"\xad\x70\xa0\xe3\x00\x00\x00\xef", 8, {4}, RT_FRAME},
+	/* the same in big-endian code */
+	{"\xe3\xa0\x70\x77\xef\x00\x00\x00", 8, {4}, PLAIN_FRAME},
+	{"\xe3\xa0\x70\xad\xef\x00\x00\x00", 8, {4}, RT_FRAME},
 	/* an arm kernel, for a handler without a restorer */
 	{"\x77\x27\x00\xdf", 4, {2}, PLAIN_FRAME},
 	{"\xad\x27\x00\xdf", 4, {2}, RT_FRAME},
@@ -185,10 +190,11 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 	};
 	const uint32_t thumb_entry = 0x4778; /* bx pc */
 	uint64_t offset = (address - plt->address) / 4 * 4;
+	struct encoding order = {.big_endian =
+					 image->header.encoding.big_endian && !(image->header.flags & EF_ARM_BE8)};
 
-	(void)image;
 	for (uint64_t back = 0; back < MAX_STUB_SIZE && back <= offset; back += 4) {
-		struct reader stub = reader_at(plt->stored, offset - back, (struct encoding){.big_endian = false});
+		struct reader stub = reader_at(plt->stored, offset - back, order);
 		uint32_t code = reader_u32(&stub);
 		if ((code & 0xffff) == thumb_entry)
 			code = reader_u32(&stub);
@@ -205,28 +211,29 @@ static uint64_t plt_slot(const struct image *image, const struct section *plt, u
 static const struct entry_code entries[] = {
 	{"\x4f\xf0\x01\x07\x00\xdf", 6, 0},            /* in clone: mov r7, #1; svc 0 */
 	{"\x01\x70\xa0\xe3\x00\x00\x00\xef", 8, 0},    /* the same in ARM code */
+	{"\xe3\xa0\x70\x01\xef\x00\x00\x00", 8, 0},    /* and in big-endian code */
 	{"\x04\x00\xb0\xe1...\x1a...\xea", 12, 0x770}, /* __startcontext: movs r0, r4; bne setcontext; b exit */
 	{0},
 };
 
-#define ARCH(machine_name, is_big_endian, register_notes)                                                          \
-	.machine = {.name = (machine_name),                                                                        \
-		    .elf_machine = EM_ARM,                                                                         \
-		    .encoding = {(is_big_endian), 4},                                                              \
-		    .register_size = 4,                                                                            \
-		    .notes = (register_notes),                                                                     \
-		    .register_names = register_names,                                                              \
-		    .tls = {true, .gap = 2},                                                                       \
-		    .sp = SP,                                                                                      \
-		    .has_link_register = true,                                                                     \
-		    .return_column = LR,                                                                           \
-		    .preserved = {{REGISTER_BITS(R4, R11), REGISTER_BITS(S16, S31)}},                              \
-		    .float_registers = {{0, REGISTER_BITS(S0, S31)}},                                              \
-		    .mode_bit = 1,                                                                                 \
-		    .mode_status_bit = CPSR_THUMB,                                                                 \
-		    .plt_slot = plt_slot},                                                                         \
-	.syscalls = &syscalls_arm, .trampolines = trampolines, .entries = entries, .frame_pointer = frame_pointer, \
-	.decoder = &decoder_arm, .table_row = exidx_module_row, .table_method = METHOD_AT_CALLS
+#define ARCH(machine_name, is_big_endian, register_notes)                                                              \
+	.machine = {.name = (machine_name),                                                                            \
+		    .elf_machine = EM_ARM,                                                                             \
+		    .encoding = {(is_big_endian), 4},                                                                  \
+		    .register_size = 4,                                                                                \
+		    .notes = (register_notes),                                                                         \
+		    .register_names = register_names,                                                                  \
+		    .tls = {true, .gap = 2},                                                                           \
+		    .sp = SP,                                                                                          \
+		    .has_link_register = true,                                                                         \
+		    .return_column = LR,                                                                               \
+		    .preserved = {{REGISTER_BITS(R4, R11), REGISTER_BITS(S16, S31)}},                                  \
+		    .float_registers = {{0, REGISTER_BITS(S0, S31)}},                                                  \
+		    .mode_bit = 1,                                                                                     \
+		    .mode_status_bit = CPSR_THUMB,                                                                     \
+		    .plt_slot = plt_slot},                                                                             \
+	.trampolines = trampolines, .entries = entries, .frame_pointer = frame_pointer, .table_row = exidx_module_row, \
+	.table_method = METHOD_AT_CALLS
 
-const struct arch arch_arm = {ARCH("arm", false, notes)};
-const struct arch arch_armeb = {ARCH("armeb", true, notes_be)};
+const struct arch arch_arm = {ARCH("arm", false, notes), .syscalls = &syscalls_arm, .decoder = &decoder_arm};
+const struct arch arch_armeb = {ARCH("armeb", true, notes_be), .syscalls = &syscalls_armeb, .decoder = &decoder_armeb};

@@ -1,6 +1,8 @@
 /* The effects that ARM and Thumb instructions have in common, and their conditions. */
 #include "arch/arm/decode.h"
 
+#include "arch/code_order.h"
+
 enum {
 	MAX_RUN = 4, /* of conditional instructions that are joined */
 	MOV_LR_PC = 0x01a0e00f,
@@ -263,6 +265,26 @@ static bool decode(const struct encoded *code, struct instruction *instruction)
 		instruction->table_entry_size = 4;
 	return valid;
 }
+
+static bool decode_in_any_order(const struct encoded *code, struct instruction *instruction)
+{
+	size_t unit = code->alternate_mode ? 2 : 4;
+	uint8_t bytes[MAX_INSTRUCTION_SIZE];
+	struct encoded swapped = *code;
+
+	if (!code_order_is_big(code->machine, code->elf_flags))
+		return decode(code, instruction);
+	swapped.bytes = (struct bytes){bytes, (size_t)min_u64(code->bytes.size, sizeof bytes) / unit * unit};
+	for (size_t i = 0; i < swapped.bytes.size; i++)
+		bytes[i] = code->bytes.data[i ^ (unit - 1)];
+	return decode(&swapped, instruction);
+}
+
+const struct decoder decoder_armeb = {.decode = decode_in_any_order,
+				      .needs_flags = true,
+				      .alignment = 4,
+				      .call_sizes = {4, 2, 8},
+				      .frame_registers = {7, 11}};
 
 const struct decoder decoder_arm = {
 	.decode = decode, .alignment = 4, .call_sizes = {4, 2, 8}, .frame_registers = {7, 11}};

@@ -3,9 +3,9 @@
 
 load helpers
 
-ALL="aarch64 aarch64-64k arm i386 ppc ppc64 ppc64le riscv64 s390 s390x x32 x86_64"
+ALL="aarch64 aarch64-64k aarch64_be arm armeb armeb-be32 i386 loongarch64 ppc ppc64 ppc64le riscv64 s390 s390x sparc64 x32 x86_64"
 # qemu-user wrote these, and gives no address of a fatal fault.
-EMULATED="aarch64-64k ppc ppc64"
+EMULATED="aarch64-64k aarch64_be armeb armeb-be32 ppc ppc64 sparc64"
 
 setup_file() {
 	local name
@@ -73,7 +73,7 @@ assert_stacks() {
 	for name in $ALL; do
 		walk_stored "$name" plain
 		case $name in
-		aarch64-64k | ppc) cause= ;; # qemu-user records no fault
+		aarch64-64k | armeb* | ppc) cause= ;; # qemu-user records no fault
 		*) cause="null-dereference store" ;;
 		esac
 		assert_stacks "plain_handler store caught_plain main" "$cause"
@@ -90,12 +90,17 @@ assert_stacks() {
 @test "a second thread is walked to its start" {
 	for name in $ALL; do
 		walk_stored "$name" threads
+		if [[ $name == armeb* ]]; then # the first function of this musl's threads has not saved its return address
+			assert_field '.threads[0] | [.complete, .frames[].function] | join(" ")' "false store worker start"
+			continue
+		fi
 		assert_stacks "store worker, spin threads main"
 	done
 }
 
 @test "without symbols, the starts of the process and of a thread are known by their code" {
 	for name in $ALL; do
+		[[ $name != aarch64_be && $name != armeb* ]] || continue # musl's start leaves no frame to know it by
 		cp "$BATS_FILE_TMPDIR/$name/exe" exe
 		# The sections stay, but the symbol table gets the type SHT_NULL.
 		header=$(readelf -hW exe | awk '/Start of section headers/ { at = $5 } /Size of section headers/ { print at, $5 }')
@@ -115,7 +120,7 @@ assert_stacks() {
 }
 
 @test "the caller of a leaf that made no frame record is not skipped" {
-	for name in aarch64 arm ppc ppc64 ppc64le riscv64 s390 s390x; do
+	for name in aarch64 aarch64_be arm loongarch64 ppc ppc64 ppc64le riscv64 s390 s390x sparc64; do
 		walk_stored "$name" leaf --unwind cfi,exidx,frame-pointer
 		assert_field '[.threads[0].frames[0, 1].function] | join(" ")' "bare_leaf bare_inner"
 	done
@@ -137,10 +142,26 @@ assert_stacks() {
 }
 
 @test "--registers has the pc and sp under each architecture's names" {
-	for row in aarch64:pc:sp arm:pc:sp i386:eip:esp ppc:pc:r1 ppc64le:pc:r1 riscv64:pc:sp s390x:pswa:r15 x32:rip:rsp; do
+	for row in aarch64:pc:sp arm:pc:sp i386:eip:esp ppc:pc:r1 ppc64le:pc:r1 riscv64:pc:sp s390x:pswa:r15 x32:rip:rsp \
+		aarch64_be:pc:sp armeb:pc:sp loongarch64:pc:sp; do
 		IFS=: read -r name pc sp <<<"$row"
 		walk_stored "$name" chain --registers
 		assert_field ".threads[0].registers | [.$pc, .$sp]" "$(field '.threads[0].frames[0] | [.pc, .sp]')"
+	done
+}
+
+@test "on sparc64 a frame's sp is an address, and its register is 2047 lower" {
+	walk_stored sparc64 chain --registers
+	assert_equal $(($(field '.threads[0] | "\(.frames[0].sp) - \(.registers.sp)"'))) 2047
+	assert_field '.threads[0].registers.pc' "$(field '.threads[0].frames[0].pc')"
+	walk_stored sparc64 chain --args
+	assert_field '.threads[0].frames[] | select(.function == "main") | .args[0] | "\(.name) \(.value)"' "argc 2"
+}
+
+@test "a label without a type names the first frame of a thread" {
+	for name in s390 s390x; do
+		walk_stored "$name" threads
+		assert_field '.threads[0].frames[-1].function' thread_start
 	done
 }
 

@@ -86,7 +86,7 @@ assert_operand() {
 }
 
 @test "--disassemble on other architectures" {
-	for name in aarch64 arm i386 ppc64le s390x; do
+	for name in aarch64 aarch64_be arm armeb armeb-be32 i386 ppc64le s390x sparc64; do
 		mkdir $name
 		tar -xf "$CORES/foreign/$name.tar.xz" -C $name
 		walk --disassemble $name/chain.core $name/exe

@@ -1,8 +1,11 @@
 /* What the stored cores of s390x, sparc64 and loongarch64 do not show. */
+#include "arch/access.h"
 #include "arch/syscall.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
 #include "unwind/code.h"
+#include "unwind/signal.h"
+#include "unwind/walk.h"
 
 enum {
 	CODE = 0x10000,
@@ -83,6 +86,67 @@ TEST(on_sparc_the_delay_slot_tells_a_call_from_a_tail_call)
 	CHECK_EQUAL(sparc_kind_of(arena, 0x81c7e008, restore), CODE_RETURN); /* ret */
 }
 
+/* The pc of the caller of a function that stands at its third instruction, behind a `save` and this one. */
+static uint64_t sparc_caller_of(struct arena *arena, uint32_t second)
+{
+	enum {
+		SP = 14,
+		O7,
+		FP = 30,
+		I7,
+		BIAS = 2047,
+		NOP = 0x01000000,
+	};
+	const uint32_t save = 0x9de3bf50, store = 0xc0220000, ret = 0x81c7e008, restore = 0x81e80000, call = 0x9fc04000;
+	const uint32_t code[] = {save, second, store, ret, restore, call, NOP, call, NOP};
+	struct fake_core *fake = fake_core_new(arena, EM_SPARCV9, be64);
+	struct blob *text = fake_core_map(fake, CODE, SIZE, PF_R | PF_X);
+	struct registers registers = {.pc = CODE + 8, .interrupted = true};
+
+	for (size_t i = 0; i < COUNT_OF(code); i++)
+		blob_uint(text, code[i], 4);
+	blob_pad(text, SIZE);
+	blob_pad(fake_core_map(fake, STACK, SIZE, PF_R | PF_W), SIZE);
+	registers_set(&registers, SP, STACK - BIAS);
+	registers_set(&registers, FP, STACK + 176 - BIAS);
+	registers_set(&registers, O7, CODE + 20);
+	registers_set(&registers, I7, CODE + 28);
+	fake_core_thread(fake, 1, 11, &registers);
+	struct process *process = fake_core_open(fake);
+	struct walk_options options = {.methods = 1u << METHOD_CODE_ANALYSIS};
+	struct stack stack = walk_thread(walker_open(process, &options), process->threads.at);
+	CHECK(stack.frames.count > 1 && stack.frames.at[0].sp == STACK);
+	return stack.frames.at[1].pc;
+}
+
+TEST(on_sparc_the_delay_slot_of_return_is_in_the_callers_window)
+{
+	CHECK_EQUAL(sparc_caller_of(arena, 0x01000000), CODE + 36); /* nop */
+	CHECK_EQUAL(sparc_caller_of(arena, 0x81cfe008), CODE + 28); /* return %i7 + 8 */
+}
+
+/* Whether a return into a mapping that is not dumped is taken for the end of a signal handler. */
+static bool is_handlers_return(struct arena *arena, uint64_t vdso, uint64_t signal)
+{
+	struct setup setup = setup_of(arena, EM_LOONGARCH, le64, (const uint32_t[]){0});
+	struct blob auxv = {.arena = arena, .encoding = le64};
+	struct registers registers = {.pc = CONSTANTS + 16};
+
+	blob_word(&auxv, AT_SYSINFO_EHDR);
+	blob_word(&auxv, vdso);
+	fake_core_note(setup.fake, NT_AUXV, blob_contents(&auxv));
+	blob_set(setup.stack, 0, signal, 4);
+	registers_set(&registers, 3, STACK);
+	return signal_trampoline_at(fake_core_open(setup.fake), &registers);
+}
+
+TEST(a_vdso_that_is_not_in_the_core_still_ends_a_handler)
+{
+	CHECK(is_handlers_return(arena, CONSTANTS, 11));
+	CHECK(!is_handlers_return(arena, CONSTANTS, 0));
+	CHECK(!is_handlers_return(arena, CODE, 11));
+}
+
 TEST(on_loongarch_a_frame_may_be_too_large_for_one_instruction)
 {
 	static const uint32_t code[] = {
@@ -99,6 +163,18 @@ TEST(on_loongarch_a_frame_may_be_too_large_for_one_instruction)
 						&(struct registers){.pc = CODE + 24}, CODE, CODE + 24);
 
 	CHECK(row && row->cfa.base == 3 && row->cfa.offset == 8192 && row_rule(row, 1)->offset == -8);
+}
+
+TEST(on_loongarch_a_store_has_a_base_an_offset_and_a_size)
+{
+	static const uint8_t store[] = {0x84, 0xf1, 0xbf, 0x29}; /* st.w a0, t0, -4 */
+	const struct machine *machine =
+		arch_find_machine(&(struct elf_header){.machine = EM_LOONGARCH, .encoding = le64});
+	struct memory_access access;
+
+	CHECK(access_decode(((const struct arch *)machine)->decoder,
+			    &(struct encoded){.bytes = {store, 4}, .machine = machine}, &access));
+	CHECK(access.base == 12 && access.offset == -4 && access.size == 4);
 }
 
 /* The call of a thread that stands behind `ta 0x6d` with futex's number, as the kernel leaves it. 0 for none. */
