@@ -1,6 +1,5 @@
 /* For arm with zig's musl. Without unwind tables Clang saves no return address in a function that never returns, so no
  * walk could get past the library's own. */
-#include <assert.h>
 #include <signal.h>
 #include <stdlib.h>
 
