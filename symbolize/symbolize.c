@@ -1,10 +1,24 @@
 #include "symbolize/symbolize.h"
 
+#include "elf/image.h"
 #include "symbolize/debug_info.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locations.h"
 #include "symbolize/plt.h"
 #include "symbolize/symbols.h"
+
+enum {
+	LARGE_SEGMENT = 2 << 20
+};
+
+/* The walk is over, and each of its frames has left pages of code and of tables resident. */
+static void forget_code(const struct image *image)
+{
+	if (image)
+		vec_each (segment, &image->segments)
+			if (segment->type == PT_LOAD && segment->file_size >= LARGE_SEGMENT)
+				image_forget(image, image_segment_bytes(image, segment));
+}
 
 static void name_places(struct process *process, struct module *module, struct place *places, size_t count)
 {
@@ -13,6 +27,7 @@ static void name_places(struct process *process, struct module *module, struct p
 
 	for (size_t i = 0; i < count; i++)
 		addresses[i] = places[i].address;
+	forget_code(module->image);
 	symbols_cover(process, module, addresses, count, symbols);
 	for (size_t i = 0; i < count; i++) {
 		struct place *place = &places[i];

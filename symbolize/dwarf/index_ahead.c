@@ -25,7 +25,7 @@ static struct debug_file *twin_of(struct index_ahead *self, const struct debug_f
 		if (file->sections[kind].inflation)
 			return NULL;
 	struct debug_file *twin = arena_new(file->arena, struct debug_file);
-	twin->arena = &self->arena;
+	twin->arena = &self->scratch;
 	twin->image = file->image;
 	twin->budget = file->budget;
 	memcpy(twin->sections, file->sections, sizeof twin->sections);
@@ -46,17 +46,30 @@ void index_ahead_add(struct index_ahead *self, struct debug_file *file, uint64_t
 }
 
 /* Where there is damage the other thread does the work again, and so notices it. */
+static void index_unit(struct index_ahead *self, struct index_job *job)
+{
+	struct unit *unit = job->offer.too_late ? NULL : unit_at(job->twin, job->offset, NULL);
+	struct range_index index = {0};
+
+	if (!unit)
+		return;
+	functions_index(unit, false, &index);
+	job->offer.functions = (struct range_index){arena_copy(&self->arena, index.at, index.count * sizeof *index.at),
+						    index.count, index.count};
+	arena_release(&self->scratch, index.at);
+	job->offer.ready = !job->twin->damaged && job->twin->budget;
+}
+
+/* The jobs of a twin are together. */
 static void index_units(void *data)
 {
 	struct index_ahead *self = data;
 
+	self->scratch.escape = self->arena.escape;
 	for (size_t i = self->jobs.count; i-- > 0 && !self->stopping;) {
-		struct index_job *job = self->jobs.at[i];
-		struct unit *unit = job->offer.too_late ? NULL : unit_at(job->twin, job->offset, NULL);
-		if (!unit)
-			continue;
-		functions_index(unit, false, &job->offer.functions);
-		job->offer.ready = !job->twin->damaged && job->twin->budget;
+		index_unit(self, self->jobs.at[i]);
+		if (i && self->jobs.at[i - 1]->twin != self->jobs.at[i]->twin)
+			arena_free(&self->scratch);
 	}
 }
 
@@ -74,6 +87,7 @@ static void stop(void *data)
 	self->stopping = true;
 	pthread_join(self->thread, NULL);
 	arena_free(&self->arena);
+	arena_free(&self->scratch);
 }
 
 void index_ahead_start(struct index_ahead *self, struct arena *arena)

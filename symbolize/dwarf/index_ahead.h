@@ -11,7 +11,7 @@
 /* All zeros is one without units. It must live as long as the files' arena. */
 struct index_ahead {
 	VEC(struct index_job *) jobs;
-	struct arena arena; /* the thread's */
+	struct arena arena, scratch; /* the thread's: for the indexes, and for reading one file */
 	pthread_t thread;
 	atomic_bool stopping;
 };
