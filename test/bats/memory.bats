@@ -4,7 +4,7 @@
 load helpers
 
 @test "each allocation may fail, without a crash" {
-	build gcc chain.c -O2 -g
+	build gcc chain.c -O2 -g -static
 	crash ./exe
 	run -0 "$BUILD/test/tools/starve" --each core exe
 	read -r allocations exhausted <<<"$output"
