@@ -19,9 +19,9 @@ BUILD_PACKAGES += libisal-dev
 INFLATE_LIBS = -lisal
 endif
 
-# Debian has no archive of Zydis.
+# Debian has no archive of ISA-L or of Zydis.
 LIBS = -Wl,--as-needed -Wl,--push-state $(LINK_FLAGS.$(LINK)) -ldw -lelf -liberty -ljson-c -lzstd -llzma -llz4 \
-	$(INFLATE_LIBS) -lmd -lz $(ARCHIVE_LIBS.$(LINK)) -lresolv -Wl,--pop-state $(ZYDIS_LIBS) -pthread $(LDLIBS)
+	-lmd -lz $(ARCHIVE_LIBS.$(LINK)) -lresolv -Wl,--pop-state $(INFLATE_LIBS) $(ZYDIS_LIBS) -pthread $(LDLIBS)
 
 # corewalk loads these at their first call: see cmd/on_demand.c. corewalk-hook, which is in the same package, links them
 # all, so dpkg-shlibdeps finds them.

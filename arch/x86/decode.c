@@ -13,7 +13,10 @@ enum {
 
 enum {
 	OPCODE_LEA = 0x8d,
-	MOD_REGISTER = 3
+	MOD_REGISTER = 3,
+	RM_INDEXED = 4,
+	PLAIN_SLOT_BITS = 12,
+	PLAIN_KEY_BITS = 24,
 };
 
 struct decoded {
@@ -56,7 +59,8 @@ static bool is_plain(const ZydisDecodedInstruction *head)
 	case ZYDIS_CATEGORY_POP:
 		return true;
 	default:
-		return false;
+		return head->mnemonic == ZYDIS_MNEMONIC_LEA && head->address_width == 64 &&
+		       head->raw.modrm.rm != RM_INDEXED && head->raw.modrm.rm != head->raw.modrm.reg;
 	}
 }
 
@@ -366,11 +370,50 @@ static bool decode_retpoline(const struct decoded *decoded, struct instruction *
 	return true;
 }
 
+/* A plain instruction that was skimmed. What comes before its displacement and immediates decides its size. */
+struct plain {
+	uint32_t start;
+	uint8_t start_bits, size, word;
+};
+
+static uint32_t start_of(const struct encoded *code, unsigned bits)
+{
+	return (uint32_t)low_bits(decode_uint(code->bytes.data, sizeof(uint32_t), false), bits);
+}
+
+/* Where an instruction with this beginning is remembered, or NULL. Compilers use few, so most are not decoded.
+ * Only the first thread analyses code. */
+static struct plain *plain_slot(const struct encoded *code)
+{
+	static struct plain slots[1 << PLAIN_SLOT_BITS];
+
+	if (!code->skim || code->bytes.size < ZYDIS_MAX_INSTRUCTION_LENGTH)
+		return NULL;
+	return &slots[start_of(code, PLAIN_KEY_BITS) * 0x9e3779b1u >> (32 - PLAIN_SLOT_BITS)];
+}
+
+static void remember_plain(const struct decoded *decoded, struct plain *slot)
+{
+	const ZydisDecodedInstructionRaw *raw = &decoded->head.raw;
+	unsigned size = raw->disp.size ? raw->disp.offset : raw->imm->size ? raw->imm->offset : decoded->head.length;
+
+	if (slot && decoded->head.mnemonic == ZYDIS_MNEMONIC_INVALID && size <= sizeof slot->start)
+		*slot = (struct plain){start_of(decoded->code, 8 * size), (uint8_t)(8 * size), decoded->head.length,
+				       (uint8_t)decoded->word};
+}
+
 static bool decode(const struct encoded *code, struct instruction *instruction)
 {
+	struct plain *slot = plain_slot(code);
 	struct decoded decoded;
 
-	if (!read_instruction(code, &decoded) && !(decoded.wide && read_rex2(code, &decoded)))
+	if (slot && slot->word == code->machine->register_size && slot->start == start_of(code, slot->start_bits)) {
+		instruction->size = slot->size;
+		return true;
+	}
+	if (read_instruction(code, &decoded))
+		remember_plain(&decoded, slot);
+	else if (!decoded.wide || !read_rex2(code, &decoded))
 		return decoded.wide && apx_decode_evex(code->bytes, wide_numbers, instruction);
 	instruction->size = decoded.head.length;
 	if (decode_retpoline(&decoded, instruction) || decode_effects(&decoded, instruction))
