@@ -27,7 +27,7 @@ def main(corewalk: str, stopwatch: str) -> int:
     ours, theirs = (statistics.median(times) for times in zip(*rounds))
     print(f"--pid pauses 100 threads for {ours * 1000:.1f} ms, and gdb for {theirs * 1000:.0f} ms:"
           f" {theirs / ours:.0f} times as long (at least {TARGET})")
-    return theirs < ours * TARGET
+    return bool(theirs < ours * TARGET)
 
 
 if __name__ == "__main__":

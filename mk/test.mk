@@ -1,6 +1,7 @@
 # make check [TESTS='test/bats/NAME.bats build/test/unit/NAME']
 # make check-sanitized: the same under ASan and UBSan, in a build of its own.
 # make check-threads: those in which corewalk runs several threads, under ThreadSanitizer.
+# make check-release: what .ci/run has no time for. It needs root.
 #
 # Each file in test/unit is a program of unit tests, and each in test/tools a program that bats tests run.
 # Both link whatever they use of test/support.
@@ -14,7 +15,7 @@ TESTS ?= $(wildcard test/bats/*.bats) $(UNITS)
 THREADED_TESTS += test/bats/cache.bats test/bats/files.bats test/bats/live.bats
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_SHARED_SIZE=0
 
-.PHONY: check check-sanitized check-threads
+.PHONY: check check-programs sanitized-programs check-sanitized check-threads check-release
 
 $(SUPPORT): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/support/*.c))
 	@rm -f $@
@@ -29,6 +30,18 @@ check: $(PROGRAMS) $(TOOLS) $(filter $(UNITS),$(TESTS))
 	@scripts/check-layers
 	@BUILD=$(BUILD) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		test/run $(TESTS)
+
+check-programs: $(PROGRAMS) $(TOOLS) $(UNITS)
+
+sanitized-programs:
+	$(MAKE) check-programs BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+check-release:
+	$(MAKE) check-threads
+	$(MAKE) fuzz FUZZ_SECONDS=3
+	$(MAKE) check-sentry
+	$(MAKE) check-journal
+	$(MAKE) check-deb
 
 check-sanitized:
 	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'

@@ -40,7 +40,7 @@ assert_true_at_each_step() {
 			# sp that is as well aligned. Nothing in the code tells the two ways to it apart.
 			[[ "$target $level $(clang -dumpversion)" == "i686-linux-gnu -O"[2z]" 19."* ]] && wrong=3 || wrong=0
 			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --agree $((100 - wrong)) exe
-			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --without-bounds --agree 90 --wrong $wrong exe
+			run -0 "$BUILD/test/tools/analysis-accuracy" --verbose --without-bounds --agree 90 --wrong "$wrong" exe
 		done
 	done
 }

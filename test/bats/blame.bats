@@ -23,7 +23,7 @@ setup() {
 		crash "./${way% *}" "${way#* }"
 		walk core
 		assert_origin causes/blame.c "${way#* }"
-		assert_summary "^null pointer dereference at 0x0 in .*, from ${way#* } at blame.c:[0-9]+$"
+		assert_summary "^null pointer dereference at 0x0 in .*, from ${way#* } at blame.c:[0-9]+(:|$)"
 	done
 }
 

@@ -4,10 +4,10 @@
  * itself. At both ends of each row of its line tables, or of one in EVERY, we must find the same files, lines, columns
  * and inlined calls in FILE, and what we hand over to libdw must have the same variables in the same places. */
 #include "elf/image.h"
+#include "locate/locate.h"
 #include "symbolize/demangle.h"
 #include "symbolize/locations.h"
 #include "symbolize/units.h"
-#include "locate/locate.h"
 
 #include <dwarf.h>
 #include <err.h>
