@@ -109,6 +109,23 @@ walk_values() {
 	assert_field '.threads[0].frames[0].locals[1].type | test("^[.]{3} [*]+$")' true
 }
 
+@test "a location list whose length has its top bit set loses its variable alone" {
+	cat >list.c <<-'END'
+		__attribute__((noipa)) int twice(int n) { return 2 * n; }
+		__attribute__((noipa)) int die(volatile int *null, int n) { n = twice(n); *null = n; return twice(n) + n; }
+		int main(void) { volatile int kept = 7; return die(0, kept) + kept; }
+	END
+	gcc -O2 -gdwarf-5 -gno-variable-location-views -S list.c
+	# Each list now begins with an entry for no address, whose length leads far out of the section.
+	sed -i 's/^\.LLST[0-9]*:$/&\n.byte 4, 0, 0; .uleb128 0xb900000000000000/' list.s
+	grep -q 0xb9000 list.s
+	gcc list.s -o exe
+	crash ./exe
+	walk --args --locals core exe
+	assert_field '.threads[0].frames[0].args | map(.value) | tojson' '[null,null]'
+	assert_field '.threads[0].frames[1].locals[0].value' 7
+}
+
 @test "a frame whose return address is smashed keeps its variables" {
 	build gcc smashed_frame.c -g -fno-stack-protector
 	crash ./exe

@@ -4,6 +4,7 @@
 #include "cfi/expression.h"
 #include "value/dwarf/die_type.h"
 #include "value/dwarf/dw.h"
+#include "value/dwarf/lists.h"
 #include "value/dwarf/stale.h"
 #include "value/tls.h"
 
@@ -76,8 +77,8 @@ static bool start(struct run *run, const struct location_frame *frame, Dwarf_Att
 	if (!attribute || nesting > MAX_NESTING)
 		return false;
 	run->is_list = !is_block(attribute);
-	return dwarf_getlocation_addr(dw_as_expression(attribute), frame->scopes->address, &run->operations,
-				      &run->count, 1) > 0;
+	return lists_expression_at(run->process->encoding, dw_as_expression(attribute), frame->scopes->address,
+				   &run->operations, &run->count);
 }
 
 static void run_piece(struct run *run);

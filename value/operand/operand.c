@@ -4,6 +4,7 @@
 #include "symbolize/data_symbols.h"
 #include "value/dwarf/declared.h"
 #include "value/dwarf/dw.h"
+#include "value/dwarf/lists.h"
 #include "value/dwarf/qualified.h"
 #include "value/operand/block.h"
 #include "value/operand/spelling.h"
@@ -43,14 +44,14 @@ static bool register_before(const struct trace *trace, size_t position, unsigned
 					  registers_get(trace->frame.activation.registers, number, contents));
 }
 
-static bool is_in_register(Dwarf_Die *variable, uint64_t address, unsigned number)
+static bool is_in_register(struct encoding encoding, Dwarf_Die *variable, uint64_t address, unsigned number)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *operations;
 	size_t count;
 
-	return dwarf_getlocation_addr(dwarf_attr(variable, DW_AT_location, &attribute), address, &operations, &count,
-				      1) > 0 &&
+	return lists_expression_at(encoding, dwarf_attr(variable, DW_AT_location, &attribute), address, &operations,
+				   &count) &&
 	       count == 1 && number < DECODER_LINK && operations->atom == DW_OP_reg0 + number;
 }
 
@@ -63,8 +64,8 @@ static bool variable_in_register(struct trace *trace, size_t position, unsigned 
 
 	for (size_t depth = scopes->levels.count; depth-- > 0 && scope;) {
 		vec_each (declaration, &scopes->levels.at[depth].declarations) {
-			if (!is_in_register(&declaration->die, trace->block.steps[position].address - scopes->bias,
-					    number))
+			if (!is_in_register(trace->process->encoding, &declaration->die,
+					    trace->block.steps[position].address - scopes->bias, number))
 				continue;
 			struct type *type = types_of(scope, &declaration->die);
 			if (!type || type->kind != kind)
