@@ -1,6 +1,7 @@
 #include "arch/analysis/search.h"
 
 #include "arch/analysis/callee.h"
+#include "process/memory.h"
 
 enum {
 	NEAR = 16 << 10, /* how far a function's code is expected to reach, to either side */
@@ -185,6 +186,9 @@ static const struct interval *try_sources(const struct search *search)
 const struct interval *search_interval(struct analyzer *analyzer, uint64_t address, bool alternate_mode,
 				       struct span gap, struct span text)
 {
+	/* Where the file is missing, a sweep would try a megabyte of addresses one by one. */
+	if (!memory_uint(analyzer->process, address, 1, &(uint64_t){0}))
+		return NULL;
 	struct search search = {analyzer, address, alternate_mode, gap,
 				sweep_of(analyzer, around(address, NEAR, gap), alternate_mode)};
 	const struct interval *interval = try_entries(&search, address);
