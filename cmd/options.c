@@ -379,11 +379,34 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	}
 }
 
+struct option_call {
+	int key;
+	char *argument;
+	struct argp_state *state;
+	error_t result;
+};
+
+static void call_parser(void *data)
+{
+	struct option_call *call = data;
+
+	call->result = parse_option(call->key, call->argument, call->state);
+}
+
+/* An exhausted arena must not jump out through argp. */
+static error_t parse_guarded(int key, char *argument, struct argp_state *state)
+{
+	struct option_call call = {key, argument, state, ENOMEM};
+
+	arena_run(((struct parser *)state->input)->arena, call_parser, &call);
+	return call.result;
+}
+
 void options_parse(struct arena *arena, int argc, char **argv, struct options *options)
 {
 	static const struct argp argp = {
 		.options = table,
-		.parser = parse_option,
+		.parser = parse_guarded,
 		.args_doc = "CORE [EXECUTABLE]\nCORE|FOLDER...\n-p PID",
 		.doc = "Print why a process died and every thread's stack, from its core dump.\v"
 		       "The exit status is 0 if every stack is complete, 1 if some stack is not, 2 if there is no "

@@ -96,7 +96,7 @@ int main(int argc, char **argv)
 	else if (strcmp(mode, "stuck") == 0)
 		start(1, stuck, NULL, 0);
 	else if (strcmp(mode, "far-mutex") == 0)
-		start(1, relock, (char *)calloc(1, LARGE_SIZE) + LARGE_SIZE / 2, 1);
+		start(1, relock, &((char *)calloc(1, LARGE_SIZE))[LARGE_SIZE / 2], 1);
 	else if (strcmp(mode, "alone") != 0)
 		start(argc > 2 ? (unsigned)strtoul(argv[2], NULL, 10) : 2, clerk, NULL, 1);
 	if (strcmp(mode, "stuck") != 0)
