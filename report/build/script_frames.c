@@ -18,6 +18,24 @@ struct pass {
 	size_t count; /* of all tasks */
 };
 
+struct report_site *script_frames_new_site(struct builder *builder, const struct script_frame *frame)
+{
+	const struct location *location = frame->location;
+	struct report_site *site = arena_new(builder->arena, struct report_site);
+
+	*site = (struct report_site){
+		.function = location->function,
+		.file = location->file,
+		.language = location->language,
+		.line = location->line,
+		.column = location->column,
+		.roles = frame->roles,
+		.inlined = frame->inlined,
+		.id = builder->report->site_count++,
+	};
+	return site;
+}
+
 /* Frames that share a site are what folding takes for the same. */
 static const struct report_site *site_for(struct pass *pass, const struct report_site *host,
 					  const struct script_frame *frame)
@@ -31,19 +49,9 @@ static const struct report_site *site_for(struct pass *pass, const struct report
 	struct report_site *site = map_get(sites, (uintptr_t)location);
 	if (site)
 		return site;
-	site = arena_new(arena, struct report_site);
-	*site = (struct report_site){
-		.pc = host->pc,
-		.module = frame->module ? modules_use(pass->builder, frame->module) : host->module,
-		.function = location->function,
-		.file = location->file,
-		.language = location->language,
-		.line = location->line,
-		.column = location->column,
-		.roles = frame->roles,
-		.inlined = frame->inlined,
-		.id = pass->builder->report->site_count++,
-	};
+	site = script_frames_new_site(pass->builder, frame);
+	site->pc = host->pc;
+	site->module = frame->module ? modules_use(pass->builder, frame->module) : host->module;
 	map_put(arena, sites, (uintptr_t)location, site);
 	return site;
 }

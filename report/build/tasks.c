@@ -5,6 +5,7 @@
 #include "report/build/fold.h"
 #include "report/build/frames.h"
 #include "report/build/modules.h"
+#include "report/build/script_frames.h"
 #include "report/build/variables.h"
 #include "report/tasks.h"
 #include "runtime/task_sink.h"
@@ -114,16 +115,8 @@ static const struct report_site *site_for(struct pass *pass, const struct script
 
 	if (site)
 		return site;
-	site = arena_new(pass->builder->arena, struct report_site);
-	*site = (struct report_site){.module = pass->interpreter ? modules_use(pass->builder, pass->interpreter) : NULL,
-				     .function = location->function,
-				     .file = location->file,
-				     .language = location->language,
-				     .line = location->line,
-				     .column = location->column,
-				     .roles = frame->roles,
-				     .inlined = frame->inlined,
-				     .id = pass->builder->report->site_count++};
+	site = script_frames_new_site(pass->builder, frame);
+	site->module = pass->interpreter ? modules_use(pass->builder, pass->interpreter) : NULL;
 	map_put(pass->builder->arena, &pass->sites, (uintptr_t)location, site);
 	return site;
 }

@@ -25,13 +25,15 @@ static struct report *snapshot(struct arena *arena)
 	static const struct report_module module = {
 		.name = "m", .path = "/m", .start = 0x1000, .end = 0x3000, .build_id = "0102030405"};
 	static const struct report_site python = {.pc = 0x1100, .module = &module, .function = "script"};
-	static const struct report_site stray = {.pc = 0xabc, .function = "two\n#1 lines"};
+	static const struct report_site stray = {
+		.pc = 0xabc, .function = "two\n#1 lines", .binary_name = "two\n#1 lines"};
 	struct report *report = arena_new(arena, struct report);
 	struct report_thread thread = {.tid = 7, .complete = true};
 
 	vec_push(arena, &thread.frames,
 		 (struct report_frame){.site = &python, .method = "python", .virtual = true, .scripted = true});
-	vec_push(arena, &thread.frames, (struct report_frame){.site = &stray, .method = "scan", .guessed = true});
+	vec_push(arena, &thread.frames,
+		 (struct report_frame){.site = &stray, .method = "scan", .guessed = true, .exact_pc = true});
 	vec_push(arena, &report->threads, thread);
 	vec_push(arena, &report->modules, &module);
 	report->core.word_size = 4;
@@ -43,7 +45,7 @@ TEST(gdb_keeps_a_frame_on_its_line_and_marks_a_scanned_one)
 {
 	CHECK_TEXT(
 		written(arena, &format_gdb, snapshot(arena)),
-		"\nThread 1 (LWP 7):\n#0  0x00000abc in two\\x0a#1 lines ()\n        (found by scanning the stack)\n");
+		"\nThread 1 (LWP 7):\n#0  0x00000abc in two\\x0a_1 lines ()\n        (found by scanning the stack)\n");
 }
 
 TEST(gdb_has_variables_where_bt_full_has_them)
