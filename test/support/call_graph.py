@@ -40,7 +40,7 @@ def impossible(graph: Graph, root: str, frames: list[dict[str, Any]], source: st
     own = [index for index, frame in enumerate(scripted) if (frame["file"] or "").endswith(source)]
     if own and scripted[own[0]]["function"] != root:
         return f"{scripted[own[0]]['function']} is outermost"
-    caller, exact = root, True
+    caller, exact = root, not own or scripted[own[0]]["line"] is not None
     for frame in scripted[own[0] + 1:] if own else []:
         is_own = (frame["file"] or "").endswith(source)
         name = frame["function"] if is_own else LIBRARY
