@@ -6,8 +6,10 @@
 enum {
 	O32_STACK_ARGUMENTS = 16, /* from sp to the fifth */
 	ERROR_RESTART_PLAIN = 512,
-	MOVE_MASK = 0xfc00ffc0, /* all but the two sources and the function */
 };
+
+/* All but the two sources and the function. In the enum, it would make the other members unsigned in C23. */
+#define MOVE_MASK 0xfc00ffc0u
 
 static const char names_o32[] =
 #include "arch/mips/syscalls_o32.inc"

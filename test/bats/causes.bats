@@ -128,7 +128,7 @@ setup() {
 			field .crash.signature
 		done
 	done >signatures
-	assert_equal "$(sort -u signatures | wc -l)" 8
+	assert_equal "$(sort -u signatures | grep -c "")" 8
 }
 
 @test "musl's stack protector, which faults in place, and the end of its threads' stacks" {

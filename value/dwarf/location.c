@@ -472,7 +472,11 @@ static bool is_premature_or_stale(const struct run *run, const Dwarf_Op *operati
 		return register_of(operation, &number) && register_set_has(&scopes->stale, number);
 	number = is_short_base ? (uint64_t)operation->atom - DW_OP_breg0 : operation->number;
 	bool is_moved = scopes->in_prologue || (scopes->is_leaving && number == run->process->machine->sp);
-	return register_set_has(&scopes->stale, number) || (is_moved && !run->is_list && !run->nesting);
+	if (register_set_has(&scopes->stale, number))
+		return true;
+	int64_t offset = (int64_t)(is_short_base ? operation->number : operation->number2);
+	return !run->is_list && !run->nesting &&
+	       (is_moved || stale_is_unfilled(run->process, &run->frame->activation, scopes, number, offset));
 }
 
 /* Runs up to the next DW_OP_piece or DW_OP_bit_piece, or to the end. After a failure it only skips. */

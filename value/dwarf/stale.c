@@ -135,3 +135,28 @@ void stale_find(struct process *process, const struct activation *activation, st
 	if (body == REALIGNED ? scopes->is_leaving : body && (has_pushed || (now < body && activation->exact_pc)))
 		scopes->stale.bits[0] |= register_bit(machine->sp);
 }
+
+bool stale_is_unfilled(struct process *process, const struct activation *activation, const struct scopes *scopes,
+		       uint64_t base, int64_t offset)
+{
+	Dwarf_Die function = scopes->function;
+	struct instruction instruction;
+	Dwarf_Addr entry;
+
+	if (!activation->exact_pc || !activation->registers || dwarf_entrypc(&function, &entry) != 0)
+		return false;
+	entry += scopes->bias;
+	if (activation->pc - entry >= MAX_PROLOGUE_SIZE)
+		return false;
+	for (uint64_t pc = entry; pc - entry < MAX_PROLOGUE_SIZE; pc += instruction.size) {
+		if (!code_instruction_at(process, pc, activation->registers->alternate_mode, &instruction) ||
+		    instruction.flow != FLOW_NEXT)
+			return false;
+		for (const struct effect *effect = instruction.effects;
+		     effect < instruction.effects + instruction.effect_count; effect++)
+			if ((effect->kind == EFFECT_STORE || effect->kind == EFFECT_LOAD) && effect->base == base &&
+			    effect->offset == offset)
+				return effect->kind == EFFECT_STORE && pc >= activation->pc;
+	}
+	return false;
+}
