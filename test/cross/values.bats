@@ -20,8 +20,8 @@ on() {
 	crash_on "$1" "$2"
 	assert_asked 17 "${folders[@]/#/--lib-path=}" guest.core exe
 	for level in -O0 -O2; do
-		# The access is then in a delay slot, and the pc at its branch.
-		[[ $1$level != mips*-O2 ]] || continue
+		# The access is then in a delay slot, and the pc at its branch. SPARC has no operands.
+		[[ $1$level != mips*-O2 && $1 != sparc* ]] || continue
 		build "$1-gcc" values/operands.c -g $level
 		crash_on "$1" "$2" chain
 		walk --lib-path "/usr/$1/lib" guest.core exe
@@ -31,7 +31,10 @@ on() {
 
 @test "aarch64" { on aarch64-linux-gnu aarch64; }
 @test "arm" { on arm-linux-gnueabihf arm; }
+@test "armel" { on arm-linux-gnueabi arm; }
 @test "i386" { on i686-linux-gnu i386; }
+@test "mips" { on mips-linux-gnu mips; }
+@test "mips64" { on mips64-linux-gnuabi64 mips64; }
 @test "mipsel" { on mipsel-linux-gnu mipsel; }
 @test "mips64el" { on mips64el-linux-gnuabi64 mips64el; }
 @test "ppc" { on powerpc-linux-gnu ppc; }
@@ -39,3 +42,4 @@ on() {
 @test "ppc64le" { on powerpc64le-linux-gnu ppc64le; }
 @test "riscv64" { on riscv64-linux-gnu riscv64; }
 @test "s390x" { on s390x-linux-gnu s390x; }
+@test "sparc64" { on sparc64-linux-gnu sparc64; }
