@@ -57,20 +57,36 @@ static struct view string(struct value whole)
 	return !bytes.failure && type_is_named(bytes.type, "Vec<u8") ? as_text(vector(bytes)) : none;
 }
 
+/* Before Rust 1.67 a ring has no length: it runs from its tail up to its head. */
+static bool has_tail(struct value whole)
+{
+	return !value_find(whole, "tail").failure;
+}
+
 static struct value ring_at(const struct view *view, uint64_t index)
 {
 	bool failed = false;
-	uint64_t room = parts_number(view->whole, "cap", &failed), head = parts_number(view->whole, "head", &failed);
+	uint64_t room = parts_number(view->whole, "cap", &failed),
+		 first = parts_number(view->whole, has_tail(view->whole) ? "tail" : "head", &failed);
 
-	return value_inside(view->inner, (head + index) % max_u64(room, 1) * view->inner.type->size, view->inner.type);
+	return value_inside(view->inner, (first + index) % max_u64(room, 1) * view->inner.type->size, view->inner.type);
 }
 
 static struct view ring(struct value whole)
 {
 	bool failed = false;
 	uint64_t room = parts_number(whole, "cap", &failed), head = parts_number(whole, "head", &failed);
+	struct type *element = types_argument(whole.type, 0);
 	struct view view = vector(whole);
 
+	if (has_tail(whole) && element) {
+		uint64_t tail = parts_number(whole, "tail", &failed);
+		struct value data = pointer_in(whole, "buf");
+		uint64_t start = value_number(&data);
+		view = data.failure ? none
+				    : view_row_at(VIEW_SEQUENCE, whole.process, element, start,
+						  head - tail + (head < tail && element->size ? room : 0));
+	}
 	if (failed || view.kind != VIEW_SEQUENCE)
 		return failed ? none : view;
 	if (view.inner.type->size && (view.length > room || head > room))
