@@ -107,6 +107,10 @@ const char *target_describe(struct process *process, uint64_t number)
 	const char *place = name ? arena_printf(process->arena, "<%s>", name) : name_of_place(process, mapping, number);
 	size_t size = memory_is_code(process, number) ? 0 : memory_read_some(process, number, bytes, sizeof bytes);
 	size_t length = printable_length(bytes, size);
+	uint64_t pointer;
+	/* The bytes of an address can all be printable by chance. */
+	if (memory_word(process, number, &pointer) && mapping_at(process, pointer))
+		return place;
 	/* The environment holds secrets, and a register may well point into it. */
 	if (length < MIN_TEXT || (length < size && bytes[length] && bytes[length] != '\n') ||
 	    environment_holds(process, number))

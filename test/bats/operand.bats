@@ -102,3 +102,11 @@ assert_operand() {
 	assert_field '.threads[0].register_targets | [.rdi, .rsp, .rax, .rip[:7]] | join(" ")' \
 		'<the_order> stack the text "Overflow" <chain+'
 }
+
+@test "an address whose bytes are printable is not shown as text" {
+	[[ $(uname -m) == x86_64 ]] || skip "the registers are x86_64's"
+	build gcc values/spelled.c -g
+	crash ./exe
+	walk --registers core
+	assert_field '.threads[0].register_targets | "\(.rdi), \(.rsi)"' '<address>, <text> "BBBBBB"'
+}
