@@ -1,5 +1,6 @@
 #include "cmd/batch.h"
 
+#include "cmd/on_demand.h"
 #include "cmd/program.h"
 #include "report/format/escape.h"
 
@@ -114,6 +115,8 @@ int batch_run(const struct batch *batch)
 	/* One more than that keeps them busy while we print. */
 	size_t most = count_processors() + 1;
 
+	if (on_demand_load_usual)
+		on_demand_load_usual();
 	signal(SIGCHLD, SIG_DFL);
 	writer_start(&progress.out, STDOUT_FILENO);
 	writer_start(&progress.errors, STDERR_FILENO);
