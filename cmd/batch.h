@@ -1,5 +1,5 @@
-/* Several cores, walked side by side and printed in order. Each has a process of its own, so that none can stop the
- * others or leave them its memory. */
+/* Several cores, walked side by side and printed in order. They are walked by worker processes, so that none can stop
+ * the others. A worker takes one core after another, since a fork and its page faults cost more than a small walk. */
 #pragma once
 
 #include "cmd/operands.h"
@@ -7,7 +7,7 @@
 struct batch {
 	const struct paths *cores;
 	bool headings; /* name each core above its report */
-	/* Runs in the child: prints one core's report, and returns its exit status. */
+	/* Runs in a worker: prints one core's report, frees what that took, and returns its exit status. */
 	int (*walk)(void *context, const char *core);
 	void *context;
 };

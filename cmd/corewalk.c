@@ -75,18 +75,30 @@ static void report_one(void *data)
 
 static void run_to_end(struct run *run, void (*work)(void *))
 {
+	arena_prepare_heap(&run->arena);
+	run->warnings.arena = &run->arena;
+	run->status = EXIT_NO_REPORT;
 	if (!arena_run(&run->arena, work, run))
 		program_complain(run->options.core ? run->options.core : "the command line", "out of memory");
-	arena_abandon(&run->arena);
 }
 
-static int report_in_child(void *context, const char *core)
+static void report_one_of_several(void *data)
 {
-	struct run *run = context;
+	struct run *run = data;
 
-	options_set_core(&run->arena, &run->options, core);
-	run_to_end(run, report_one);
-	return run->status;
+	options_set_core(&run->arena, &run->options, run->options.core);
+	report_one(run);
+}
+
+static int report_in_worker(void *options, const char *core)
+{
+	struct run run = {.options = *(const struct options *)options};
+
+	run.options.core = core;
+	run_to_end(&run, report_one_of_several);
+	timeout_end();
+	arena_free(&run.arena);
+	return run.status;
 }
 
 static void work(void *data)
@@ -100,8 +112,8 @@ static void work(void *data)
 	if (bad_folder)
 		program_complain(bad_folder, error.text);
 	else if (options->cores.count)
-		run->status = batch_run(
-			&(struct batch){&options->cores, options->format == &format_text, report_in_child, run});
+		run->status = batch_run(&(struct batch){&options->cores, options->format == &format_text,
+							report_in_worker, &run->options});
 	else
 		report_one(run);
 }
@@ -110,16 +122,14 @@ int main(int argc, char **argv)
 {
 	static struct run run;
 
-	arena_prepare_heap(&run.arena);
 	run.argc = argc;
 	run.argv = argv;
-	run.warnings.arena = &run.arena;
-	run.status = EXIT_NO_REPORT;
 	if (!program_fill_descriptors(false))
-		return run.status;
+		return EXIT_NO_REPORT;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	cut_file_watch();
 	run_to_end(&run, work);
+	arena_abandon(&run.arena);
 	return run.status;
 }

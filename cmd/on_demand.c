@@ -4,7 +4,6 @@
  * start, which test/bats/on_demand.bats notices.
  *
  * The other programs link the libraries plainly: the hook's sandbox can open no file. */
-#include "cmd/on_demand.h"
 #include "cmd/program.h"
 
 #include <dlfcn.h>
@@ -33,14 +32,6 @@ static void *load(const char *soname, const char *name)
 		_exit(EXIT_NO_REPORT);
 	}
 	return function;
-}
-
-void on_demand_load_usual(void)
-{
-	const char *const usual[] = {soname_dw, soname_md};
-
-	for (size_t i = 0; i < COUNT_OF(usual); i++)
-		dlopen(usual[i], RTLD_NOW);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name) */

@@ -41,6 +41,7 @@ void timeout_start(double seconds, const char *subject)
 	if (seconds <= 0)
 		return;
 	timed_subject = subject;
+	deadline_passed = false;
 	/* Without SA_RESTART, so that a read which waits comes back. */
 	sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
 	set_timer(seconds);

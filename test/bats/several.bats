@@ -18,12 +18,17 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" && cp "$BATS_FILE_TMPDIR"/{chain,chain.dump,deaths.zst} .
 }
 
+on_one_processor() {
+	taskset -cp "$(taskset -cp $BASHPID | sed 's/.*[ ,-]//')" $BASHPID >/dev/null
+}
+
 @test "each core gives the report that it gives alone, in the order of the operands" {
-	for _ in {1..40}; do cores+=(deaths.zst chain.dump); done
-	corewalk --json "${cores[@]}" >all
+	# On one processor there are two workers, and these are more cores than they take.
+	for _ in {1..110}; do cores+=(deaths.zst chain.dump); done
+	(ulimit -n 200 && on_one_processor && corewalk --json "${cores[@]}") >all
 	corewalk --json deaths.zst >pair
 	corewalk --json chain.dump >>pair
-	for _ in {1..40}; do cat pair; done | cmp - all
+	for _ in {1..110}; do cat pair; done | cmp - all
 }
 
 @test "a program among the operands is the executable, also beside a single core" {
@@ -54,6 +59,28 @@ setup() {
 	assert_line '==> deaths.zst <=='
 	run -1 corewalk -n 1 chain.dump deaths.zst
 	run -64 corewalk --slim small chain.dump deaths.zst
+}
+
+@test "a worker that is killed costs only the core that it had" {
+	mkfifo pipe
+	"$BUILD/corewalk" --json chain.dump pipe deaths.zst chain.dump >reports 2>errors 3>&- &
+	local parent=$! worker status=0
+	exec 5>pipe
+	head -c 100000 chain.dump >&5 # more than a pipe holds, so the worker has it open by now
+	for worker in $(<"/proc/$parent/task/$parent/children"); do
+		[[ -z $(find "/proc/$worker/fd" -lname "$PWD/pipe") ]] || kill -KILL "$worker"
+	done
+	wait $parent || status=$?
+	assert_equal $status 2
+	assert_equal "$(<errors)" 'corewalk: pipe: Killed'
+	assert_equal "$(jq -r .core.path reports | xargs)" 'chain.dump deaths.zst chain.dump'
+}
+
+@test "--timeout starts anew for each core of a worker" {
+	mkfifo first second
+	(on_one_processor && corewalk --json --timeout 0.5 first second chain.dump chain.dump) >reports 2>errors || true
+	assert_equal "$(grep -c 'the time is up' errors)" 2
+	corewalk --json chain.dump chain.dump | cmp - reports
 }
 
 @test "--timeout ends a pipe that stalls, and reports what came" {
