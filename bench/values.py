@@ -1,15 +1,17 @@
 """values.py BUILD FOLDER: --print against gdb, and how --args grows with functions and with frames."""
 import json
+import re
 import resource
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import workloads
 from timing import Series, Timer
 
-ROUNDS, DEEP_FRAMES = 3, 1_500_000
+ROUNDS, DEEP_FRAMES, DEEP_SECONDS = 3, 1_500_000, 300
 PRINT_TARGET, FUNCTIONS_TARGET, MEMORY_TARGET = 10, 12, 2
 SOURCES = Path(__file__).resolve().parent.parent / "test/cores"
 
@@ -68,21 +70,38 @@ def many_functions(build: Path, folder: Path) -> bool:
     return many <= few * FUNCTIONS_TARGET
 
 
-def many_frames(build: Path, folder: Path) -> bool:
+def depths_in(folder: Path, command: list[str]) -> Iterator[int]:
+    """The argument `depth` of each frame, from a report that is too long to hold."""
+    pattern, rest = re.compile(rb'(?:arg +depth = |"name":"depth","type":"[^"]*","value":")(\d+)[\n"]'), b""
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
+        while process.stdout and (block := process.stdout.read(1 << 20)):
+            text, end = rest + block, 0
+            for match in pattern.finditer(text):
+                yield int(match[1])
+                end = match.end()
+            rest = text[end:]
+
+
+def many_frames(build: Path, folder: Path, *options: str) -> bool:
     folder.mkdir(parents=True, exist_ok=True)
     crash(folder, SOURCES / "values/deep.c", str(DEEP_FRAMES))
-    plain, _ = walk(build, folder)
-    ours, report = walk(build, folder, "--args")
-    frames = {frame["function"]: frame for frame in reversed(report["threads"][0]["frames"])}
-    if frames["descend"]["args"][0]["value"] != str(DEEP_FRAMES) or frames["main"]["args"][0]["value"] != "2":
+    command = [str(build / "corewalk"), "--no-cache", *options, "core", "exe"]
+    plain, ours = Series("plain", command), Series("--args", [*command, "--args"])
+    for series in plain, ours:
+        if Timer(build / "bench-measure", folder).run(series, limit=DEEP_SECONDS) or series.stopped:
+            sys.exit(f"{' '.join(series.command)} gave no whole report")
+    depths = list(depths_in(folder, ours.command))
+    count = DEEP_FRAMES + 1 if "--no-fold" in options else max(len(depths), 1)
+    if depths != list(range(DEEP_FRAMES, DEEP_FRAMES - count, -1)):
         sys.exit("the arguments of the recursion are wrong")
-    print(f"--args on {DEEP_FRAMES:,} frames: {ours.kib >> 10} MiB, and {plain.kib >> 10} MiB without:"
-          f" {ours.kib / plain.kib:.2f} times as much (at most {MEMORY_TARGET})")
+    print(f"{' '.join(['--args', *options])} on {DEEP_FRAMES:,} frames: {ours.kib >> 10} MiB, and {plain.kib >> 10} MiB"
+          f" without --args: {ours.kib / plain.kib:.2f} times as much (at most {MEMORY_TARGET})")
     return ours.kib <= plain.kib * MEMORY_TARGET
 
 
 def main(build: Path, folder: Path) -> int:
-    return not all([many_functions(build, folder), many_frames(build, folder / "recursion"),
+    forms = (), ("--json",), ("--no-fold",), ("--no-fold", "--json")
+    return not all([many_functions(build, folder), *(many_frames(build, folder / "recursion", *form) for form in forms),
                     one_global(build, folder / "bigdwarf")])
 
 

@@ -78,7 +78,8 @@ struct report_extra {
 	struct report_number bsp;
 	size_t repeat_length, repeat_count; /* on the first frame of a folded cycle; otherwise 0 */
 	bool has_args, has_locals;
-	struct report_variables args, locals;
+	struct report_variables args, locals; /* read them through report/variables.h: frames may share an extra */
+	VEC(char) changes;
 };
 
 struct report_frame {
@@ -87,6 +88,7 @@ struct report_frame {
 	const char *method;
 	struct report_extra *extra; /* or NULL */
 	uint32_t walked;            /* the index of the machine's frame in the walk; inlined frames have their host's */
+	uint32_t changes;           /* 1 + where its own values begin in extra->changes, or 0 */
 	bool guessed;               /* the method infers what no table states */
 	bool virtual;               /* it has no place on the machine's stack: a tail call, or an interpreter's frame */
 	bool scripted;              /* only a runtime knows it */
@@ -176,7 +178,7 @@ struct report {
 	uint32_t site_count;
 };
 
-/* The frame's extra, made if need be. */
+/* The frame's extra, made if need be. Once frames have their variables, it may be that of others too. */
 static inline struct report_extra *report_extra_of(struct arena *arena, struct report_frame *frame)
 {
 	if (!frame->extra)

@@ -13,36 +13,32 @@ struct variables *variables_open(struct process *process)
 	return variables;
 }
 
-static struct variable read_variable(const struct location_frame *frame, struct declaration *declaration)
+static void visit_variable(const struct location_frame *frame, struct declaration *declaration, variable_visitor *visit,
+			   void *context)
 {
 	struct variable variable = {declaration->name, declaration->type, NULL, NULL};
+	char plain[PRINT_MAX_TEXT];
 	struct storage storage;
+	struct sheet sheet;
 
 	*frame->steps = 0;
-	variable.value = print_variable(frame, &declaration->die);
+	variable.value = print_variable(frame, &declaration->die, plain);
 	*frame->steps = 0;
 	if (variable.value)
 		variable.pretty = pretty_variable(frame->variables, declared_value(frame, &declaration->die, &storage),
-						  variable.value);
-	return variable;
+						  variable.value, &sheet);
+	visit(context, &variable);
 }
 
-struct variable_list variables_of(struct variables *variables, const struct activations *stack, size_t index,
-				  size_t inline_depth, bool arguments)
+void variables_each(struct variables *variables, const struct activations *stack, size_t index, size_t inline_depth,
+		    bool arguments, variable_visitor *visit, void *context)
 {
-	struct variable_list list = {0};
 	unsigned steps;
 	struct location_frame frame = {.variables = variables, .stack = stack, .steps = &steps};
 
 	if (!location_frame_at(&frame, index) || inline_depth >= frame.scopes->levels.count)
-		return list;
-	struct level *level = &frame.scopes->levels.at[inline_depth];
-	size_t count = 0;
-	vec_each (declaration, &level->declarations)
-		count += declaration->is_argument == arguments;
-	list.at = arena_array(variables->process->arena, count, struct variable);
-	vec_each (declaration, &level->declarations)
+		return;
+	vec_each (declaration, &frame.scopes->levels.at[inline_depth].declarations)
 		if (declaration->is_argument == arguments)
-			list.at[list.count++] = read_variable(&frame, declaration);
-	return list;
+			visit_variable(&frame, declaration, visit, context);
 }

@@ -1,5 +1,6 @@
 #include "report/build/variables.h"
 
+#include "report/variables.h"
 #include "unwind/recipe.h"
 #include "unwind/replay.h"
 #include "unwind/tail_calls.h"
@@ -58,20 +59,6 @@ size_t variables_inline_depth(const struct report_site *site)
 	return depth;
 }
 
-static struct report_variables list_variables(struct builder *builder, const struct activations *stack,
-					      const struct report_frame *frame, bool arguments)
-{
-	struct variable_list list =
-		variables_of(builder->variables, stack, frame->walked, variables_inline_depth(frame->site), arguments);
-	struct report_variables made = {arena_array(builder->arena, list.count, struct report_variable), list.count,
-					list.count};
-
-	for (size_t i = 0; i < list.count; i++)
-		made.at[i] =
-			(struct report_variable){list.at[i].name, list.at[i].type, list.at[i].value, list.at[i].pretty};
-	return made;
-}
-
 const struct activations *variables_stack(struct builder *builder, const struct task *task)
 {
 	struct thread_view *view = arena_new(builder->arena, struct thread_view);
@@ -82,9 +69,95 @@ const struct activations *variables_stack(struct builder *builder, const struct 
 	return &view->activations;
 }
 
+/* The pass over one stack. */
+struct pass {
+	struct builder *builder;
+	const struct activations *activations;
+	struct map firsts;                  /* by the ID of a site: the frame whose extra the next ones there share */
+	struct report_variables listed;     /* of a frame that shares none */
+	struct report_extra *shared;        /* of one that does, */
+	const struct report_variable *next; /* and what that has in the place of its next variable */
+};
+
+static void visit_variables(struct pass *pass, const struct report_frame *frame, bool arguments,
+			    variable_visitor *visit)
+{
+	variables_each(pass->builder->variables, pass->activations, frame->walked, variables_inline_depth(frame->site),
+		       arguments, visit, pass);
+}
+
+static void list_variable(void *context, const struct variable *variable)
+{
+	struct pass *pass = context;
+	struct arena *arena = pass->builder->arena;
+	const char *value = variable->value ? arena_string(arena, variable->value, SIZE_MAX) : NULL;
+	const char *pretty =
+		variable->pretty == variable->value ? value : arena_string(arena, variable->pretty, SIZE_MAX);
+
+	vec_push(arena, &pass->listed, (struct report_variable){variable->name, variable->type, value, pretty});
+}
+
+static struct report_variables list_variables(struct pass *pass, const struct report_frame *frame, bool arguments)
+{
+	pass->listed.count = 0;
+	visit_variables(pass, frame, arguments, list_variable);
+	size_t count = pass->listed.count;
+	return (struct report_variables){
+		count ? arena_copy(pass->builder->arena, pass->listed.at, count * sizeof *pass->listed.at) : NULL,
+		count, count};
+}
+
+/* Its earlier extra may be shared, so it gets a new one. */
+static void add_lists(struct pass *pass, struct report_frame *frame)
+{
+	const struct build_options *options = pass->builder->options;
+	struct report_extra *extra = arena_new(pass->builder->arena, struct report_extra);
+
+	if (frame->extra)
+		*extra = (struct report_extra){.bsp = frame->extra->bsp,
+					       .repeat_length = frame->extra->repeat_length,
+					       .repeat_count = frame->extra->repeat_count};
+	frame->extra = extra;
+	frame->changes = 0;
+	extra->has_args = options->args;
+	extra->has_locals = options->locals;
+	if (extra->has_args)
+		extra->args = list_variables(pass, frame, true);
+	if (extra->has_locals)
+		extra->locals = list_variables(pass, frame, false);
+}
+
+static void add_change(void *context, const struct variable *variable)
+{
+	struct pass *pass = context;
+
+	report_add_change(pass->builder->arena, pass->shared, pass->next++, variable->value, variable->pretty);
+}
+
+static void add_changes(struct pass *pass, struct report_frame *frame, struct report_extra *shared)
+{
+	report_share_extra(frame, shared);
+	pass->shared = shared;
+	pass->next = shared->args.at;
+	if (shared->args.count)
+		visit_variables(pass, frame, true, add_change);
+	pass->next = shared->locals.at;
+	if (shared->locals.count)
+		visit_variables(pass, frame, false, add_change);
+}
+
+/* Of two frames at one site. */
+static bool declare_the_same(const struct stack *stack, const struct report_frame *left,
+			     const struct report_frame *right)
+{
+	const struct frame *a = &stack->frames.at[left->walked], *b = &stack->frames.at[right->walked];
+
+	return a->pc == b->pc && a->exact_pc == b->exact_pc;
+}
+
 void variables_add(struct builder *builder, struct task *task)
 {
-	const struct activations *stack = variables_stack(builder, task);
+	struct pass pass = {.builder = builder, .activations = variables_stack(builder, task)};
 
 	if (!builder->variables)
 		builder->variables = variables_open(builder->process);
@@ -92,12 +165,15 @@ void variables_add(struct builder *builder, struct task *task)
 		/* Its runtime has given it its variables. */
 		if (frame->scripted)
 			continue;
-		struct report_extra *extra = report_extra_of(builder->arena, frame);
-		extra->has_args = builder->options->args;
-		extra->has_locals = builder->options->locals;
-		if (extra->has_args)
-			extra->args = list_variables(builder, stack, frame, true);
-		if (extra->has_locals)
-			extra->locals = list_variables(builder, stack, frame, false);
+		const struct report_frame *first = frame->extra ? NULL : map_get(&pass.firsts, frame->site->id);
+		if (first && report_can_share(first->extra) && declare_the_same(&task->stack, first, frame)) {
+			add_changes(&pass, frame, first->extra);
+			continue;
+		}
+		if (!frame->extra)
+			map_put(builder->arena, &pass.firsts, frame->site->id, frame);
+		add_lists(&pass, frame);
 	}
+	arena_release(builder->arena, pass.firsts.entries);
+	arena_release(builder->arena, pass.listed.at);
 }

@@ -1,6 +1,7 @@
 /* The text of gdb's `thread apply all bt`, as Apport, satyr, ClusterFuzz and CASR parse it. */
 #include "report/format/escape.h"
 #include "report/format/format.h"
+#include "report/variables.h"
 
 static void write_variable(struct writer *out, const struct report_variable *variable, const char *equals)
 {
@@ -36,12 +37,13 @@ static const char *name_of(struct arena *arena, const struct report_site *site)
 static void write_call(struct arena *arena, struct writer *out, const struct report_frame *frame)
 {
 	const struct report_site *site = frame->site;
+	struct report_listing args = report_args(frame);
 
 	escape_text(out, name_of(arena, site));
 	writer_text(out, " (");
-	for (size_t i = 0; frame->extra && i < frame->extra->args.count; i++) {
-		writer_text(out, i ? ", " : "");
-		write_variable(out, &frame->extra->args.at[i], "=");
+	for (const char *comma = ""; report_next_variable(&args); comma = ", ") {
+		writer_text(out, comma);
+		write_variable(out, &args.variable, "=");
 	}
 	writer_char(out, ')');
 	if (site->file && site->line) {
@@ -75,9 +77,9 @@ static void write_frame(struct arena *arena, struct writer *out, const struct re
 /* Parsers skip indented lines, which is where `bt full` has its locals. */
 static void write_details(struct writer *out, const struct report_frame *frame)
 {
-	for (size_t i = 0; frame->extra && i < frame->extra->locals.count; i++) {
+	for (struct report_listing locals = report_locals(frame); report_next_variable(&locals);) {
 		writer_spaces(out, 8);
-		write_variable(out, &frame->extra->locals.at[i], " = ");
+		write_variable(out, &locals.variable, " = ");
 		writer_char(out, '\n');
 	}
 	if (strcmp(frame->method, "scan") == 0 && !frame->site->inlined)

@@ -3,6 +3,7 @@
 #include "report/format/text.h"
 #include "report/format/wording.h"
 #include "report/tasks.h"
+#include "report/variables.h"
 
 #include <inttypes.h>
 
@@ -19,9 +20,10 @@ struct html {
 	const struct report_thread *origin_thread;
 };
 
-static void write_variables(struct page *page, const struct report_variables *variables)
+static void write_variables(struct page *page, struct report_listing listing)
 {
-	vec_each (variable, variables) {
+	while (report_next_variable(&listing)) {
+		const struct report_variable *variable = &listing.variable;
 		page_text(page, "<p>", variable->name ?: "?", " = ");
 		page_text(page, "", variable->pretty ?: variable->value ?: "<optimized out>", "</p>");
 	}
@@ -50,8 +52,8 @@ static void write_frame(struct html *html, const struct report_frame *frame, siz
 						     : NULL,
 		  "]</small>");
 	if (frame->extra) {
-		write_variables(page, &frame->extra->args);
-		write_variables(page, &frame->extra->locals);
+		write_variables(page, report_args(frame));
+		write_variables(page, report_locals(frame));
 	}
 }
 

@@ -4,6 +4,7 @@
 #include "report/format/json_answers.h"
 #include "report/format/json_heap.h"
 #include "report/format/json_waits.h"
+#include "report/variables.h"
 
 enum {
 	SCHEMA_VERSION = 1
@@ -89,10 +90,11 @@ static void write_crash(struct json *json, const struct report_crash *crash)
 	json_close(json, '}');
 }
 
-static void write_variables(struct json *json, const char *key, const struct report_variables *variables)
+static void write_variables(struct json *json, const char *key, struct report_listing listing)
 {
 	json_open(json, key, '[');
-	vec_each (variable, variables) {
+	while (report_next_variable(&listing)) {
+		const struct report_variable *variable = &listing.variable;
 		json_open(json, NULL, '{');
 		json_string(json, "name", variable->name);
 		json_string(json, "type", variable->type);
@@ -103,8 +105,10 @@ static void write_variables(struct json *json, const char *key, const struct rep
 	json_close(json, ']');
 }
 
-static void write_extra(struct json *json, const struct report_extra *extra)
+static void write_extra(struct json *json, const struct report_frame *frame)
 {
+	const struct report_extra *extra = frame->extra;
+
 	if (extra->bsp.known)
 		json_address(json, "bsp", extra->bsp);
 	if (extra->repeat_count) {
@@ -114,9 +118,9 @@ static void write_extra(struct json *json, const struct report_extra *extra)
 		json_close(json, '}');
 	}
 	if (extra->has_args)
-		write_variables(json, "args", &extra->args);
+		write_variables(json, "args", report_args(frame));
 	if (extra->has_locals)
-		write_variables(json, "locals", &extra->locals);
+		write_variables(json, "locals", report_locals(frame));
 }
 
 static void write_site(struct json *json, const struct report_frame *frame, const struct kept_sites *sites)
@@ -154,7 +158,7 @@ static void write_frame(struct json *json, const struct report_frame *frame, siz
 	if (frame->after_gap)
 		json_bool(json, "after_gap", true);
 	if (frame->extra)
-		write_extra(json, frame->extra);
+		write_extra(json, frame);
 	json_close(json, '}');
 }
 

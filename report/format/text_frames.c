@@ -2,6 +2,7 @@
 #include "report/format/text.h"
 #include "report/format/text_folds.h"
 #include "report/format/wording.h"
+#include "report/variables.h"
 
 #include <inttypes.h>
 
@@ -112,9 +113,10 @@ static void write_site_within(const struct text *text, const struct report_frame
 	write_tail(text, place, module);
 }
 
-static void write_variables(const struct text *text, const char *label, const struct report_variables *variables)
+static void write_variables(const struct text *text, const char *label, struct report_listing listing)
 {
-	vec_each (variable, variables) {
+	while (report_next_variable(&listing)) {
+		const struct report_variable *variable = &listing.variable;
 		writer_printf(text->out, "        %-6s", label);
 		escape_text(text->out, variable->name);
 		writer_text(text->out, " = ");
@@ -184,8 +186,8 @@ static void write_frame(const struct text *text, const struct report_frame *fram
 	}
 	writer_char(out, '\n');
 	if (frame->extra) {
-		write_variables(text, "arg", &frame->extra->args);
-		write_variables(text, "local", &frame->extra->locals);
+		write_variables(text, "arg", report_args(frame));
+		write_variables(text, "local", report_locals(frame));
 	}
 	if (frame == text->origin)
 		text_origin_source(text);

@@ -176,6 +176,17 @@ build_expressions() {
 	done
 }
 
+@test "frames at one address each have their own variables, in JSON and in text" {
+	build gcc values/levels.c -g
+	crash ./exe
+	sed -n 's/^frame //p' log | tac >expected
+	corewalk --json --no-fold --args --locals core >report.json
+	field '.threads[0].frames[] | select(.function == "climb")
+		| [.args[], .locals[] | select(.name != "words") | "\(.name)=\(.pretty)"] | join(";")' | diff expected -
+	assert_field '[.threads[0].frames[] | select(.function == "climb") | .args[2] | .value == (.pretty | split(" ")[0])] | all' true
+	corewalk --no-fold --locals core | sed -n 's/^ *local third = //p' | diff <(sed 's/.*third=//' expected) -
+}
+
 # The last figure is how many in a hundred must be right: nine tenths of the share that is right where stale values are
 # shown too.
 @test "no argument is wrong at any instruction" {

@@ -20,7 +20,7 @@ static void run(void *data)
 	struct value value = value_at(process, scope ? types_named(scope, name, NULL, 0) : NULL, FAKE_PROGRAM_DATA);
 	struct pretty pretty = pretty_value(variables, value);
 
-	pretty_variable(variables, value, "");
+	pretty_variable(variables, value, "", &(struct sheet){0});
 	if (!pretty.text == !pretty.error)
 		abort();
 }

@@ -16,6 +16,7 @@ struct trial {
 	struct arena arena;
 	struct bytes input;
 	struct registers registers;
+	size_t length; /* of all values */
 };
 
 static bool get_activation(void *context, size_t index, struct activation *activation)
@@ -52,6 +53,12 @@ static struct process *core_with(struct trial *trial, struct image *image)
 	return process;
 }
 
+static void read_texts(void *length, const struct variable *variable)
+{
+	if (variable->value)
+		*(size_t *)length += strlen(variable->value) + strlen(variable->pretty);
+}
+
 static void run(void *data)
 {
 	struct trial *trial = data;
@@ -64,7 +71,7 @@ static void run(void *data)
 	struct variables *variables = variables_open(core_with(trial, image));
 	for (size_t index = 0; index < FRAMES; index++)
 		for (unsigned kind = 0; kind < 4; kind++)
-			variables_of(variables, &stack, index, kind / 2, kind % 2);
+			variables_each(variables, &stack, index, kind / 2, kind % 2, read_texts, &trial->length);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

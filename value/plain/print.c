@@ -5,6 +5,7 @@
 #include "value/plain/scalar.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
 	MAX_DEPTH = 4, /* of structures, arrays and references within each other */
@@ -203,7 +204,7 @@ static void print_object(struct printer *printer, struct object *object, unsigne
 	}
 }
 
-const char *print_variable(const struct location_frame *frame, Dwarf_Die *variable)
+const char *print_variable(const struct location_frame *frame, Dwarf_Die *variable, char text[PRINT_MAX_TEXT])
 {
 	struct printer printer = {.frame = frame, .process = frame->variables->process};
 	struct storage storage;
@@ -222,5 +223,6 @@ const char *print_variable(const struct location_frame *frame, Dwarf_Die *variab
 		return NULL;
 	if (printer.states == 1u << STORAGE_UNREADABLE)
 		return PRINTER_UNREADABLE;
-	return arena_printf(printer.process->arena, "%s%s", printer.text, printer.is_full ? "..." : "");
+	snprintf(text, PRINT_MAX_TEXT, "%s%s", printer.text, printer.is_full ? "..." : "");
+	return text;
 }

@@ -312,14 +312,10 @@ static void write_target(struct sheet *sheet, struct value pointer)
 	write_value(sheet, target, (struct level_of_text){.depth = sheet->limits.depth / 2});
 }
 
-const char *pretty_variable(struct variables *variables, struct value value, const char *plain)
+const char *pretty_variable(struct variables *variables, struct value value, const char *plain, struct sheet *sheet)
 {
-	struct sheet sheet;
-
-	start_sheet(&sheet, variables, &briefly);
-	write_value(&sheet, value, (struct level_of_text){0});
-	write_target(&sheet, value);
-	if (!sheet.has_known || strcmp(sheet.text, plain) == 0)
-		return plain;
-	return arena_string(sheet.process->arena, sheet.text, sheet.length);
+	start_sheet(sheet, variables, &briefly);
+	write_value(sheet, value, (struct level_of_text){0});
+	write_target(sheet, value);
+	return !sheet->has_known || strcmp(sheet->text, plain) == 0 ? plain : sheet->text;
 }

@@ -1,8 +1,7 @@
 /* A value as people read it. */
 #pragma once
 
-#include "value/dwarf/scopes.h"
-#include "value/value.h"
+#include "value/pretty/sheet.h"
 
 struct pretty {
 	const char *text;  /* NULL if no part of the value is known, */
@@ -16,8 +15,8 @@ struct pretty {
 struct pretty pretty_value(struct variables *variables, struct value value);
 
 /* Briefly, for a frame's variable, and with what a pointer to a structure points at. The result is `plain` itself if it
- * would be the same or say nothing. */
-const char *pretty_variable(struct variables *variables, struct value value, const char *plain);
+ * would be the same or say nothing, and otherwise the text of `sheet`. */
+const char *pretty_variable(struct variables *variables, struct value value, const char *plain, struct sheet *sheet);
 
 /* The name of a value's type, or NULL. */
 const char *pretty_type_name(struct value value);
