@@ -4,7 +4,7 @@
 EXACT_LIBRARIES = /usr/lib/x86_64-linux-gnu /usr/aarch64-linux-gnu/lib
 OTHER_LIBRARIES = $(foreach triplet,arm-linux-gnueabihf i686-linux-gnu mips64el-linux-gnuabi64 \
 	powerpc-linux-gnu powerpc64-linux-gnu powerpc64le-linux-gnu riscv64-linux-gnu s390x-linux-gnu \
-	x86_64-linux-gnux32,/usr/$(triplet)/lib)
+	sparc64-linux-gnu x86_64-linux-gnux32,/usr/$(triplet)/lib)
 LARGE_PROGRAMS = /usr/bin/gdb /usr/bin/python3
 libraries_in = $(foreach folder,$1,$(folder)/libc.so.6 $(folder)/libstdc++.so.6)
 
@@ -19,6 +19,5 @@ check-analysis: $(BUILD)/test/tools/analysis-accuracy
 	@status=0; \
 	$(call measure,--agree 99.5 --wrong 0.05,$(call libraries_in,$(EXACT_LIBRARIES)) $(LARGE_PROGRAMS)); \
 	$(call measure,--agree 98 --wrong 0.2,$(call libraries_in,$(OTHER_LIBRARIES))); \
-	$(call measure,--sound-tables --agree 98 --wrong 0.2,$(call libraries_in,/usr/sparc64-linux-gnu/lib)); \
 	$(call measure,--every-instruction --agree 99,$(call libraries_in,$(firstword $(EXACT_LIBRARIES))) $(LARGE_PROGRAMS)); \
 	exit $$status

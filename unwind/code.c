@@ -100,9 +100,10 @@ static struct interval work_out(struct code *code, const struct registers *regis
 	return (struct interval){.by_sp = unreachable ? NULL : run_forward(code, registers)};
 }
 
-static bool can_apply(const struct code *code, const struct row *row, const struct registers *registers)
+static bool can_apply(const struct code *code, const struct interval *place, const struct row *row,
+		      const struct registers *registers)
 {
-	return row && (registers->interrupted || row_survives_call(&code->analyzer, row));
+	return row && (registers->interrupted || place->outlasts_helper || row_survives_call(&code->analyzer, row));
 }
 
 const struct row *code_row(struct code *code, const struct registers *registers)
@@ -126,10 +127,10 @@ const struct row *code_row_within(struct code *code, const struct registers *reg
 	}
 	const struct row *first = place->prefer_frame ? place->by_frame : place->by_sp;
 	const struct row *second = place->prefer_frame ? place->by_sp : place->by_frame;
-	if (!can_apply(code, second, registers))
-		return can_apply(code, first, registers) ? first : NULL;
-	if (!can_apply(code, first, registers) || (!register_set_has(&registers->known, first->cfa.base) &&
-						   register_set_has(&registers->known, second->cfa.base)))
+	if (!can_apply(code, place, second, registers))
+		return can_apply(code, place, first, registers) ? first : NULL;
+	if (!can_apply(code, place, first, registers) || (!register_set_has(&registers->known, first->cfa.base) &&
+							  register_set_has(&registers->known, second->cfa.base)))
 		return second;
 	return first;
 }

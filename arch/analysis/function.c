@@ -139,7 +139,25 @@ static struct interval interval_at(struct tabulation *tabulation, const struct s
 static bool continues(const struct interval *last, const struct interval *next)
 {
 	return last->span.end == next->span.start && last->by_sp == next->by_sp && last->by_frame == next->by_frame &&
-	       last->prefer_frame == next->prefer_frame;
+	       last->prefer_frame == next->prefer_frame && last->outlasts_helper == next->outlasts_helper;
+}
+
+/* A leaf that calls a helper may keep its return address in a register that any other callee could overwrite. */
+static struct interval interval_of(struct tabulation *tabulation, const struct node *node, const struct state *state)
+{
+	struct interpreter *interpreter = &tabulation->graph->interpreter;
+	struct interval interval = interval_at(tabulation, state);
+
+	if (node->instruction.flow != FLOW_CALL || node->callee.kind != CALLEE_HELPER || !interval.by_sp ||
+	    row_survives_call(interpreter->analyzer, interval.by_sp))
+		return interval;
+	struct state kept = *state;
+	state_step(interpreter, &kept, &node->instruction, node->address, true);
+	state_call(interpreter, &kept, node->callee, node->address + node->instruction.size);
+	state_merge(&kept, state);
+	struct interval during = interval_at(tabulation, &kept);
+	during.outlasts_helper = true;
+	return during.by_sp ? during : interval;
 }
 
 static void tabulate_block(struct tabulation *tabulation, const struct block *block)
@@ -149,7 +167,7 @@ static void tabulate_block(struct tabulation *tabulation, const struct block *bl
 
 	for (struct node *node = block->first; node && node->block == block;
 	     node = graph_advance(tabulation->graph, node, &state)) {
-		struct interval interval = interval_at(tabulation, &state);
+		struct interval interval = interval_of(tabulation, node, &state);
 		interval.span = (struct span){node->address, node->address + node->instruction.size};
 		if (function->intervals.count && continues(vec_last(&function->intervals), &interval))
 			vec_last(&function->intervals)->span.end = interval.span.end;

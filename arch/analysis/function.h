@@ -7,6 +7,7 @@ struct interval {
 	struct span span;
 	const struct row *by_sp, *by_frame; /* the same row with the CFA from sp and from another register, or NULL */
 	bool prefer_frame;
+	bool outlasts_helper; /* it is the call of a helper that leaves alone whatever the rows use */
 };
 
 struct function {

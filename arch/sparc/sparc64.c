@@ -130,11 +130,52 @@ static const struct row *frame_pointer(struct process *process, const struct reg
 	return registers_get(registers, FP, &fp) && (fp + STACK_BIAS) % 8 == 0 ? &row : NULL;
 }
 
-/* The delay slot of `return` runs in the caller's window, and compilers put stores there. Their CFI does not tell. */
+/* retl; add %o7, REGISTER, REGISTER, where that is not g1. */
+static bool is_pc_thunk(struct process *process, uint64_t address)
+{
+	const uint64_t retl_add = 0x81c3e0088003c000;
+	uint64_t words;
+
+	if (!memory_uint(process, address, 8, &words))
+		return false;
+	uint64_t number = bit_field(words, 4, 0);
+	return number != G1 && words == (retl_add | number << 25 | number);
+}
+
+/* A call of that thunk, and behind its delay slot `mov %g1, %o7`. */
+static bool is_leafs_pc_fetch(struct process *process, uint64_t address)
+{
+	const uint64_t g1_to_o7 = 0x9e100001;
+	uint64_t word;
+
+	return memory_uint(process, address + CALL_SIZE, 4, &word) && word == g1_to_o7 &&
+	       memory_uint(process, address, 4, &word) && word >> 30 == FORMAT_CALL &&
+	       is_pc_thunk(process, sparc_call_target(address, word));
+}
+
+#define LEAF_ROW_WITH_G1_AS(number)                                                                                \
+	{                                                                                                          \
+		.cfa = {.kind = RULE_REGISTER, .base = SP, .offset = STACK_BIAS}, .return_column = O7, .count = 1, \
+		.rules = (const struct rule[])                                                                     \
+		{                                                                                                  \
+			{                                                                                          \
+				.kind = RULE_REGISTER, .column = (number), .base = G1                              \
+			}                                                                                          \
+		}                                                                                                  \
+	}
+
+static const struct row thunk_row = LEAF_ROW_WITH_G1_AS(G1), fetching_row = LEAF_ROW_WITH_G1_AS(O7);
+
+/* What the CFI does not tell. The delay slot of `return` runs in the caller's window, and compilers put stores there.
+ * And glibc's system call wrappers keep their return address in g1 while they fetch the pc. */
 static const struct row *interrupted_row(struct process *process, uint64_t pc)
 {
 	uint64_t word;
 
+	if (is_pc_thunk(process, pc) || is_pc_thunk(process, pc - 4))
+		return &thunk_row;
+	if (is_leafs_pc_fetch(process, pc - 4) || is_leafs_pc_fetch(process, pc - CALL_SIZE))
+		return &fetching_row;
 	return memory_uint(process, pc - 4, 4, &word) && sparc_is(word, RETURN) ? &leaf_row : NULL;
 }
 

@@ -31,7 +31,7 @@ enum outcome {
 
 struct options {
 	const char *path;
-	bool every_instruction, without_bounds, sound_tables, verbose;
+	bool every_instruction, without_bounds, verbose;
 	unsigned stride;
 	double least_agreeing, most_wrong;
 };
@@ -44,7 +44,7 @@ struct measure {
 	struct code *code;
 	struct known_functions known;
 	struct registers registers;
-	size_t counts[OUTCOME_COUNT], rebased;
+	size_t counts[OUTCOME_COUNT], rebased, mended;
 };
 
 /* The callbacks get no context of their own. */
@@ -121,6 +121,25 @@ static const struct row *true_row(struct arena *arena, uint64_t address)
 	if (cfi_module_find(measure.process, measure.module, address, &fde))
 		return cfi_row(arena, &fde, address - measure.module->bias);
 	return arch->table_row ? arch->table_row(measure.process, measure.module, address, false) : NULL;
+}
+
+/* A row that leaves the return address in o7 cannot hold during a call, which overwrites o7. If the instruction that
+ * the call returns to is `mov REGISTER, %o7`, the row holds again behind that, so the address is in that register until
+ * then. The word is read here and not by the decoder, so that the truth owes nothing to the analysis. */
+static const struct row *mend_sparc_row(struct arena *arena, const struct row *row, uint64_t return_address)
+{
+	const uint64_t move_to_o7 = 0x9e100000, source = 0x1f;
+	uint64_t word;
+
+	if (measure.process->machine->elf_machine != EM_SPARCV9 || row->count ||
+	    !memory_uint(measure.process, return_address, 4, &word) || (word & ~source) != move_to_o7)
+		return row;
+	struct rule rule = {.kind = RULE_REGISTER, .column = row->return_column, .base = (uint8_t)(word & source)};
+	struct row *mended = arena_copy(arena, row, sizeof *row);
+	mended->rules = arena_copy(arena, &rule, sizeof rule);
+	mended->count = 1;
+	measure.mended++;
+	return mended;
 }
 
 static bool rows_agree(const struct row *truth, const struct row *row, const struct registers *registers)
@@ -227,9 +246,10 @@ static void measure_place(struct survey *survey, const struct known_function *fu
 	registers.alternate_mode = function->bounds.alternate_mode;
 	registers.pc = address + (registers.interrupted ? 0 : instruction->size);
 	const struct row *truth = true_row(&survey->arena, registers_lookup_address(&registers));
-	if (!truth ||
-	    (measure.options.sound_tables && !registers.interrupted && !row_rule(truth, truth->return_column)))
+	if (!truth)
 		return;
+	if (!registers.interrupted)
+		truth = mend_sparc_row(&survey->arena, truth, registers.pc);
 	enum outcome outcome = judge(survey, truth, address, instruction, registers);
 	measure.counts[outcome]++;
 	if (measure.options.verbose && outcome != AGREES && outcome != UNREACHED) {
@@ -282,8 +302,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->every_instruction = true;
 	else if (key == 'b')
 		options->without_bounds = true;
-	else if (key == 't')
-		options->sound_tables = true;
 	else if (key == 'v')
 		options->verbose = true;
 	else if (key == 's')
@@ -306,8 +324,6 @@ int main(int count, char **arguments)
 	static const struct argp_option options[] = {
 		{"every-instruction", 'e', NULL, 0, "Compare at every instruction, and not only behind calls", 0},
 		{"without-bounds", 'b', NULL, 0, "Hide where functions begin and end, too", 0},
-		{"sound-tables", 't', NULL, 0,
-		 "Leave out calls where the tables say that the return address was not saved", 0},
 		{"stride", 's', "N", 0, "Take every Nth function", 0},
 		{"agree", 'a', "PERCENT", 0, "Fail if fewer agree", 0},
 		{"wrong", 'w', "PERCENT", 0, "Fail if more are wrong", 0},
@@ -329,6 +345,9 @@ int main(int count, char **arguments)
 	       passed ? "" : "FAILED: ", measure.process->machine->name, measure.module->name, total,
 	       measure.options.every_instruction ? "instructions" : "calls", agreeing, measure.rebased, wrong,
 	       counts[WRONG], counts[DECLINED], counts[UNREACHED]);
+	if (measure.mended)
+		printf("  at %zu of these calls the tables are wrong, and were mended from the next instruction\n",
+		       measure.mended);
 	arena_free(&measure.arena);
 	return !passed;
 }

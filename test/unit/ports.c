@@ -125,6 +125,66 @@ TEST(on_sparc_the_delay_slot_of_return_is_in_the_callers_window)
 	CHECK_EQUAL(sparc_caller_of(arena, 0x81cfe008), CODE + 28); /* return %i7 + 8 */
 }
 
+/* The code of a system call wrapper's way out, with the helper that it calls and a caller, by their offsets. */
+enum {
+	WRAPPER_CALL = 4,
+	WRAPPER_BACK = 12,
+	WRAPPER_HELPER = 24,
+	WRAPPER_CALLER = 32,
+	ADD_TO_O2 = 0x1403c00a, /* add %o7, %o2, %o2, without its highest bit */
+	ADD_TO_G1 = 0x0203c001, /* add %o7, %g1, %g1 */
+};
+
+static struct process *sparc_wrapper(struct arena *arena, uint32_t addition, unsigned stands_at)
+{
+	enum {
+		G1 = 1,
+		SP = 14,
+		O7,
+		BIAS = 2047,
+		NOP = 0x01000000,
+	};
+	const uint32_t o7_to_g1 = 0x8210000f, g1_to_o7 = 0x9e100001, retl = 0x81c3e008;
+	const uint32_t code[] = {o7_to_g1, 0x40000005,          NOP,        g1_to_o7, retl, NOP,
+				 retl,     1u << 31 | addition, 0x7ffffff8, NOP,      NOP};
+	struct fake_core *fake = fake_core_new(arena, EM_SPARCV9, be64);
+	struct blob *text = fake_core_map(fake, CODE, SIZE, PF_R | PF_X);
+	struct registers registers = {.pc = CODE + stands_at, .interrupted = true};
+
+	for (size_t i = 0; i < COUNT_OF(code); i++)
+		blob_uint(text, code[i], 4);
+	blob_pad(text, SIZE);
+	blob_pad(fake_core_map(fake, STACK, SIZE, PF_R | PF_W), SIZE);
+	registers_set(&registers, SP, STACK - BIAS);
+	registers_set(&registers, O7, CODE + WRAPPER_CALL);
+	registers_set(&registers, G1, CODE + WRAPPER_CALLER);
+	fake_core_thread(fake, 1, 11, &registers);
+	return fake_core_open(fake);
+}
+
+TEST(on_sparc_a_leaf_that_fetches_the_pc_has_its_return_address_in_g1)
+{
+	const unsigned places[] = {WRAPPER_CALL + 4, WRAPPER_HELPER, WRAPPER_HELPER + 4, WRAPPER_BACK};
+	struct walk_options options = {.methods = 1u << METHOD_CODE_ANALYSIS};
+
+	for (size_t i = 0; i < COUNT_OF(places); i++) {
+		struct process *process = sparc_wrapper(arena, ADD_TO_O2, places[i]);
+		struct stack stack = walk_thread(walker_open(process, &options), process->threads.at);
+		size_t wrapper = places[i] >= WRAPPER_HELPER;
+		CHECK(stack.frames.count > wrapper + 1);
+		CHECK(!wrapper || stack.frames.at[1].pc == CODE + WRAPPER_BACK);
+		CHECK_EQUAL(stack.frames.at[wrapper + 1].pc, CODE + WRAPPER_CALLER + 8);
+	}
+}
+
+TEST(on_sparc_a_helper_that_overwrites_g1_leaves_no_return_address)
+{
+	struct registers returning = {.pc = CODE + WRAPPER_BACK, .known = {{UINT64_MAX}}};
+
+	CHECK(code_row(code_open(sparc_wrapper(arena, ADD_TO_O2, WRAPPER_HELPER)), &returning));
+	CHECK(!code_row(code_open(sparc_wrapper(arena, ADD_TO_G1, WRAPPER_HELPER)), &returning));
+}
+
 /* Whether a return into a mapping that is not dumped is taken for the end of a signal handler. */
 static bool is_handlers_return(struct arena *arena, uint64_t vdso, uint64_t signal)
 {
