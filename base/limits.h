@@ -4,6 +4,7 @@
 enum {
 	LIMIT_SEGMENTS = 4 << 20,
 	LIMIT_MINIDUMP_STREAMS = 4096,
+	LIMIT_MINIDUMP_STREAM_BYTES = 256 << 20,
 	LIMIT_THREADS = 1 << 20,
 	LIMIT_TASKS = 1 << 24,
 	LIMIT_TASK_FRAMES = 1 << 27, /* of all tasks together; LIMIT_FRAMES holds for their distinct stacks */

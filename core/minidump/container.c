@@ -12,6 +12,34 @@ enum {
 	DIRECTORY_ENTRY_SIZE = 12,
 };
 
+/* Whether corewalk reads streams of this type. The compiler demands a case for each that is added. */
+static bool is_read(enum minidump_stream type)
+{
+	switch (type) {
+	case STREAM_THREADS:
+	case STREAM_MODULES:
+	case STREAM_MEMORY:
+	case STREAM_EXCEPTION:
+	case STREAM_SYSTEM:
+	case STREAM_MEMORY_64:
+	case STREAM_MISC:
+	case STREAM_THREAD_NAMES:
+	case STREAM_LINUX_STATUS:
+	case STREAM_LINUX_COMMAND_LINE:
+	case STREAM_LINUX_AUXV:
+	case STREAM_LINUX_MAPS:
+		return true;
+	case STREAM_CRASHPAD: /* it only tells the writer */
+		break;
+	}
+	return false;
+}
+
+static uint64_t size_in_file(const struct container *container, struct minidump_place place)
+{
+	return min_u64(place.size, container->bytes->size - min_u64(container->bytes->size, place.offset));
+}
+
 bool container_open(struct container *container, struct error *error)
 {
 	struct reader header = container_reader(byte_source_load(container->arena, container->bytes, 0, HEADER_SIZE));
@@ -28,10 +56,15 @@ bool container_open(struct container *container, struct error *error)
 	container->directory =
 		byte_source_load(container->arena, container->bytes, offset, count * DIRECTORY_ENTRY_SIZE);
 	for (struct reader entries = container_reader(container->directory); reader_left(&entries);) {
-		reader_u32(&entries);
-		container_place(container, &entries);
+		uint32_t type = reader_u32(&entries);
+		uint64_t size = size_in_file(container, container_place(container, &entries));
 		if (entries.failed)
 			break;
+		if (size > LIMIT_MINIDUMP_STREAM_BYTES && is_read(type))
+			return error_set(error,
+					 "the minidump's stream of type 0x%" PRIx32 " has %" PRIu64
+					 " bytes, more than the limit of %d MiB",
+					 type, size, LIMIT_MINIDUMP_STREAM_BYTES >> 20);
 	}
 	return true;
 }
@@ -61,8 +94,7 @@ struct minidump_place container_find(struct container *container, enum minidump_
 struct bytes container_load(struct container *container, struct minidump_place place)
 {
 	struct byte_source *bytes = container->bytes;
-	size_t size =
-		(size_t)min_u64(min_u64(place.size, LIMIT_NOTE_SIZE), bytes->size - min_u64(bytes->size, place.offset));
+	size_t size = (size_t)size_in_file(container, place);
 	uint8_t *copy = arena_array(container->arena, size + 1, uint8_t);
 
 	return (struct bytes){copy, size ? bytes->read(bytes, place.offset, copy, size) : 0};

@@ -36,6 +36,7 @@ struct container_list {
 	size_t entry_size, count;
 };
 
+/* Fails for a stream that would be read and is past the limit. */
 bool container_open(struct container *container, struct error *error);
 
 /* Reads a size and an offset. */
@@ -44,7 +45,7 @@ struct minidump_place container_place(struct container *container, struct reader
 /* Of size 0 if the directory has no such stream. */
 struct minidump_place container_find(struct container *container, enum minidump_stream type);
 
-/* As much as the file holds and the limit on streams allows, with a NUL behind it. */
+/* As much as the file holds, with a NUL behind it. The caller limits the size of a place that is no stream. */
 struct bytes container_load(struct container *container, struct minidump_place place);
 
 /* A reader at the start of a stream. */

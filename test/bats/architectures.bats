@@ -2,33 +2,14 @@
 # The stored cores of every architecture. test/cores/foreign/crashes.c says what each must show.
 
 load helpers
+load stored
 
 ALL="aarch64 aarch64-64k aarch64_be arm armeb armeb-be32 i386 loongarch64 ppc ppc64 ppc64le riscv64 s390 s390x sparc64 x32 x86_64"
 # qemu-user wrote these, and gives no address of a fatal fault.
 EMULATED="aarch64-64k aarch64_be armeb armeb-be32 ppc ppc64 sparc64"
 
 setup_file() {
-	local name
-	for name in $ALL; do
-		mkdir "$BATS_FILE_TMPDIR/$name"
-		tar -xf "$CORES/foreign/$name.tar.xz" -C "$BATS_FILE_TMPDIR/$name"
-	done
-	# The functions of the two sources: each is marked NOINLINE or ALWAYS_INLINE, but for main.
-	DEFINED="main|$(sed -nE 's/.*INLINE .*[ *](\w+)\(.*\)$/\1/p' "$CORES"/foreign/{crashes,pointers}.c | paste -sd'|')"
-	export DEFINED
-}
-
-# walk_stored NAME WAY [OPTION...]
-walk_stored() {
-	echo "$1 $2"
-	walk "${@:3}" "$BATS_FILE_TMPDIR/$1/$2.core" "$BATS_FILE_TMPDIR/$1/exe"
-}
-
-# assert_stacks STACKS [CAUSE]: the program's own functions in each thread, all complete; the kind and whom it blames.
-assert_stacks() {
-	assert_field "[.threads[] | [.frames[].function // empty | select(test(\"^($DEFINED)\$\"))] | join(\" \")] | join(\", \")" "$1"
-	assert_equal "$status" 0
-	[[ -z ${2:-} ]] || assert_field '"\(.crash.kind) \(.crash.function)"' "$2"
+	unpack_stored foreign "$ALL"
 }
 
 @test "a null store in a leaf, below an inlined call, alloca and a large frame" {

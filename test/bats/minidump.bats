@@ -3,17 +3,14 @@
 # shellcheck disable=SC2016 # jq has variables too
 
 load helpers
+load stored
 
 MACHINES="x86_64 i386 aarch64 arm"
 STACKS='[.threads[] | {tid, complete, frames: [.frames[] | [.pc, .function, .line]]}] | sort_by(.tid)'
 CAUSE='.crash | [.tid, .signal, .kind, .address, .function, .signature]'
 
 setup_file() {
-	local name
-	for name in $MACHINES; do
-		mkdir "$BATS_FILE_TMPDIR/$name"
-		tar -xf "$CORES/foreign/$name.tar.xz" -C "$BATS_FILE_TMPDIR/$name"
-	done
+	unpack_stored foreign "$MACHINES"
 	cd "$BATS_FILE_TMPDIR" || return
 	build gcc shop.c -O2 -g -pthread
 	crash ./exe
@@ -149,4 +146,35 @@ assert_same() {
 	assert_warning 'modules past the limit of 65536 are left out'
 	run -2 corewalk streams.dmp
 	assert_output --partial '4097 streams are more than the limit of 4096'
+}
+
+# with_stream TYPE SIZE FILE: ./dump with a stream of so many zeros at its end, in place of its command line.
+with_stream() {
+	python3 - "$@" <<-'END'
+		import pathlib, struct, sys
+		kind, size = int(sys.argv[1], 0), int(sys.argv[2])
+		dump = bytearray(pathlib.Path("dump").read_bytes())
+		count, start = struct.unpack_from("<II", dump, 8)
+		for entry in range(start, start + 12 * count, 12):
+		    if struct.unpack_from("<I", dump, entry) == (0x47670006,):
+		        struct.pack_into("<III", dump, entry, kind, size, len(dump))
+		with open(sys.argv[3], "wb") as file:
+		    file.write(dump)
+		    file.truncate(len(dump) + size)
+	END
+}
+
+@test "a stream past 256 MiB names the limit, unless it is never read or the file does not hold it" {
+	minidump "$BATS_FILE_TMPDIR/core"
+	walk dump
+	whole=$(field "$STACKS | tojson")
+	with_stream 0x47670006 $((256 * 1024 * 1024 + 1)) large.dmp
+	run -2 corewalk large.dmp
+	assert_output "corewalk: large.dmp: the minidump's stream of type 0x47670006 has 268435457 bytes, more than the limit of 256 MiB"
+	truncate -s "$(wc -c <dump)" large.dmp
+	walk large.dmp
+	assert_warning 'the minidump is truncated'
+	with_stream 0x12340001 $((256 * 1024 * 1024 + 1)) foreign.dmp
+	walk foreign.dmp
+	assert_field "$STACKS | tojson" "$whole"
 }

@@ -2,37 +2,23 @@
 # The stored cores of MIPS. test/cores/foreign/crashes.c and test/cores/mips/particulars.c say what each must show.
 
 load helpers
+load stored
 
 BY_KERNEL="mipsel mipsn32el mips64el"
 # qemu-user wrote the others, and gives no address of a fatal fault.
 ALL="$BY_KERNEL mips mipsn32 mips64 mips16"
 
 setup_file() {
-	local name
-	for name in $ALL; do
-		mkdir "$BATS_FILE_TMPDIR/$name"
-		tar -xf "$CORES/mips/$name.tar.xz" -C "$BATS_FILE_TMPDIR/$name"
-	done
-	DEFINED="main|$(sed -nE 's/.*INLINE .*[ *](\w+)\(.*\)$/\1/p' "$CORES"/{foreign/{crashes,pointers},mips/particulars}.c | paste -sd'|')"
-	export DEFINED
-}
-
-# walk_mips NAME WAY [OPTION...]
-walk_mips() {
-	echo "$1 $2"
-	walk "${@:3}" "$BATS_FILE_TMPDIR/$1/$2.core" "$BATS_FILE_TMPDIR/$1/exe"
+	unpack_stored mips "$ALL" mips/particulars.c
 }
 
 # expect NAMES WAY STACKS [CAUSE [OPTION...]]: the program's own functions in each thread, all found without a scan.
 expect() {
 	local name
 	for name in $1; do
-		walk_mips "$name" "$2" "${@:5}"
-		assert_equal "$status" 0
-		assert_field "\"\(.core.arch) \(any(.threads[].frames[]; .method == \"scan\")): \" +
-			([.threads[] | [.frames[].function // empty | select(test(\"^($DEFINED)\$\"))] | join(\" \")] | join(\", \"))" \
-			"${name%16} false: $3"
-		[[ -z ${4:-} ]] || assert_field '"\(.crash.kind) \(.crash.function)"' "$4"
+		walk_stored "$name" "$2" "${@:5}"
+		assert_stacks "$3" "${4:-}"
+		assert_field '"\(.core.arch) \(any(.threads[].frames[]; .method == "scan"))"' "${name%16} false"
 	done
 }
 
@@ -97,7 +83,7 @@ expect() {
 
 @test "system calls, a deadlock and a thread-local variable" {
 	for row in mipsel:4003 mipsn32el:6000 mips64el:5000; do
-		walk_mips "${row%:*}" deadlock
+		walk_stored "${row%:*}" deadlock
 		assert_field '[.threads[].syscall.name // empty] | sort | join(" ")' "clock_nanosleep futex futex read"
 		assert_field '.threads[].syscall | select(.name == "read") | "\(.number) \(.args[2])"' "${row#*:} 0x4d"
 		assert_field '.threads[].syscall | select(.name == "clock_nanosleep") | .args[3]' null
@@ -108,7 +94,7 @@ expect() {
 
 @test "--registers has the pc, sp and the return address" {
 	for name in ${ALL% mips16}; do
-		walk_mips "$name" chain --registers
+		walk_stored "$name" chain --registers
 		assert_field '.threads[0].registers | [.pc, .sp, .ra]' "$(field '.threads[0].frames | [.[0].pc, .[0].sp, .[1].pc]')"
 	done
 }
