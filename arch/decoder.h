@@ -88,7 +88,7 @@ struct encoded {
 	bool alternate_mode;
 	const struct machine *machine;
 	uint32_t elf_flags; /* of its module, for a decoder with `needs_flags`; 0 if they are not known */
-	bool skim;          /* an instruction that is no branch and no padding may go without its effects */
+	bool skim;          /* the instruction may go without its effects, `clobbers` and `through` */
 };
 
 struct decoder {

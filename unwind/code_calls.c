@@ -214,7 +214,7 @@ static void reach_from(struct reach *reach, uint64_t place)
 	for (; reach->result != REACH_YES && !map_get(&reach->seen, address); address += instruction.size) {
 
 		if (reach->seen.count == MAX_REACH_VISITS ||
-		    !analyzer_decode(analyzer, address, alternate_mode, &instruction)) {
+		    !analyzer_skim(analyzer, address, alternate_mode, &instruction)) {
 			reach->result = REACH_UNKNOWN;
 			return;
 		}

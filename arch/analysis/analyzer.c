@@ -39,30 +39,32 @@ uint32_t analyzer_flags_at(struct process *process, uint64_t address)
 	return image ? image->header.flags : module ? module->header.flags : 0;
 }
 
-/* The window may be NULL. */
-static struct bytes read_code(struct process *process, struct code_window *window, uint64_t address,
-			      uint8_t buffer[MAX_INSTRUCTION_SIZE])
+static struct bytes read_code(struct analyzer *analyzer, uint64_t address, uint8_t buffer[MAX_INSTRUCTION_SIZE])
 {
-	if (window && address - window->start >= window->size) {
+	struct code_window *window = &analyzer->window;
+
+	if (address - window->start >= window->size ||
+	    window->size - (address - window->start) < MAX_INSTRUCTION_SIZE) {
 		window->start = address;
-		window->size = memory_read_some(process, address, window->bytes,
-						(size_t)(MEMORY_PAGE_SIZE - address % MEMORY_PAGE_SIZE));
+		window->size = memory_read_some(
+			analyzer->process, address, window->bytes,
+			(size_t)min_u64(sizeof window->bytes, MEMORY_PAGE_SIZE - address % MEMORY_PAGE_SIZE));
 	}
-	if (window && window->size - (address - window->start) >= MAX_INSTRUCTION_SIZE)
+	if (window->size >= MAX_INSTRUCTION_SIZE)
 		return (struct bytes){window->bytes + (address - window->start), MAX_INSTRUCTION_SIZE};
-	return (struct bytes){buffer, memory_read_some(process, address, buffer, MAX_INSTRUCTION_SIZE)};
+	return (struct bytes){buffer, memory_read_some(analyzer->process, address, buffer, MAX_INSTRUCTION_SIZE)};
 }
 
-static bool decode(struct analyzer *analyzer, struct code_window *window, uint64_t address, bool alternate_mode,
+static bool decode(struct analyzer *analyzer, bool skim, uint64_t address, bool alternate_mode,
 		   struct instruction *instruction)
 {
 	uint8_t bytes[MAX_INSTRUCTION_SIZE];
 
-	if (address % analyzer_alignment(analyzer, alternate_mode) || !analyzer_spend(analyzer))
+	if (address & (analyzer_alignment(analyzer, alternate_mode) - 1) || !analyzer_spend(analyzer))
 		return false;
 	struct encoded code = {
-		.bytes = read_code(analyzer->process, window, address, bytes),
-		.skim = window,
+		.bytes = read_code(analyzer, address, bytes),
+		.skim = skim,
 		.address = address,
 		.alternate_mode = alternate_mode,
 		.machine = analyzer->machine,
@@ -77,11 +79,10 @@ static bool decode(struct analyzer *analyzer, struct code_window *window, uint64
 
 bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction)
 {
-	return decode(analyzer, NULL, address, alternate_mode, instruction);
+	return decode(analyzer, false, address, alternate_mode, instruction);
 }
 
-bool analyzer_skim(struct analyzer *analyzer, struct code_window *window, uint64_t address, bool alternate_mode,
-		   struct instruction *instruction)
+bool analyzer_skim(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction)
 {
-	return decode(analyzer, window, address, alternate_mode, instruction);
+	return decode(analyzer, true, address, alternate_mode, instruction);
 }

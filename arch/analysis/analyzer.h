@@ -22,6 +22,13 @@ struct destination {
 	bool never_returns; /* going by its name */
 };
 
+/* Code that has been read ahead, within one page. */
+struct code_window {
+	uint64_t start;
+	size_t size;
+	uint8_t bytes[512];
+};
+
 struct analyzer {
 	struct process *process;
 	const struct machine *machine;
@@ -39,6 +46,7 @@ struct analyzer {
 	struct map callees;
 	struct map functions; /* by entry */
 	struct map sweeps;
+	struct code_window window;
 };
 
 /* Sets up all but the callbacks. The core's architecture must have a decoder. */
@@ -68,16 +76,8 @@ uint32_t analyzer_flags_at(struct process *process, uint64_t address);
 /* False where there is no instruction, or no budget. */
 bool analyzer_decode(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction);
 
-/* Code that has been read ahead, within one page. All zeros is none. */
-struct code_window {
-	uint64_t start;
-	size_t size;
-	uint8_t bytes[MEMORY_PAGE_SIZE];
-};
-
-/* The same for a pass over much code that needs only sizes, branches, padding and literals. */
-bool analyzer_skim(struct analyzer *analyzer, struct code_window *window, uint64_t address, bool alternate_mode,
-		   struct instruction *instruction);
+/* The same for a pass that needs only sizes, branches, padding and literals. */
+bool analyzer_skim(struct analyzer *analyzer, uint64_t address, bool alternate_mode, struct instruction *instruction);
 
 /* A direct branch's target without the mode bit. */
 static inline uint64_t analyzer_target(const struct analyzer *analyzer, const struct instruction *branch)

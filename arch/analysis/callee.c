@@ -57,7 +57,7 @@ static void follow(struct scan *scan, uint64_t address)
 
 	for (; !map_get(&scan->seen, address); address += instruction.size) {
 		if (scan->seen.count >= MAX_SCANNED ||
-		    !analyzer_decode(analyzer, address, scan->alternate_mode, &instruction)) {
+		    !analyzer_skim(analyzer, address, scan->alternate_mode, &instruction)) {
 			scan->in_doubt = true;
 			return;
 		}
@@ -90,7 +90,7 @@ static bool ends_function(struct scan *scan, uint64_t call, uint64_t next)
 	if (!analyzer->extent(analyzer->context, call, &span))
 		return false;
 	for (unsigned i = 0; i < MAX_PADDING && next < span.end; i++, next += instruction.size) {
-		if (!analyzer_decode(analyzer, next, scan->alternate_mode, &instruction))
+		if (!analyzer_skim(analyzer, next, scan->alternate_mode, &instruction))
 			return analyzer->budget > 0;
 		if (!instruction.padding)
 			return false;
@@ -103,7 +103,7 @@ static void cross(struct scan *scan, uint64_t address, unsigned depth)
 	struct instruction call;
 
 	scan->crossed = true;
-	if (!analyzer_decode(scan->analyzer, address, scan->alternate_mode, &call))
+	if (!analyzer_skim(scan->analyzer, address, scan->alternate_mode, &call))
 		scan->in_doubt = true;
 	else if (!ends_function(scan, address, address + call.size) &&
 		 (!depth || look_at(scan->analyzer, &call, depth - 1).kind != CALLEE_NEVER_RETURNS))
@@ -120,7 +120,7 @@ static bool has_any_return(struct scan *scan, uint64_t entry)
 	if (!analyzer->extent(analyzer->context, entry, &span))
 		return false;
 	for (unsigned i = 0; i < MAX_SCANNED && entry < span.end; i++, entry += instruction.size) {
-		if (!analyzer_decode(analyzer, entry, scan->alternate_mode, &instruction))
+		if (!analyzer_skim(analyzer, entry, scan->alternate_mode, &instruction))
 			break;
 		if (instruction.flow == FLOW_RETURN)
 			return true;

@@ -34,13 +34,12 @@ static void run_sweep(struct analyzer *analyzer, bool alternate_mode, struct swe
 	struct arena *arena = analyzer->process->arena;
 	unsigned alignment = analyzer_alignment(analyzer, alternate_mode);
 	struct map literals = {0};
-	struct code_window window = {0};
 	struct instruction instruction;
 	bool at_start = true;
 	uint64_t call = 0;
 
 	for (uint64_t at = sweep->span.start; span_has(sweep->span, at) && analyzer->budget; at += instruction.size) {
-		if (map_get(&literals, at) || !analyzer_skim(analyzer, &window, at, alternate_mode, &instruction)) {
+		if (map_get(&literals, at) || !analyzer_skim(analyzer, at, alternate_mode, &instruction)) {
 			instruction.size = (uint8_t)(alignment - at % alignment);
 			at_start = true;
 			call = 0;
@@ -106,7 +105,7 @@ static bool can_be_entry(const struct search *search, const struct edge *start)
 	/* No code in mid-function passes for an entry where that takes a save of the link register. */
 	if (!start->from || search->analyzer->machine->has_link_register)
 		return true;
-	return analyzer_decode(search->analyzer, start->from, search->alternate_mode, &call) &&
+	return analyzer_skim(search->analyzer, start->from, search->alternate_mode, &call) &&
 	       (start->from + call.size < start->to || !is_known_to_return(callee_of(search->analyzer, &call)));
 }
 

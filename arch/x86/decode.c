@@ -1,6 +1,7 @@
 /* x86 instructions, through Zydis. No other file uses that library. */
 #include "arch/decoder.h"
 #include "arch/x86/apx.h"
+#include "arch/x86/shapes.h"
 
 #include <Zydis/Zydis.h>
 
@@ -12,11 +13,7 @@ enum {
 };
 
 enum {
-	OPCODE_LEA = 0x8d,
-	MOD_REGISTER = 3,
-	RM_INDEXED = 4,
-	PLAIN_SLOT_BITS = 12,
-	PLAIN_KEY_BITS = 24,
+	OPCODE_LEA = 0x8d
 };
 
 struct decoded {
@@ -47,23 +44,6 @@ static void reread_numbers(const uint8_t *bytes, ZydisDecodedInstructionRaw *raw
 	}
 }
 
-/* Whether it is no branch and no padding, as far as that shows without the operands, which take a third of the time. */
-static bool is_plain(const ZydisDecodedInstruction *head)
-{
-	switch (head->meta.category) {
-	case ZYDIS_CATEGORY_DATAXFER:
-		return head->raw.modrm.mod != MOD_REGISTER || head->raw.modrm.reg != head->raw.modrm.rm;
-	case ZYDIS_CATEGORY_BINARY:
-	case ZYDIS_CATEGORY_LOGICAL:
-	case ZYDIS_CATEGORY_PUSH:
-	case ZYDIS_CATEGORY_POP:
-		return true;
-	default:
-		return head->mnemonic == ZYDIS_MNEMONIC_LEA && head->address_width == 64 &&
-		       head->raw.modrm.rm != RM_INDEXED && head->raw.modrm.rm != head->raw.modrm.reg;
-	}
-}
-
 static bool read_instruction(const struct encoded *code, struct decoded *decoded)
 {
 	bool wide = code->machine->register_size == 8;
@@ -81,13 +61,8 @@ static bool read_instruction(const struct encoded *code, struct decoded *decoded
 							&decoded->head)))
 		return false;
 	reread_numbers(code->bytes.data, &decoded->head.raw);
-	if (code->skim && is_plain(&decoded->head)) {
-		decoded->head.mnemonic = ZYDIS_MNEMONIC_INVALID;
-		decoded->head.operand_count = decoded->head.operand_count_visible = 0;
-		decoded->operands[0] = (ZydisDecodedOperand){0};
-		return true;
-	}
-	memset(decoded->operands, 0, sizeof decoded->operands);
+	/* Those that are read without a look at the count. */
+	memset(decoded->operands, 0, 2 * sizeof *decoded->operands);
 	return ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded->head, decoded->operands,
 						       decoded->head.operand_count));
 }
@@ -370,60 +345,57 @@ static bool decode_retpoline(const struct decoded *decoded, struct instruction *
 	return true;
 }
 
-/* A plain instruction that was skimmed. What comes before its displacement and immediates decides its size. */
-struct plain {
-	uint32_t start;
-	uint8_t start_bits, size, word;
-};
-
-static uint32_t start_of(const struct encoded *code, unsigned bits)
-{
-	return (uint32_t)low_bits(decode_uint(code->bytes.data, sizeof(uint32_t), false), bits);
-}
-
-/* Where an instruction with this beginning is remembered, or NULL. Compilers use few, so most are not decoded.
- * Only the first thread analyses code. */
-static struct plain *plain_slot(const struct encoded *code)
-{
-	static struct plain slots[1 << PLAIN_SLOT_BITS];
-
-	if (!code->skim || code->bytes.size < ZYDIS_MAX_INSTRUCTION_LENGTH)
-		return NULL;
-	return &slots[start_of(code, PLAIN_KEY_BITS) * 0x9e3779b1u >> (32 - PLAIN_SLOT_BITS)];
-}
-
-static void remember_plain(const struct decoded *decoded, struct plain *slot)
+/* Whether the displacement and the immediates may decide more than a direct branch's target. */
+static bool depends_on_numbers(const struct decoded *decoded, const struct instruction *instruction)
 {
 	const ZydisDecodedInstructionRaw *raw = &decoded->head.raw;
-	unsigned size = raw->disp.size ? raw->disp.offset : raw->imm->size ? raw->imm->offset : decoded->head.length;
 
-	if (slot && decoded->head.mnemonic == ZYDIS_MNEMONIC_INVALID && size <= sizeof slot->start)
-		*slot = (struct plain){start_of(decoded->code, 8 * size), (uint8_t)(8 * size), decoded->head.length,
-				       (uint8_t)decoded->word};
+	switch (decoded->head.mnemonic) {
+	case ZYDIS_MNEMONIC_LEA: /* padding, if it adds nothing */
+		return whole_register(decoded, &decoded->operands[0]) == plain_base(decoded, &decoded->operands[1]);
+	case ZYDIS_MNEMONIC_CALL:
+	case ZYDIS_MNEMONIC_JMP:
+		return instruction->slot || (raw->disp.size && !raw->disp.value) ||
+		       (instruction->flow == FLOW_CALL) != (decoded->head.mnemonic == ZYDIS_MNEMONIC_CALL);
+	default:
+		return decoded->head.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
+		       (instruction->flow == FLOW_RETURN && raw->imm->size);
+	}
+}
+
+static void interpret(const struct decoded *decoded, struct instruction *instruction)
+{
+	instruction->size = decoded->head.length;
+	if (decode_retpoline(decoded, instruction) || decode_effects(decoded, instruction))
+		return;
+	for (unsigned i = 0; i < decoded->head.operand_count; i++) {
+		const ZydisDecodedOperand *operand = &decoded->operands[i];
+		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			emit_clobber(instruction, enclosing(decoded, operand->reg.value));
+	}
+}
+
+static bool decode_afresh(const struct encoded *code, struct instruction *instruction)
+{
+	struct decoded decoded;
+	const ZydisDecodedInstructionRaw *raw = &decoded.head.raw;
+	bool is_old = read_instruction(code, &decoded);
+
+	if (!is_old && (!decoded.wide || !read_rex2(code, &decoded)))
+		return decoded.wide && apx_decode_evex(code->bytes, wide_numbers, instruction);
+	interpret(&decoded, instruction);
+	if (code->skim && is_old && !depends_on_numbers(&decoded, instruction))
+		shapes_remember(code,
+				raw->disp.size   ? raw->disp.offset
+				: raw->imm->size ? raw->imm->offset
+						 : instruction->size,
+				instruction);
+	return true;
 }
 
 static bool decode(const struct encoded *code, struct instruction *instruction)
 {
-	struct plain *slot = plain_slot(code);
-	struct decoded decoded;
-
-	if (slot && slot->word == code->machine->register_size && slot->start == start_of(code, slot->start_bits)) {
-		instruction->size = slot->size;
-		return true;
-	}
-	if (read_instruction(code, &decoded))
-		remember_plain(&decoded, slot);
-	else if (!decoded.wide || !read_rex2(code, &decoded))
-		return decoded.wide && apx_decode_evex(code->bytes, wide_numbers, instruction);
-	instruction->size = decoded.head.length;
-	if (decode_retpoline(&decoded, instruction) || decode_effects(&decoded, instruction))
-		return true;
-	for (unsigned i = 0; i < decoded.head.operand_count; i++) {
-		const ZydisDecodedOperand *operand = &decoded.operands[i];
-		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-			emit_clobber(instruction, enclosing(&decoded, operand->reg.value));
-	}
-	return true;
+	return (code->skim && shapes_recall(code, instruction)) || decode_afresh(code, instruction);
 }
 
 static bool register_value(const struct decoded *decoded, const struct registers *registers, ZydisRegister reg,
