@@ -202,7 +202,7 @@ static struct finding weigh_findings(struct inquiry *inquiry, const struct incid
 
 static const struct report_site *origin_of(const struct incident *incident, const struct finding *finding)
 {
-	const struct report_frame *blamed = finding->blamed;
+	const struct report_frame *blamed = finding->thrower ?: finding->blamed;
 	const struct report_frame *fault =
 		finding->task == incident->task ? task_frame(incident->task, incident->frame) : NULL;
 

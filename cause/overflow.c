@@ -101,6 +101,16 @@ static const char *describe_place(const struct fault *fault, const struct mappin
 			    (stack->end - stack->start) >> 10);
 }
 
+/* That the last bytes went to a call of the C library, or to inlined code of a standard library, is chance. */
+static const struct report_frame *frame_to_blame(const struct incident *incident)
+{
+	const struct report_frame *frame = task_frame(incident->task, incident->machinery.end);
+
+	while (frame && frame->site->inlined && frame->site->roles & ROLE_LIBRARY)
+		frame++;
+	return frame;
+}
+
 bool overflow_judge(const struct fault *fault, uint64_t address, struct finding *finding)
 {
 	const struct incident *incident = fault->incident;
@@ -111,9 +121,8 @@ bool overflow_judge(const struct fault *fault, uint64_t address, struct finding 
 					       : hit_guard_region(fault, stack, sp, address)))
 		return false;
 	*finding = fault_conclude(fault, "stack-overflow", NULL, "stack overflow");
-	/* That the last bytes went to a call of the C library is chance. */
 	if (!incident->machinery.broken)
-		finding->blamed = task_frame(incident->task, incident->machinery.end) ?: finding->blamed;
+		finding->blamed = frame_to_blame(incident) ?: finding->blamed;
 	finding->details = arena_printf(fault->inquiry->arena, "%s; 0x%" PRIx64 " is %s", describe_recursion(fault),
 					address, describe_place(fault, stack, address));
 	return true;

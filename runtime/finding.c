@@ -31,6 +31,7 @@ struct finding findings_conclude(const struct findings *findings)
 		/* A frame belongs to its task. */
 		if (!whole.blamed && (!whole.task || whole.task == next->task)) {
 			whole.blamed = next->blamed;
+			whole.thrower = next->thrower;
 			whole.no_origin = next->no_origin;
 		}
 		whole.task = whole.task ?: next->task;

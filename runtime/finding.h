@@ -52,11 +52,12 @@ struct finding {
 	const char *what;    /* the summary up to "in FUNCTION" */
 	const char *details; /* what follows that */
 	const char *message, *exception_type;
-	const struct task *task;           /* that holds the blamed frame */
-	const struct report_frame *blamed; /* one of its native frames */
-	const struct report_site *origin;  /* if all leave it NULL, it is sought from the blamed frame on */
-	bool no_origin;                    /* but not then: the frame only happened to run */
-	struct finding *outranked;         /* the next in the chain */
+	const struct task *task;            /* that holds the blamed frame */
+	const struct report_frame *blamed;  /* one of its native frames */
+	const struct report_site *origin;   /* if all leave it NULL, it is sought from the blamed frame on */
+	const struct report_frame *thrower; /* or from this one, which lies further in */
+	bool no_origin;                     /* but not then: the frame only happened to run */
+	struct finding *outranked;          /* the next in the chain */
 };
 
 /* A chain with the best first: the most specific, then the best proven, then the latest. */

@@ -90,16 +90,26 @@ static bool explain_misuse(const struct incident *incident, struct finding *find
 	return finding->details != NULL;
 }
 
-static void add_noexcept(struct process *process, const struct incident *incident, struct finding *finding)
+/* The function that broke its promise is to blame, whether or not the compiler's code has unwound the stack up to it.
+ * Its table of handlers does not tell it from the functions that were inlined there. */
+static void add_noexcept(struct process *process, const struct incident *incident, const struct finding *by_signal,
+			 struct finding *finding)
 {
 	const struct report_frame *frame = cxx_noexcept_frame(process, incident);
-	const char *function = frame ? frame->site->function : NULL;
 
 	if (!frame)
 		return;
+	const char *function = frame->site->function;
+	bool has_inlined = frame > incident->task->native.at && frame[-1].site->inlined;
 	finding->reason = finding->reason ?: "noexcept";
-	finding->details = arena_printf(process->arena, "%s%sstopped at noexcept%s%s", finding->details ?: "",
-					finding->details ? "; " : "", function ? " in " : "", function ?: "");
+	finding->details = arena_printf(process->arena, "%s%sstopped at noexcept%s%s%s", finding->details ?: "",
+					finding->details ? "; " : "", function ? " in " : "", function ?: "",
+					function && has_inlined ? ", or in a function that is inlined there" : "");
+	if (!has_inlined && !(frame->site->roles & (ROLE_SYSTEM | ROLE_SUPPORT | ROLE_LIBRARY)) &&
+	    by_signal->task == incident->task && by_signal->blamed && by_signal->blamed < frame) {
+		finding->blamed = frame;
+		finding->thrower = by_signal->blamed;
+	}
 }
 
 static void explain(void *self, const struct incident *incident, struct findings *out)
@@ -124,7 +134,7 @@ static void explain(void *self, const struct incident *incident, struct findings
 	finding.message = exception.what;
 	finding.details = exception.what && strcmp(exception.what, exception.type) != 0 ? exception.what : NULL;
 	finding.exception_type = exception.type;
-	add_noexcept(process, incident, &finding);
+	add_noexcept(process, incident, out->best, &finding);
 	findings_add(out, finding);
 }
 

@@ -49,11 +49,24 @@ assert_printed() {
 	assert_field '.crash | [.exception_type, .reason] | join(" ")' "std::bad_alloc out-of-memory"
 }
 
-@test "an exception that meets noexcept names that function" {
-	crash ./exe broken_promise
-	walk core
+@test "an exception that meets noexcept blames that function, and has its origin where it was thrown" {
+	dies uncaught-exception promises_directly promises_directly
+	assert_origin causes/messages.cc out_of_stock
+	dies uncaught-exception promises broken_promise
 	assert_field '.crash | [.kind, .reason, .message] | join(" ")' "uncaught-exception noexcept no stock"
 	assert_summary "stopped at noexcept in promises$"
+}
+
+@test "a function that made no promise is not blamed for an exception that passes it" {
+	dies uncaught-exception out_of_stock promises_nothing
+	assert_field .crash.reason null
+	dies uncaught-exception out_of_stock hosts_promise
+	assert_summary "stopped at noexcept in hosts_promise, or in a function that is inlined there$"
+}
+
+@test "a stack that runs out in inlined code of the standard library blames the function that holds it" {
+	dies stack-overflow sinks sinks_in_thread
+	assert_field '.threads[0].frames[0] | .inlined and (.function | startswith("std::"))' true
 }
 
 @test "a pure virtual call and a thread that was not joined are no uncaught exceptions" {

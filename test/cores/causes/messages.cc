@@ -1,6 +1,7 @@
 // messages WAY: dies in the C++ library, with something to say.
 #include "common.h"
 
+#include <atomic>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -110,6 +111,52 @@ NOINLINE void broken_promise()
 	}
 }
 
+NOINLINE void out_of_stock()
+{
+	if (three)
+		throw std::runtime_error("no stock"); // @out_of_stock
+}
+
+NOINLINE void promises_directly() noexcept
+{
+	out_of_stock();
+	KEEP(0);
+}
+
+// The same calls without the promise.
+NOINLINE void promises_nothing()
+{
+	std::string text(100, 'x');
+	out_of_stock();
+	KEEP(text.data());
+}
+
+static inline __attribute__((always_inline)) void inlined_promise() noexcept
+{
+	out_of_stock();
+}
+
+NOINLINE void hosts_promise()
+{
+	inlined_promise();
+	KEEP(0);
+}
+
+// The first store to each new frame is the library's.
+NOINLINE void sinks()
+{
+	std::atomic<char> room[3000];
+	room[0].store(1, std::memory_order_relaxed);
+	if (three)
+		sinks();
+	KEEP(room);
+}
+
+NOINLINE void sinks_in_thread()
+{
+	std::thread(sinks).join();
+}
+
 // The exception that is being handled has nothing to do with it.
 NOINLINE void pure_in_handler()
 {
@@ -142,6 +189,10 @@ int main(int argc, char **argv)
 	WAY(too_much);
 	WAY(rethrown);
 	WAY(broken_promise);
+	WAY(promises_directly);
+	WAY(promises_nothing);
+	WAY(hosts_promise);
+	WAY(sinks_in_thread);
 	WAY(pure_in_handler);
 	WAY(unjoined);
 	WAY(index_past);
