@@ -224,7 +224,8 @@ static bool is_deliberate(struct inquiry *inquiry, const struct incident *incide
 	return memory_is_code(inquiry->process, registers->pc) &&
 	       code_decode(walker_code(inquiry->walker), registers->pc, registers->alternate_mode, &instruction) &&
 	       instruction.flow == FLOW_STOP &&
-	       memory_uint(inquiry->process, registers->pc, min_u64(instruction.size, sizeof bytes), &bytes) && bytes;
+	       memory_uint(inquiry->process, registers->pc, (size_t)min_u64(instruction.size, sizeof bytes), &bytes) &&
+	       bytes;
 }
 
 /* A thread that sends itself a signal takes it on its way out of that call, or out of the one that unblocks it. */

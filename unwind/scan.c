@@ -56,7 +56,7 @@ static bool is_last_of(struct walker *walker, const struct module *module, const
 	if (end - frame->floor > MAX_START_UP_SIZE)
 		return false;
 	for (uint64_t slot = frame->floor; slot + size <= end; slot += size) {
-		if (!walker_spend(walker) || !memory_uint(process, slot, size, &word))
+		if (!walker_spend(walker) || !memory_uint(process, slot, (size_t)size, &word))
 			return false;
 		struct registers registers = {.pc = word & process->code_mask,
 					      .alternate_mode = word & process->machine->mode_bit};

@@ -46,7 +46,7 @@ static uint64_t number_at(struct lookup *lookup, uint64_t address, size_t size)
 
 static uint64_t word_at(struct lookup *lookup, uint64_t address, int64_t index)
 {
-	uint64_t word = lookup->process->encoding.word;
+	size_t word = lookup->process->encoding.word;
 
 	return number_at(lookup, address + (uint64_t)index * word, word);
 }

@@ -19,7 +19,7 @@ static const char *basic_value(const struct go *go, uint64_t type, uint64_t data
 
 	if (kind == GO_STRING)
 		return go_string_at(go->process, data, MAX_TEXT_LENGTH);
-	if (kind < GO_BOOL || kind > GO_FLOAT64 || !size || !memory_uint(go->process, data, size, &bits))
+	if (kind < GO_BOOL || kind > GO_FLOAT64 || !size || !memory_uint(go->process, data, (size_t)size, &bits))
 		return NULL;
 	if (kind == GO_BOOL)
 		return bits ? "true" : "false";

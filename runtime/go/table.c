@@ -171,8 +171,8 @@ static void read_version(const struct section *build_info, struct go_table *tabl
 	struct bytes bytes = reader_bytes(&reader, reader_uleb(&reader));
 	if (!has_strings || !bytes.size)
 		return;
-	char *text =
-		arena_string(table->process->arena, (const char *)bytes.data, min_u64(bytes.size, MAX_VERSION_LENGTH));
+	char *text = arena_string(table->process->arena, (const char *)bytes.data,
+				  (size_t)min_u64(bytes.size, MAX_VERSION_LENGTH));
 	text = strstr(text, "go1.");
 	if (!text)
 		return;

@@ -19,7 +19,7 @@ enum {
 	MAX_NAME_SEARCHES = 4,
 };
 
-static uint64_t word_of(const struct go_table *table)
+static size_t word_of(const struct go_table *table)
 {
 	return table->process->encoding.word;
 }
@@ -108,7 +108,8 @@ uint64_t go_type_target(const struct go_table *table, uint64_t pointer)
 
 struct go_field go_type_field(const struct go_table *table, uint64_t structure, const char *name)
 {
-	uint64_t word = word_of(table), list = structure + head_size(table) + word, size = FIELD_WORDS * word;
+	size_t word = word_of(table);
+	uint64_t list = structure + head_size(table) + word, size = FIELD_WORDS * word;
 
 	if (go_type_kind(table, structure) != GO_STRUCT)
 		return (struct go_field){0};

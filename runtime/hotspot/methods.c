@@ -23,7 +23,7 @@ bool method_class_is_library(const char *name)
 
 static char *symbol_text(const struct vm *vm, uint64_t symbol)
 {
-	size_t length = symbol ? min_u64(vm_read(vm, symbol, "Symbol::_length"), MANAGED_MAX_TEXT) : 0;
+	size_t length = symbol ? (size_t)min_u64(vm_read(vm, symbol, "Symbol::_length"), MANAGED_MAX_TEXT) : 0;
 	char *text = length ? arena_alloc(vm->arena, length + 1, 1) : NULL;
 
 	if (!text || memory_read(vm->process, vm_address(vm, symbol, "Symbol::_body"), text, length))

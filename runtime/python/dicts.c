@@ -114,7 +114,7 @@ bool python_next(struct python *python, struct python_cursor *cursor)
 
 uint64_t python_find(struct python *python, struct python_cursor cursor, const char *name)
 {
-	size_t length = min_u64(strlen(name), MAX_NAME_LENGTH);
+	size_t length = (size_t)min_u64(strlen(name), MAX_NAME_LENGTH);
 	char text[MAX_NAME_LENGTH];
 
 	while (python_next(python, &cursor)) {

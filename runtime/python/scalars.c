@@ -28,7 +28,7 @@ bool python_integer_text(struct python *python, uint64_t integer, char text[PYTH
 		for (size_t j = 0; j < count || carry; j++, carry /= DECIMAL_BASE) {
 			carry += (uint64_t)decimal[j] << PYTHON_DIGIT_BITS;
 			decimal[j] = (uint32_t)(carry % DECIMAL_BASE);
-			count = max_u64(count, j + 1);
+			count = (size_t)max_u64(count, j + 1);
 		}
 	}
 	text += sprintf(text, "%s%" PRIu32, digits.negative ? "-" : "", decimal[--count]);
@@ -123,7 +123,7 @@ static char *put_escaped(char *out, uint32_t point, char quote, bool is_bytes)
 bool python_string_text(struct python *python, uint64_t string, char text[PYTHON_SCALAR_SIZE])
 {
 	struct python_characters characters = python_characters(python, string);
-	size_t count = min_u64(characters.count, PYTHON_MAX_CHARACTERS);
+	size_t count = (size_t)min_u64(characters.count, PYTHON_MAX_CHARACTERS);
 	bool is_bytes = !python_is(python, string, KIND_STR), has_single = false, has_double = false;
 	uint64_t points[PYTHON_MAX_CHARACTERS];
 

@@ -47,7 +47,7 @@ static uint64_t word_at(struct process *process, uint64_t address, uint64_t inde
 /* A CString's length counts its NUL. */
 static const char *read_name(struct process *process, uint64_t address, uint64_t size)
 {
-	const char *name = size > 1 && size <= MAX_NAME_LENGTH ? memory_string(process, address, size) : NULL;
+	const char *name = size > 1 && size <= MAX_NAME_LENGTH ? memory_string(process, address, (size_t)size) : NULL;
 
 	return name && strlen(name) + 1 == size ? name : NULL;
 }

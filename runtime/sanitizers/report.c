@@ -18,7 +18,8 @@ static const char *cut_at(struct arena *arena, const char *text, const char *end
 {
 	const char *found = strstr(text, end);
 
-	return arena_string(arena, text, min_u64(strcspn(text, "\n\033"), found ? (size_t)(found - text) : SIZE_MAX));
+	return arena_string(arena, text,
+			    (size_t)min_u64(strcspn(text, "\n\033"), found ? (size_t)(found - text) : SIZE_MAX));
 }
 
 static struct sanitizer_report parse(struct process *process, uint64_t address)

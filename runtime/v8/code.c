@@ -59,7 +59,7 @@ static uint64_t find_code(struct v8 *v8, uint64_t address)
 	for (uint64_t end = address - address % HEADER_ALIGNMENT; end > lowest;) {
 		uint64_t start = max_u64(lowest, (end - 1) - (end - 1) % sizeof page);
 		if (!managed_spend(v8->process, &v8->spent, end - start) ||
-		    memory_read(v8->process, start, page, end - start))
+		    memory_read(v8->process, start, page, (size_t)(end - start)))
 			break;
 		for (; end >= start + HEADER_ALIGNMENT; end -= HEADER_ALIGNMENT) {
 			const uint8_t *header = page + (end - HEADER_ALIGNMENT - start);
@@ -148,7 +148,7 @@ static int64_t baseline_offset(struct v8 *v8, const struct v8_code *code, uint64
 		return V8_UNKNOWN;
 	while (end <= address) {
 		uint64_t both = v8_read(v8, bytecode, v8->layout->bytecode_data + next, 2), first = both & UINT8_MAX;
-		size_t scale = first < SCALES - 1 ? first + 1 : 0, opcode = scale ? both >> 8 : first;
+		uint64_t scale = first < SCALES - 1 ? first + 1 : 0, opcode = scale ? both >> 8 : first;
 		end += reader_uleb(&lengths);
 		if (lengths.failed || opcode >= count)
 			return V8_UNKNOWN;

@@ -203,7 +203,7 @@ const char *v8_text(const struct v8 *v8, uint64_t word)
 		uint64_t string = v8_as(v8, pending[--depth], V8_STRING);
 		struct v8_characters flat;
 		if (v8_flat_string(v8, string, &flat)) {
-			size_t wanted = min_u64(flat.count, MANAGED_MAX_TEXT - count);
+			size_t wanted = (size_t)min_u64(flat.count, MANAGED_MAX_TEXT - count);
 			if (wanted && memory_read(v8->process, flat.address, part, wanted * flat.width))
 				return NULL;
 			for (size_t i = 0; i < wanted; i++)

@@ -110,7 +110,7 @@ static bool scan_lines(struct v8 *v8, struct script *script, uint64_t offset)
 	uint8_t buffer[MEMORY_PAGE_SIZE];
 
 	while (script->scanned < offset) {
-		size_t count = min_u64(offset - script->scanned, sizeof buffer / width);
+		size_t count = (size_t)min_u64(offset - script->scanned, sizeof buffer / width);
 		if (script->starts.count > MAX_LINES || !managed_spend(v8->process, &v8->spent, count) ||
 		    memory_read(v8->process, script->source.address + script->scanned * width, buffer, count * width))
 			return false;

@@ -122,7 +122,7 @@ static const char *surroundings(struct evaluation *evaluation)
 static const char *outer_of(struct arena *arena, const char *prefix)
 {
 	size_t length = strlen(prefix);
-	const char *inner = arena_string(arena, prefix, length - min_u64(length, 2));
+	const char *inner = arena_string(arena, prefix, length - (size_t)min_u64(length, 2));
 
 	return arena_string(arena, inner, (size_t)(qualified_last_part(inner) - inner));
 }

@@ -45,7 +45,7 @@ static uint64_t word_at(const struct malloc_heap *heap, uint64_t address, int64_
 
 bool arenas_prepare(struct process *process, struct malloc_heap *heap)
 {
-	uint64_t word = process->encoding.word;
+	size_t word = process->encoding.word;
 
 	*heap = (struct malloc_heap){.process = process, .word = word, .min_size = 4 * word};
 	heap->alignment = process->machine ? glibc_malloc_alignment(process->machine) : 0;

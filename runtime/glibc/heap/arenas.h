@@ -33,7 +33,8 @@ struct chunk_run {
 struct malloc_heap {
 	struct process *process;
 	struct module *library; /* or the static program */
-	uint64_t word, alignment, min_size;
+	size_t word;
+	uint64_t alignment, min_size;
 	uint64_t fast_bins, fast_bin_count; /* their offset in an arena; 2.43 has none */
 
 	VEC(struct malloc_arena *) arenas; /* the main one first */

@@ -100,7 +100,7 @@ struct position {
  * encoding as constants. Returns false after damage. */
 static inline __attribute__((always_inline)) bool walk_window(struct chunk_walk *walk, struct position *position,
 							      struct bytes window, uint64_t limit, uint64_t bad_bits,
-							      uint64_t word, bool big_endian)
+							      size_t word, bool big_endian)
 {
 	uint64_t base = position->address, address = base, min_size = 4 * word;
 	struct chunk previous = position->previous;
