@@ -1,20 +1,19 @@
-# make check-runtimes-hotspot [JDK_VERSIONS=21] runs test/bats/java.bats with every collector, for Debian's JDK and
-# conda-forge's. make check-moments-hotspot looks at a busy JVM at random moments. make check-java-ports runs Debian's
-# arm64 JVM under qemu-user. make bench-hotspot compares with jhsdb.
+# make check-runtimes-hotspot [JDK_VERSIONS=21] runs test/bats/java.bats with every collector, for conda-forge's JDKs.
+# make check-moments-hotspot looks at a busy JVM at random moments. make check-java-ports runs Debian's arm64 JVM under
+# qemu-user. make bench-hotspot compares with jhsdb.
 
 TEST_PACKAGES += default-jdk-headless
 BENCH_PARTS += bench-hotspot
 
-JDK_VERSIONS ?= 11 21 25
+JDK_VERSIONS ?= 11 17 21 25
 MOMENTS ?= 200
 BUSY_JAVA_OPTIONS ?= -XX:+TieredCompilation -Xint -XX:TieredStopAtLevel=3
 
 .PHONY: check-runtimes-hotspot check-moments-hotspot check-java-ports bench-hotspot
 
-check-runtimes: check-runtimes-hotspot
+check-runtimes: check-runtimes-hotspot check-java-ports
 
 check-runtimes-hotspot: $(PROGRAMS)
-	THOROUGH=1 BUILD=$(BUILD) test/run test/bats/java.bats
 	@set -e; for version in $(JDK_VERSIONS); do \
 		echo "OpenJDK $$version"; prefix=$$(scripts/script-toolchain openjdk=$$version); \
 		JDK=$$prefix/bin THOROUGH=1 BUILD=$(BUILD) test/run test/bats/java.bats; \
@@ -28,8 +27,10 @@ check-moments-hotspot: $(PROGRAMS)
 	done
 
 check-java-ports: $(PROGRAMS)
-	test/cores/java/foreign-jvm $(BUILD)/java-arm64
-	FOREIGN_JVM=$(abspath $(BUILD))/java-arm64/root BUILD=$(BUILD) test/run test/bats/java.bats
+	@echo "OpenJDK 17 arm64"
+	root=$$(scripts/debian-toolchain bookworm arm64 openjdk-17-jre-headless) && \
+		jdk=$$(scripts/script-toolchain openjdk=17) && \
+		FOREIGN_JVM=$$root JDK=$$jdk/bin BUILD=$(BUILD) test/run test/bats/java.bats
 
 bench-hotspot: $(PROGRAMS)
 	python3 -B bench/hotspot.py $(BUILD)/corewalk

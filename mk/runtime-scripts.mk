@@ -1,10 +1,11 @@
-# make check-runtimes-scripts runs test/bats/scripts.bats with each of these interpreters from conda-forge.
+# make check-runtimes-scripts [SCRIPT_VERSIONS='ruby=3.4 sid/perl=5.42']: see scripts/check-scripts.
 # make check-script-moments [MOMENTS=200] [MOMENTS_FROM=--cores] stops Debian's at random moments.
 
 TEST_PACKAGES += ruby perl php-cli lua5.3 lua5.4 luajit
 
-SCRIPT_VERSIONS ?= ruby=3.2 ruby=3.3 ruby=3.4 ruby=4.0 perl=5.26 perl=5.30 perl=5.32 perl=5.44 php=8.0 php=8.1 php=8.5 \
-	lua=5.3 lua=5.4 luajit luajit-openresty
+SCRIPT_VERSIONS ?= ruby=3.1 ruby=3.2 ruby=3.3 ruby=3.4 ruby=4.0 \
+	perl=5.20 perl=5.22 perl=5.26 perl=5.30 perl=5.32 bookworm/perl=5.36 trixie/perl=5.40 sid/perl=5.42 perl=5.44 \
+	php=8.0 php=8.1 bookworm/php=8.2 trixie/php=8.4 php=8.5 lua=5.3 lua=5.4 luajit luajit-openresty
 MOMENTS ?= 200
 SAMPLE_SCRIPT = PATH=$(abspath $(BUILD)):$$PATH test/support/script_moments.py $(MOMENTS_FROM) $(MOMENTS)
 
@@ -14,10 +15,7 @@ check-runtimes: check-runtimes-scripts
 
 check-runtimes-scripts: $(PROGRAMS)
 	BUILD=$(BUILD) test/run test/bats/scripts.bats
-	@set -e; for version in $(SCRIPT_VERSIONS); do \
-		name=$${version%%[=-]*}; prefix=$$(scripts/script-toolchain $$version); echo $$version; \
-		env BUILD=$(BUILD) $$(echo $$name | tr a-z A-Z)=$$prefix/bin/$$name bats -f "^$$name:" test/bats/scripts.bats; \
-	done
+	BUILD=$(BUILD) scripts/check-scripts $(SCRIPT_VERSIONS)
 
 check-script-moments: $(PROGRAMS)
 	$(SAMPLE_SCRIPT) ruby --disable-gems test/cores/scripts/busy.rb

@@ -32,7 +32,7 @@
 	FIELD(STATEMENT_LINE, "COP:cop_line")                             \
 	FIELD(STATEMENT_FILE, "COP:cop_file")                             \
 	FIELD(OP_FOLLOWING, "OP:op_next")                                 \
-	FIELD(OP_SIBLING, "OP:op_sibparent")                              \
+	FIELD(OP_SIBLING, "OP:op_sibparent or OP:op_sibling")             \
 	FIELD(OP_TARGET, "OP:op_targ")                                    \
 	FIELD(OP_FLAGS, "OP:op_flags")                                    \
 	FIELD(OP_FIRST_CHILD, "UNOP:op_first")                            \

@@ -70,9 +70,12 @@ bool perl_op_is(struct script_reader *reader, uint64_t op, unsigned type)
 	return bits_of(reader, op, OP_TYPE_MASK) == script_number(reader, type);
 }
 
+/* Since 5.22 a mark says whether the link leads to a sibling. */
 static uint64_t sibling_of(struct script_reader *reader, uint64_t op)
 {
-	return bits_of(reader, op, OP_HAS_SIBLING) ? script_get(reader, op, OP_SIBLING) : 0;
+	bool is_last = script_has(reader, OP_HAS_SIBLING) && !bits_of(reader, op, OP_HAS_SIBLING);
+
+	return is_last ? 0 : script_get(reader, op, OP_SIBLING);
 }
 
 /* The last statement before the wanted op in this tree, or 0 if the op is not in it. */
