@@ -22,8 +22,8 @@ check-runtimes-hotspot: $(PROGRAMS)
 check-moments-hotspot: $(PROGRAMS)
 	mkdir -p $(BUILD)/moments && javac -d $(BUILD)/moments test/cores/java/Busy.java
 	@set -e; cd $(BUILD)/moments; for option in $(BUSY_JAVA_OPTIONS); do \
-		echo "java $$option"; $(CURDIR)/test/support/call_graph.py $(abspath $(BUILD))/corewalk \
-			$(CURDIR)/test/cores/java/Busy.java $(MOMENTS) java -Xmx32m $$option Busy; \
+		echo "java $$option"; $(CURDIR)/test/support/call_graph.py $(MOMENTS_FROM) $(abspath $(BUILD))/corewalk \
+			$(CURDIR)/test/cores/java/Busy.java $(MOMENTS) java -Xmx32m -cp $$PWD $$option Busy; \
 	done
 
 check-java-ports: $(PROGRAMS)

@@ -7,7 +7,7 @@ SCRIPT_VERSIONS ?= ruby=3.1 ruby=3.2 ruby=3.3 ruby=3.4 ruby=4.0 \
 	perl=5.20 perl=5.22 perl=5.26 perl=5.30 perl=5.32 bookworm/perl=5.36 trixie/perl=5.40 sid/perl=5.42 perl=5.44 \
 	php=8.0 php=8.1 bookworm/php=8.2 trixie/php=8.4 php=8.5 lua=5.3 lua=5.4 luajit luajit-openresty
 MOMENTS ?= 200
-SAMPLE_SCRIPT = PATH=$(abspath $(BUILD)):$$PATH test/support/script_moments.py $(MOMENTS_FROM) $(MOMENTS)
+sample_script = test/support/script_moments.py $(MOMENTS_FROM) $(BUILD)/corewalk test/cores/scripts/$1 $(MOMENTS)
 
 .PHONY: check-runtimes-scripts check-script-moments
 
@@ -18,10 +18,10 @@ check-runtimes-scripts: $(PROGRAMS)
 	BUILD=$(BUILD) scripts/check-scripts $(SCRIPT_VERSIONS)
 
 check-script-moments: $(PROGRAMS)
-	$(SAMPLE_SCRIPT) ruby --disable-gems test/cores/scripts/busy.rb
-	$(SAMPLE_SCRIPT) perl test/cores/scripts/busy.pl
-	$(SAMPLE_SCRIPT) php -n test/cores/scripts/busy.php
-	$(SAMPLE_SCRIPT) lua5.3 test/cores/scripts/busy.lua
-	$(SAMPLE_SCRIPT) lua5.4 test/cores/scripts/busy.lua
-	$(SAMPLE_SCRIPT) luajit -joff test/cores/scripts/busy.lua
-	$(SAMPLE_SCRIPT) luajit test/cores/scripts/busy.lua
+	$(call sample_script,busy.rb) ruby --disable-gems
+	$(call sample_script,busy.pl) perl
+	$(call sample_script,busy.php) php -n
+	$(call sample_script,busy.lua) lua5.3
+	$(call sample_script,busy.lua) lua5.4
+	$(call sample_script,busy.lua) luajit -joff
+	$(call sample_script,busy.lua) luajit

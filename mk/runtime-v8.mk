@@ -19,6 +19,6 @@ check-runtimes-v8: $(PROGRAMS)
 
 check-moments-v8: $(PROGRAMS)
 	@set -e; mkdir -p $(BUILD)/moments; cd $(BUILD)/moments; for option in $(BUSY_NODE_OPTIONS); do \
-		echo "node $$option"; $(CURDIR)/test/support/call_graph.py $(abspath $(BUILD))/corewalk \
+		echo "node $$option"; $(CURDIR)/test/support/call_graph.py $(MOMENTS_FROM) $(abspath $(BUILD))/corewalk \
 			$(CURDIR)/test/cores/javascript/busy.js $(MOMENTS) node $$option $(CURDIR)/test/cores/javascript/busy.js; \
 	done

@@ -82,12 +82,12 @@ static void push_interpreted(struct naming *naming, uint64_t shared, managed_fra
 static void push_caller(struct naming *naming, uint64_t shared)
 {
 	struct v8 *v8 = naming->v8;
-	const struct machine *machine = v8->process->machine;
+	unsigned number;
+	bool in_register = naming->machine->returns_through(v8->process, naming->frame->pc, &number);
 
-	for (uint64_t i = 0; i < NEAR_WORDS; i++) {
-		uint64_t pc = machine->has_link_register
-				      ? register_of(naming, machine->return_column) & v8->process->code_mask
-				      : managed_read(v8->process, naming->frame->sp + i * V8_WORD, V8_WORD);
+	for (uint64_t i = 0; i < (in_register ? 1 : NEAR_WORDS); i++) {
+		uint64_t pc = in_register ? register_of(naming, number) & v8->process->code_mask
+					  : managed_read(v8->process, naming->frame->sp + i * V8_WORD, V8_WORD);
 		const struct v8_code *code = generated_code_at(v8->process, pc) ? v8_code_at(v8, pc - 1) : NULL;
 		if (code && v8_code_is_of(v8, code, shared)) {
 			v8_code_push(v8, code, shared, pc, false, &naming->outer);

@@ -7,6 +7,9 @@ struct v8_machine {
 	uint16_t elf_machine;
 	uint8_t fp;
 	uint8_t bytecode, bytecode_offset; /* the interpreter's */
+
+	/* Whether code that has no frame at pc keeps its return address in a register, and in which. */
+	bool (*returns_through)(struct process *process, uint64_t pc, unsigned *number);
 };
 
 /* NULL for an architecture that is not described. */

@@ -79,6 +79,19 @@ assert_inlined() {
 	done
 }
 
+@test "a loop that was compiled while it ran has its inlined call at each instruction of a callee and its return" {
+	known_version
+	local script=$CORES/javascript/returns.js steps=120 tiers=(--no-maglev)
+	((VERSION < 24)) || tiers+=(--no-turbofan)
+	for tier in "${tiers[@]}"; do
+		run -0 "$ROOT/test/support/call_graph.py" --steps corewalk "$script" $steps \
+			node --no-concurrent-recompilation --no-concurrent-osr "$tier" "$script"
+		assert_output --regexp "^$steps moments at [0-9]+ distinct pcs: 0 with an impossible function, $steps with every"
+		read -r _ _ _ distinct _ <<<"$output"
+		((distinct > 20 && distinct < steps)) || fail "the steps have not gone round the loop: $output"
+	done
+}
+
 @test "an exhausted heap is told with V8's text, and an abort is not" {
 	known_version
 	die --max-old-space-size=16 -- fill

@@ -1,26 +1,18 @@
 #!/usr/bin/env python3
-"""call_graph.py COREWALK SOURCE COUNT COMMAND...: looks at a busy program at COUNT random moments.
+"""Holds a busy program of Java or JavaScript against its call graph, at many moments.
 
-The "calls:" lines of SOURCE are its call graph, and the first names its outermost function. No report may show a
+The "calls:" lines of its source are the graph, and the first names its outermost function. No report may show a
 function where that graph has none, and nearly all must name every frame. Failed reports stay in the working folder.
-With MOMENTS_FROM=--cores, each moment is a core that the kernel writes there; else --pid reads one process.
 """
 import json
-import os
-import random
 import re
-import resource
-import signal
-import subprocess
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-NAMED_SHARE, LIBRARY, LONGEST_PAUSE = 0.95, "*", 0.01
-CORE_LIMIT = 2 << 30
+import moments
+
+LIBRARY = "*"
 Graph = dict[str, set[str]]
 
 
@@ -40,7 +32,7 @@ def impossible(graph: Graph, root: str, frames: list[dict[str, Any]], source: st
     own = [index for index, frame in enumerate(scripted) if (frame["file"] or "").endswith(source)]
     if own and scripted[own[0]]["function"] != root:
         return f"{scripted[own[0]]['function']} is outermost"
-    caller, exact = root, not own or scripted[own[0]]["line"] is not None
+    caller, exact = root, True
     for frame in scripted[own[0] + 1:] if own else []:
         is_own = (frame["file"] or "").endswith(source)
         name = frame["function"] if is_own else LIBRARY
@@ -51,60 +43,15 @@ def impossible(graph: Graph, root: str, frames: list[dict[str, Any]], source: st
     return None
 
 
-def let_run(pid: int, seconds: float) -> None:
-    """Waits until the process has had that much CPU time, however busy the machine is."""
-    clock = ~pid << 3 | 2  # what clock_getcpuclockid() gives
-    end = time.clock_gettime(clock) + seconds
-    while time.clock_gettime(clock) < end:
-        time.sleep(seconds / 2)
-
-
-@contextmanager
-def started(command: tuple[str, ...]) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            assert process.stdout and process.stdout.readline() == b"ready\n"
-            yield process
-        finally:
-            process.kill()
-
-
-def report(corewalk: str, *operands: str) -> bytes:
-    return subprocess.run([corewalk, "--json", "--no-fold", *operands], stdout=subprocess.PIPE).stdout
-
-
-def live_reports(corewalk: str, command: tuple[str, ...], pauses: list[float]) -> Iterator[bytes]:
-    with started(command) as process:
-        for pause in pauses:
-            let_run(process.pid, pause)
-            process.send_signal(signal.SIGSTOP)
-            yield report(corewalk, "--pid", str(process.pid))
-            process.send_signal(signal.SIGCONT)
-
-
-def core_reports(corewalk: str, command: tuple[str, ...], pauses: list[float]) -> Iterator[bytes]:
-    """Each process is new, so it runs for longer. Neither runtime catches the signal."""
-    resource.setrlimit(resource.RLIMIT_CORE, (CORE_LIMIT, CORE_LIMIT))
-    for pause in pauses:
-        with started(command) as process:
-            let_run(process.pid, 20 * pause)
-            process.send_signal(signal.SIGSYS)
-            process.wait()
-        core, = Path().glob("core*")
-        yield report(corewalk, str(core))
-        core.unlink()
-
-
-def main(corewalk: str, source: str, count: str, *command: str) -> int:
-    lines = [line.split() for line in re.findall(r"calls: (.*)", Path(source).read_text())]
+def main() -> int:
+    arguments = moments.parse_arguments(__doc__)
+    source, count = arguments.source, arguments.count
+    lines = [line.split() for line in re.findall(r"calls: (.*)", source.read_text())]
     graph, root = {line[0]: set(line[1:]) for line in lines}, lines[0][0]
-    moments, wrong, named = random.Random(1), 0, 0
-    pauses = [moments.uniform(LONGEST_PAUSE / 10, LONGEST_PAUSE) for _ in range(int(count))]
-    reports = core_reports if os.environ.get("MOMENTS_FROM") == "--cores" else live_reports
-    places = set()
-    for number, text in enumerate(reports(corewalk, command, pauses)):
-        threads = json.loads(text)["threads"]
-        faults = [impossible(graph, root, thread["frames"][::-1], Path(source).name) for thread in threads]
+    wrong, named, places = 0, 0, set()
+    for number, report in enumerate(arguments.reports(arguments.corewalk, arguments.command, count)):
+        threads = report["threads"]
+        faults = [impossible(graph, root, thread["frames"][::-1], source.name) for thread in threads]
         is_named = any(thread["complete"] and all(frame["function"] for frame in thread["frames"][:-1]) and
                        any(frame["function"] == root and frame["method"] == "runtime"
                            for frame in thread["frames"]) for thread in threads)
@@ -113,13 +60,13 @@ def main(corewalk: str, source: str, count: str, *command: str) -> int:
         wrong += any(faults)
         named += is_named
         if any(faults) or not is_named:
-            Path(f"moment-{number}.json").write_bytes(text)
+            Path(f"moment-{number}.json").write_text(json.dumps(report))
         for fault in filter(None, faults):
             print(f"moment {number}: {fault}")
     print(f"{count} moments at {len(places)} distinct pcs: {wrong} with an impossible function,"
           f" {named} with every frame named")
-    return wrong > 0 or named < NAMED_SHARE * int(count)
+    return moments.is_failure(count, wrong, named)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main())
