@@ -21,6 +21,25 @@ bool managed_spend(struct process *process, uint64_t *spent, uint64_t bytes)
 	return *spent <= MAX_SEARCH;
 }
 
+bool managed_inlining_fits(struct process *process, uint64_t count)
+{
+	if (count > MANAGED_MAX_INLINED)
+		warnings_add(process->warnings,
+			     "a frame lacks its line and its inlined calls, which are past the limit of %d",
+			     MANAGED_MAX_INLINED);
+	return count <= MANAGED_MAX_INLINED;
+}
+
+bool managed_table_fits(struct process *process, uint64_t size)
+{
+	if (size > MANAGED_MAX_TABLE)
+		warnings_add(process->warnings,
+			     "a frame may lack its line and its inlined calls, as its code or a table is past the "
+			     "limit of %d MiB",
+			     MANAGED_MAX_TABLE >> 20);
+	return size <= MANAGED_MAX_TABLE;
+}
+
 static char *put_utf8(char *out, uint32_t point)
 {
 	static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};

@@ -20,6 +20,10 @@ static inline uint64_t managed_read(struct process *process, uint64_t address, s
 /* Counts bytes of code and tables that are searched. False, with a warning, once `spent` is past the limit. */
 bool managed_spend(struct process *process, uint64_t *spent, uint64_t bytes);
 
+/* Whether a frame may have so many inlined calls, and a table or a function's code so many bytes. If not, they warn. */
+bool managed_inlining_fits(struct process *process, uint64_t count);
+bool managed_table_fits(struct process *process, uint64_t size);
+
 /* UTF-8 for characters of one byte (Latin-1) or of two (UTF-16, little-endian). */
 const char *managed_text(struct arena *arena, struct bytes characters, unsigned width);
 

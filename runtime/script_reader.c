@@ -1,6 +1,7 @@
 #include "runtime/script_reader.h"
 
 #include "base/limits.h"
+#include "runtime/cut_text.h"
 
 enum {
 	/* A process may ask for reads in proportion to its size. */
@@ -51,7 +52,7 @@ bool script_set_has(const struct script_reader *reader, unsigned first_field, ui
 static bool spend(struct script_reader *reader, uint64_t reads)
 {
 	if (reader->reads_left && reader->reads_left <= reads)
-		warnings_add(reader->process->warnings, "%s frames are missing, as they take too many reads",
+		warnings_add(reader->process->warnings, "%s frames are missing, as they are past the limit of reads",
 			     reader->title);
 	reader->reads_left -= min_u64(reader->reads_left, reads);
 	return reader->reads_left;
@@ -66,14 +67,15 @@ uint64_t script_uint(struct script_reader *reader, uint64_t address, size_t size
 
 const char *script_text(struct script_reader *reader, uint64_t address, uint64_t length)
 {
-	char *text = map_get(&reader->texts, address);
+	const char *text = map_get(&reader->texts, address);
 
 	if (text || !address || !length || !script_may_read(reader))
 		return text;
-	text = memory_string(reader->process, address, (size_t)min_u64(length, LIMIT_NAME_LENGTH));
+	text = length > LIMIT_NAME_LENGTH ? cut_text_read(reader->process, address, LIMIT_NAME_LENGTH)
+					  : memory_string(reader->process, address, (size_t)length);
 	if (!text || !spend(reader, strlen(text)))
 		return NULL;
-	map_put(reader->process->arena, &reader->texts, address, text);
+	map_put(reader->process->arena, &reader->texts, address, (void *)text);
 	return text;
 }
 

@@ -27,6 +27,10 @@ struct go_g_list go_find_g_list(const struct go *go)
 		array = count;
 		count = room;
 	}
+	if (size < bss.end - bss.start)
+		go_warn(&go->table,
+			arena_printf(go->process->arena, "the search of its variables stops at the limit of %d MiB",
+				     MAX_SEARCHED >> 20));
 	return (struct go_g_list){0};
 }
 

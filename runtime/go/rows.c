@@ -160,13 +160,21 @@ static const struct row *after_morestack(struct plan *plan, const struct go_tabl
 	return row_finish(plan->process->arena, &plan->draft);
 }
 
+static bool may_nest(const struct plan *plan, unsigned depth)
+{
+	if (depth == MAX_NESTED_CALLBACKS)
+		warnings_add(plan->process->warnings, "calls from C back into Go past the limit of %d are not followed",
+			     MAX_NESTED_CALLBACKS);
+	return depth < MAX_NESTED_CALLBACKS;
+}
+
 /* cgocallback has a frame on each stack. Those on the system stack form a list, innermost first, and the right one is
  * that whose C code was called from the goroutine's frame at `called_from`. */
 static uint64_t callback_sp(const struct plan *plan, uint64_t innermost, uint64_t called_from)
 {
 	uint64_t sp = innermost, outer;
 
-	for (unsigned i = 0; i < MAX_NESTED_CALLBACKS; i++, sp = outer) {
+	for (unsigned i = 0; may_nest(plan, i); i++, sp = outer) {
 		if (!memory_word(plan->process, sp + plan->convention->link_area, &outer))
 			return 0;
 		/* On a thread that C made, the outermost has no such frame. */
@@ -182,7 +190,7 @@ static uint64_t cgo_call_sp(const struct plan *plan, uint64_t innermost, uint64_
 {
 	uint64_t top = innermost;
 
-	for (unsigned i = 0; i < MAX_NESTED_CALLBACKS && top < sp; i++)
+	for (unsigned i = 0; top < sp && may_nest(plan, i); i++)
 		if (!memory_word(plan->process, top + plan->convention->link_area, &top))
 			return 0;
 	return top - sp <= CGO_SAVE_AREA ? go_thread_saved_sp(plan->process, sp, top - sp) : 0;

@@ -312,7 +312,7 @@ static const char *inlined_call(const struct go_function *function, uint32_t ind
 	return bytes_string(table->names, name);
 }
 
-/* Returns how many locations there are, or 0 if the inline tree is damaged. */
+/* Returns how many locations there are, or 0 if the inline tree is damaged or too deep. */
 static size_t find_locations(const struct go_function *function, uint64_t address, struct location *locations)
 {
 	for (size_t count = 0; count < MAX_INLINE_DEPTH; count++) {
@@ -322,8 +322,10 @@ static size_t find_locations(const struct go_function *function, uint64_t addres
 			return count + 1;
 		locations[count].function = inlined_call(function, (uint32_t)index, &address);
 		if (!locations[count].function)
-			break;
+			return 0;
 	}
+	go_warn(function->table, arena_printf(function->table->process->arena,
+					      "a frame is past the limit of %d inlined calls", MAX_INLINE_DEPTH));
 	return 0;
 }
 

@@ -163,7 +163,7 @@ static bool push_scopes(struct vm *vm, const struct code_blob *blob, uint64_t sc
 		scope = vm_stream_uint(vm, &reader);
 		method = method_at(vm, vm_word(vm, metadata + ((uint64_t)vm_stream_uint(vm, &reader) - 1) * VM_WORD));
 		int64_t offset = (int64_t)vm_stream_uint(vm, &reader) - 1;
-		if (!method || reader.failed || depth == MANAGED_MAX_INLINED)
+		if (!method || reader.failed || !managed_inlining_fits(vm->process, depth + 1))
 			return false;
 		method_push(vm, method, offset, frames);
 	}

@@ -1,6 +1,7 @@
 #include "runtime/hotspot/error.h"
 
 #include "base/text.h"
+#include "runtime/cut_text.h"
 #include "runtime/managed.h"
 #include "symbolize/symbols.h"
 
@@ -26,7 +27,7 @@ static uint64_t variable(const struct reporter *reporter, const char *name)
 
 static const char *text_at(struct process *process, uint64_t address)
 {
-	const char *text = address ? memory_string(process, address, MANAGED_MAX_TEXT) : NULL;
+	const char *text = address ? cut_text_read(process, address, MANAGED_MAX_TEXT) : NULL;
 
 	return text && *text ? text : NULL;
 }

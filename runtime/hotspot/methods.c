@@ -23,12 +23,16 @@ bool method_class_is_library(const char *name)
 
 static char *symbol_text(const struct vm *vm, uint64_t symbol)
 {
-	size_t length = symbol ? (size_t)min_u64(vm_read(vm, symbol, "Symbol::_length"), MANAGED_MAX_TEXT) : 0;
-	char *text = length ? arena_alloc(vm->arena, length + 1, 1) : NULL;
+	uint64_t whole = symbol ? vm_read(vm, symbol, "Symbol::_length") : 0;
+	size_t length = (size_t)min_u64(whole, MANAGED_MAX_TEXT);
+	char *text = length ? arena_alloc(vm->arena, length + sizeof "...", 1) : NULL;
 
-	if (!text || memory_read(vm->process, vm_address(vm, symbol, "Symbol::_body"), text, length))
+	if (!text || memory_read(vm->process, vm_address(vm, symbol, "Symbol::_body"), text, length) ||
+	    strlen(text) != length)
 		return NULL;
-	return strlen(text) == length ? text : NULL;
+	if (length < whole)
+		memcpy(text + length, "...", sizeof "...");
+	return text;
 }
 
 const char *method_pool_text(const struct vm *vm, uint64_t pool, uint64_t index)

@@ -1,5 +1,6 @@
 #include "runtime/hotspot/objects.h"
 
+#include "runtime/cut_text.h"
 #include "runtime/hotspot/zgc.h"
 
 enum option {
@@ -251,5 +252,6 @@ const char *objects_string(struct vm *vm, uint64_t string)
 	unsigned width = objects_number(vm, string, "coder", 1) ? 2 : 1;
 	uint64_t size = min_u64(objects_length(vm, bytes), (uint64_t)MANAGED_MAX_TEXT * width);
 	struct bytes characters = memory_load(vm->process, elements_of(vm, bytes), size);
-	return characters.size == size ? managed_text(vm->arena, characters, width) : NULL;
+	const char *text = characters.size == size ? managed_text(vm->arena, characters, width) : NULL;
+	return cut_text_mark(vm->arena, text, size < objects_length(vm, bytes));
 }

@@ -63,10 +63,15 @@ const char *virtual_push_frames(struct vm *vm, uint64_t thread_object, managed_f
 {
 	uint64_t chunk = objects_object(vm, objects_object(vm, thread_object, "cont"), "tail");
 
-	for (size_t i = 0; chunk; i++, chunk = objects_object(vm, chunk, "parent"))
-		if (i == MAX_CHUNKS || !objects_is_a(vm, chunk, "jdk.internal.vm.StackChunk") ||
-		    !push_chunk(vm, chunk, frames))
-			return "its frames on the heap cannot be read further";
+	for (size_t i = 0; chunk; i++, chunk = objects_object(vm, chunk, "parent")) {
+		if (i < MAX_CHUNKS && objects_is_a(vm, chunk, "jdk.internal.vm.StackChunk") &&
+		    push_chunk(vm, chunk, frames))
+			continue;
+		if (i == MAX_CHUNKS || frames->count >= MAX_FRAMES)
+			return arena_printf(vm->arena, "it is past the limit of %d frames, or of %d chunks of them",
+					    MAX_FRAMES, MAX_CHUNKS);
+		return "its frames on the heap cannot be read further";
+	}
 	return NULL;
 }
 
@@ -170,6 +175,9 @@ static uint64_t find_class(struct vm *vm, uint64_t klass, const char *link, cons
 	for (size_t i = 0; klass && i < MAX_CLASSES; i++, klass = vm_read(vm, klass, link))
 		if (strcmp(method_class_name(vm, klass) ?: "", name) == 0)
 			return klass;
+	if (klass)
+		warnings_add(vm->process->warnings, "the search for virtual threads stops at the limit of %d classes",
+			     MAX_CLASSES);
 	return 0;
 }
 

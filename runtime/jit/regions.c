@@ -54,6 +54,14 @@ struct interpreter {
 	bool failed;
 };
 
+static bool is_past(const struct interpreter *run, uint64_t index, int limit, const char *what)
+{
+	if (index >= (uint64_t)limit)
+		warnings_add(run->registry->process->warnings,
+			     "a procedure of generated code has more %s than the limit of %d", what, limit);
+	return index >= (uint64_t)limit;
+}
+
 static void enter_procedure(struct interpreter *run)
 {
 	const struct machine *machine = run->machine;
@@ -163,7 +171,7 @@ static void carry_out(struct interpreter *run, const struct operation *operation
 		enter_procedure(run);
 		break;
 	case OP_LABEL_STATE:
-		run->failed |= run->labels.count == MAX_LABELS;
+		run->failed |= is_past(run, run->labels.count, MAX_LABELS, "labels");
 		vec_push(run->registry->process->arena, &run->labels, (struct label){operation->value, run->state});
 		break;
 	case OP_COPY_STATE:
@@ -201,7 +209,8 @@ static void read_operations(struct interpreter *run, uint64_t address, uint64_t 
 		operation.subject = reader_u16(&reader);
 		operation.when = reader_int(&reader, 4);
 		operation.value = reader_word(&reader);
-		run->failed = reader.failed || i == MAX_OPERATIONS || !registry_count_bytes(run->registry, size);
+		run->failed = reader.failed || is_past(run, i, MAX_OPERATIONS, "operations in a region") ||
+			      !registry_count_bytes(run->registry, size);
 		/* A label names the state that the operations before it lead to. */
 		if (operation.tag == OP_LABEL_STATE)
 			operation.when = latest;
@@ -235,7 +244,7 @@ static void run_regions(struct interpreter *run, uint64_t region, int64_t proced
 	int64_t start = 0;
 
 	for (unsigned i = 0; region && start <= target && !run->failed; i++, region = next) {
-		if (i == MAX_REGIONS || !memory_word(process, region, &next) ||
+		if (is_past(run, i, MAX_REGIONS, "regions") || !memory_word(process, region, &next) ||
 		    !memory_uint(process, region + word, 4, &length_field) ||
 		    !memory_uint(process, region + word + 4, 4, &count)) {
 			run->failed = true;

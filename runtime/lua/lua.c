@@ -103,6 +103,9 @@ static bool note_state(void *data, uint64_t state, uint64_t slot)
 	if (entry && lua_is_running(search->lua, state))
 		vec_push(reader->process->arena, &search->states,
 			 (struct running){(uint64_t)(entry - search->task->native.at), state, entry});
+	if (search->states.count == MAX_STATES)
+		warnings_add(reader->process->warnings, "Lua states past the limit of %d on one thread are left out",
+			     MAX_STATES);
 	return search->states.count == MAX_STATES;
 }
 

@@ -3,7 +3,7 @@
 #include "runtime/perl/fields.h"
 
 enum {
-	MAX_OP_DEPTH = 200, /* a deeper op gets the line of its statement */
+	MAX_OP_DEPTH = 200,
 	MAX_OPS = 1 << 16,
 };
 
@@ -56,6 +56,7 @@ struct search {
 	uint64_t wanted;
 	bool returns;
 	unsigned ops_left;
+	bool too_deep;
 };
 
 /* The type and the mark of a sibling are bit fields just before the flags. */
@@ -87,8 +88,12 @@ static uint64_t statement_in(struct search *search, uint64_t op, uint64_t statem
 		    ? script_get(reader, op, OP_FOLLOWING) == search->wanted && !perl_op_is(reader, op, OP_TYPE_SCOPE)
 		    : op == search->wanted)
 		return statement;
-	if (depth == MAX_OP_DEPTH || !(script_get(reader, op, OP_FLAGS) & script_number(reader, OP_HAS_CHILDREN)))
+	if (!(script_get(reader, op, OP_FLAGS) & script_number(reader, OP_HAS_CHILDREN)))
 		return 0;
+	if (depth == MAX_OP_DEPTH) {
+		search->too_deep = true;
+		return 0;
+	}
 	for (uint64_t child = script_get(reader, op, OP_FIRST_CHILD); child && search->ops_left;
 	     child = sibling_of(reader, child)) {
 		search->ops_left--;
@@ -105,8 +110,13 @@ static uint64_t statement_in(struct search *search, uint64_t op, uint64_t statem
 
 uint64_t perl_line(struct script_reader *reader, uint64_t statement, uint64_t op, bool returns)
 {
-	struct search search = {reader, op, returns, MAX_OPS};
+	struct search search = {reader, op, returns, MAX_OPS, false};
 	uint64_t closest = op ? statement_in(&search, sibling_of(reader, statement), statement, 0) : 0;
 
+	if (!closest && (search.too_deep || !search.ops_left))
+		warnings_add(reader->process->warnings,
+			     "a Perl statement is past the limit of %d ops or of %d levels, so a frame may have its "
+			     "first line",
+			     MAX_OPS, MAX_OP_DEPTH);
 	return script_get(reader, closest ?: statement, STATEMENT_LINE);
 }

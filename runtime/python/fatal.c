@@ -1,6 +1,7 @@
 #include "runtime/python/fatal.h"
 
 #include "arch/constants.h"
+#include "runtime/cut_text.h"
 
 enum {
 	MAX_FUNCTION_SIZE = 512,
@@ -33,7 +34,7 @@ static const char *text_argument(struct process *process, const struct incident 
 
 	if (!address && return_address)
 		address = constants_of_call(process, return_address).argument[index];
-	return address ? memory_string(process, address, MAX_MESSAGE_LENGTH) : NULL;
+	return address ? cut_text_read(process, address, MAX_MESSAGE_LENGTH) : NULL;
 }
 
 static void add_finding(struct process *process, const struct incident *incident, const struct report_frame *frame,

@@ -49,7 +49,10 @@ static struct python_code *code_at(struct python *python, uint64_t address)
 	code = arena_new(process->arena, struct python_code);
 	*code = (struct python_code){address, name, file, is_standard_library(file),
 				     .first_line = (uint32_t)python_get(python, address, PYTHON_CODE_FIRST_LINE)};
-	if (table.size && table.count <= MAX_LINE_TABLE_SIZE && python_spend(python, table.count))
+	if (table.size && table.count > MAX_LINE_TABLE_SIZE)
+		warnings_add(process->warnings, "%s: %s has no lines, as its table of them is past the limit of %d MiB",
+			     python->version, name, MAX_LINE_TABLE_SIZE >> 20);
+	else if (table.size && python_spend(python, table.count))
 		code->line_table = memory_load(process, table.address, table.count);
 	/* Without all of its table, it has no lines rather than wrong ones. */
 	if (!table.size || code->line_table.size != table.count)

@@ -1,6 +1,7 @@
 #include "runtime/python/objects.h"
 
 #include "base/limits.h"
+#include "runtime/cut_text.h"
 
 /* Of tp_flags, in every version. */
 enum {
@@ -66,7 +67,7 @@ static enum python_kind kind_named(const char *name, uint64_t flags)
 static const char *name_of_type(struct python *python, uint64_t type)
 {
 	uint64_t address = python_get(python, type, PYTHON_TYPE_NAME);
-	const char *name = memory_string(python->process, address, MAX_TYPE_NAME_LENGTH);
+	const char *name = cut_text_read(python->process, address, MAX_TYPE_NAME_LENGTH);
 
 	python->unreadable = name ? python->unreadable : address;
 	return name && python_spend(python, strlen(name) + 1) ? name : NULL;
@@ -166,7 +167,7 @@ const char *python_text(struct python *python, uint64_t string)
 		}
 		out = python_put_utf8(out, (uint32_t)point);
 	}
-	return text;
+	return cut_text_mark(python->process->arena, text, count < characters.count);
 }
 
 uint64_t python_item(struct python *python, uint64_t tuple, uint64_t index)

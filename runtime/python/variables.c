@@ -23,12 +23,19 @@ struct python_slots {
 	size_t count, room;
 };
 
+static bool has_room(struct python *python, size_t count)
+{
+	if (count >= PYTHON_MAX_VARIABLES)
+		warnings_add(python->process->warnings, "%s: a frame's variables past the limit of %d are left out",
+			     python->version, PYTHON_MAX_VARIABLES);
+	return count < PYTHON_MAX_VARIABLES;
+}
+
 static void add_slots(struct python *python, struct python_slots *slots, uint64_t names, size_t *index, bool is_cell)
 {
 	const char *name;
 
-	for (uint64_t i = 0;
-	     *index < PYTHON_MAX_VARIABLES && (name = python_text(python, python_item(python, names, i)));
+	for (uint64_t i = 0; (name = python_text(python, python_item(python, names, i))) && has_room(python, *index);
 	     i++, ++*index) {
 		/* Before 3.11, an argument that is a cell has a second slot, and its first stays empty. */
 		struct slot *same = NULL;
@@ -80,14 +87,16 @@ static void add_variable(struct python *python, struct report_variables *list, c
 
 static void add_namespace(struct python *python, struct report_variables *list, uint64_t dict)
 {
-	for (struct python_cursor entry = python_dict(python, dict);
-	     list->count < PYTHON_MAX_VARIABLES && python_next(python, &entry);) {
+	for (struct python_cursor entry = python_dict(python, dict); python_next(python, &entry);) {
 		enum python_kind kind = python_type_of(python, entry.value)->kind;
 		if (kind == KIND_MODULE || kind == KIND_TYPE || kind == KIND_FUNCTION)
 			continue;
 		const char *name = python_text(python, entry.key);
-		if (name && !text_begins_with(name, "__"))
-			add_variable(python, list, name, entry.value);
+		if (!name || text_begins_with(name, "__"))
+			continue;
+		if (!has_room(python, list->count))
+			return;
+		add_variable(python, list, name, entry.value);
 	}
 }
 

@@ -60,7 +60,7 @@ static uint64_t find_code(struct v8 *v8, uint64_t address)
 		uint64_t start = max_u64(lowest, (end - 1) - (end - 1) % sizeof page);
 		if (!managed_spend(v8->process, &v8->spent, end - start) ||
 		    memory_read(v8->process, start, page, (size_t)(end - start)))
-			break;
+			return 0;
 		for (; end >= start + HEADER_ALIGNMENT; end -= HEADER_ALIGNMENT) {
 			const uint8_t *header = page + (end - HEADER_ALIGNMENT - start);
 			uint64_t code = header[0] % V8_WORD == 1
@@ -71,6 +71,8 @@ static uint64_t find_code(struct v8 *v8, uint64_t address)
 		}
 		end = start;
 	}
+	if (mapping)
+		managed_table_fits(v8->process, address - mapping->start);
 	return 0;
 }
 
@@ -230,7 +232,7 @@ static bool push_positioned(struct v8 *v8, const struct v8_code *code, uint64_t 
 		uint64_t call = (uint64_t)v8_position_inlining(position) * INLINING_SIZE;
 		int64_t literal = sign_extend(v8_read(v8, calls, V8_ARRAY_DATA + call + V8_WORD, 4), 32);
 		uint64_t shared = literal < 0 ? code->shared : literal_function(v8, code, literal);
-		if (!shared || call >= v8_length(v8, calls) || depth == MANAGED_MAX_INLINED)
+		if (!shared || call >= v8_length(v8, calls) || !managed_inlining_fits(v8->process, depth + 1))
 			return false;
 		v8_push_position(v8, shared, position, frames);
 		position = v8_field(v8, calls, V8_ARRAY_DATA + call);

@@ -1,5 +1,6 @@
 #include "runtime/v8/engine.h"
 
+#include "runtime/cut_text.h"
 #include "runtime/v8/machines.h"
 #include "symbolize/symbols.h"
 
@@ -164,10 +165,10 @@ uint64_t v8_element(const struct v8 *v8, uint64_t array, uint64_t index)
 struct bytes v8_bytes(struct v8 *v8, uint64_t word)
 {
 	uint64_t array = v8_as(v8, word, V8_BYTES) ?: v8_as(v8, word, V8_TRUSTED_BYTES);
-	uint64_t size = min_u64(v8_length(v8, array), MANAGED_MAX_TABLE);
+	uint64_t size = v8_length(v8, array);
+	bool fits = managed_table_fits(v8->process, size) && managed_spend(v8->process, &v8->spent, size);
 
-	return memory_load(v8->process, array - TAG + V8_ARRAY_DATA,
-			   managed_spend(v8->process, &v8->spent, size) ? size : 0);
+	return memory_load(v8->process, array - TAG + V8_ARRAY_DATA, fits ? size : 0);
 }
 
 bool v8_flat_string(const struct v8 *v8, uint64_t word, struct v8_characters *characters)
@@ -198,23 +199,33 @@ const char *v8_text(const struct v8 *v8, uint64_t word)
 	uint64_t pending[MAX_STRING_LINKS] = {word};
 	uint8_t units[2 * MANAGED_MAX_TEXT], part[2 * MANAGED_MAX_TEXT];
 	size_t depth = 1, count = 0;
+	bool is_cut = false;
 
 	for (size_t steps = 0; depth && count < MANAGED_MAX_TEXT; steps++) {
 		uint64_t string = v8_as(v8, pending[--depth], V8_STRING);
 		struct v8_characters flat;
 		if (v8_flat_string(v8, string, &flat)) {
 			size_t wanted = (size_t)min_u64(flat.count, MANAGED_MAX_TEXT - count);
+			is_cut = wanted < flat.count;
 			if (wanted && memory_read(v8->process, flat.address, part, wanted * flat.width))
 				return NULL;
 			for (size_t i = 0; i < wanted; i++)
 				encode_uint(units + 2 * count++, 2, false,
 					    decode_uint(part + i * flat.width, flat.width, false));
-		} else if (string && (type_of(v8, string) & FORM_MASK) == FORM_JOINED && steps + 2 < MAX_STRING_LINKS) {
+		} else if (string && (type_of(v8, string) & FORM_MASK) == FORM_JOINED) {
+			if (steps + 2 >= MAX_STRING_LINKS) {
+				warnings_add(v8->process->warnings,
+					     "a JavaScript string is left out, as it is joined from more parts than "
+					     "the limit of %d",
+					     MAX_STRING_LINKS / 2);
+				return NULL;
+			}
 			pending[depth++] = v8_field(v8, string, STRING_SECOND);
 			pending[depth++] = v8_field(v8, string, STRING_FIRST);
 		} else {
 			return NULL;
 		}
 	}
-	return count ? managed_text(v8->arena, (struct bytes){units, 2 * count}, 2) : NULL;
+	const char *text = count ? managed_text(v8->arena, (struct bytes){units, 2 * count}, 2) : NULL;
+	return cut_text_mark(v8->arena, text, is_cut || depth);
 }

@@ -93,7 +93,7 @@ static inline int32_t v8_small_integer(uint64_t word)
 uint64_t v8_length(const struct v8 *v8, uint64_t array);
 uint64_t v8_element(const struct v8 *v8, uint64_t array, uint64_t index);
 
-/* A copy of an array of bytes; empty if the word is none. */
+/* A copy of an array of bytes; empty if the word is none, or it is past a limit. */
 struct bytes v8_bytes(struct v8 *v8, uint64_t word);
 
 /* Characters that lie in a row. */

@@ -111,7 +111,12 @@ static bool scan_lines(struct v8 *v8, struct script *script, uint64_t offset)
 
 	while (script->scanned < offset) {
 		size_t count = (size_t)min_u64(offset - script->scanned, sizeof buffer / width);
-		if (script->starts.count > MAX_LINES || !managed_spend(v8->process, &v8->spent, count) ||
+		if (script->starts.count > MAX_LINES) {
+			warnings_add(v8->process->warnings,
+				     "frames have no lines past the limit of %d lines of a script", MAX_LINES);
+			return false;
+		}
+		if (!managed_spend(v8->process, &v8->spent, count) ||
 		    memory_read(v8->process, script->source.address + script->scanned * width, buffer, count * width))
 			return false;
 		for (size_t i = 0; i < count; i++) {

@@ -112,6 +112,19 @@ assert_inlined() {
 	assert_field '.crash | [.exception_type, .message] | @text' '[null,"no price"]'
 }
 
+@test "an error's text is whole at its limits, and past them the report says so" {
+	known_version
+	die --abort-on-uncaught-exception -- long 4096
+	assert_field '.crash.message == "x" * 4096' true
+	die --abort-on-uncaught-exception -- long 4097
+	assert_field '.crash.message == "x" * 4096 + "..."' true
+	die --abort-on-uncaught-exception -- joined 512
+	assert_field '.crash.message == "x" * 512' true
+	die --abort-on-uncaught-exception -- joined 2000
+	assert_field .crash.message null
+	assert_warning 'joined from more parts than the limit of 512$'
+}
+
 @test "a failed check of V8's is a fatal error, and its other traps are not exceptions" {
 	known_version
 	die -- check

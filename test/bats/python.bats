@@ -169,6 +169,20 @@ assert_task() {
 	assert_field '.threads[0].frames[] | select(.function == "<module>") | .locals[] | select(.name == "till") | .pretty' "'open'"
 }
 
+@test "a table of lines, variables and a name are whole at their limits, and past them the report says so" {
+	local frame='.threads[0].frames[] | select(.file == "vast.py")' limits='[.warnings[] | select(test("limit"))]'
+	die limits.py 0
+	look --locals core
+	assert_field "$frame"' | [.line, (.locals | length), .function == "f" * 16384] | join(" ")' '4098 4096 true'
+	assert_field "$limits" '[]'
+	rm core*
+	die limits.py 1
+	look --locals core
+	assert_field "$frame"' | [.line, (.locals | length), .function == "f" * 16384 + "..."] | tojson' '[null,4096,true]'
+	assert_warning 'has no lines, as its table of them is past the limit of 16 MiB$'
+	assert_warning 'variables past the limit of 4096 are left out$'
+}
+
 @test "the GIL has its holder and its waiter, and a thread on another lock is no waiter" {
 	PYTHON_GIL=1 die gil.py
 	look core

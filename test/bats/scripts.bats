@@ -139,6 +139,17 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	assert_origin perl main::text
 }
 
+@test "perl: a name is whole at its limit, and is marked where it is cut" {
+	need perl
+	local marks=('' ...) extra
+	for extra in 0 1; do
+		# shellcheck disable=SC2016
+		crash "${PERL:-perl}" -e 'eval qq(#line 1 "@{["x" x shift]}"\nkill XCPU => $$)' $((16384 + extra))
+		walk core
+		assert_field "any(.threads[0].frames[]; .file == \"x\" * 16384 + \"${marks[extra]}\")" true
+	done
+}
+
 @test "php: methods, closures and evals stand among the functions that call them" {
 	traced php calls
 	assert_order exec stop Till::price array_map Till::__get zend_std_read_property eval calls '{main}'

@@ -66,11 +66,13 @@ function fail(item) {
   } catch {}
   if (scene === 'null') return item.missing.price;
   if (scene === 'string') throw 'no price';
+  if (scene === 'long') throw Buffer.alloc(Number(tier), 'x').toString();
+  if (scene === 'joined') throw Array(Number(tier)).fill('x').reduce((text, part) => text + part);
   throw new PriceError('no price for item number ' + item); // @fail
 }
 
 if (scene === 'fill') fill();
-else if (['throw', 'null', 'string'].includes(scene)) setImmediate(fail, 43);
+else if (['throw', 'null', 'string', 'long', 'joined'].includes(scene)) setImmediate(fail, 43);
 else if (scene === 'abort') process.abort();
 else if (scene === 'check') %DeoptimizeFunction(1);
 else if (scene === 'trap') %AbortJS('no exception');
