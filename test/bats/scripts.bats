@@ -1,8 +1,23 @@
 #!/usr/bin/env bats
 # The frames of Ruby, Perl, PHP, Lua and LuaJIT, against each one's own traceback. RUBY, PERL, PHP, LUA and LUAJIT name
-# other interpreters than Debian's, and each test's name begins with the one that it uses.
+# other interpreters than Debian's, and each test's name begins with the one that it uses. If that runs the program
+# EMULATED under qemu-user, its files lie under SYSROOT.
 
 load helpers
+
+if [[ ${EMULATED:-} ]]; then
+	export FATAL_SIGNAL=TRAP # qemu-user writes no core for SIGXCPU
+
+	crash() {
+		# The filter keeps the emulator's own core small.
+		(ulimit -c unlimited && echo 0 >/proc/self/coredump_filter && env --default-signal "$@") >log 2>&1 || true
+		mv qemu_*.core core
+	}
+
+	corewalk() {
+		command corewalk --sysroot "$SYSROOT" "$@" "$EMULATED"
+	}
+fi
 
 # traced INTERPRETER SCENARIO [OPTION...]: the script's frames in each thread are those that it printed.
 traced() {
@@ -131,6 +146,7 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 }
 
 @test "perl: a recursion that overflows the native stack is told by its subs" {
+	[[ ! ${EMULATED:-} ]] || skip "qemu-user's cores have no address of a fault"
 	need perl
 	# shellcheck disable=SC2016
 	(ulimit -s 256 && crash "${PERL:-perl}" -e 'use overload q("") => \&text; sub text { "$_[0]." } print bless {}')
@@ -144,7 +160,7 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	local marks=('' ...) extra
 	for extra in 0 1; do
 		# shellcheck disable=SC2016
-		crash "${PERL:-perl}" -e 'eval qq(#line 1 "@{["x" x shift]}"\nkill XCPU => $$)' $((16384 + extra))
+		crash "${PERL:-perl}" -e 'eval qq(#line 1 "@{["x" x shift]}"\nkill \$ENV{FATAL_SIGNAL} // "XCPU", $$)' $((16384 + extra))
 		walk core
 		assert_field "any(.threads[0].frames[]; .file == \"x\" * 16384 + \"${marks[extra]}\")" true
 	done
@@ -190,6 +206,7 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 }
 
 @test "lua: another version gives a warning and no frames, and so does one that is not what it says" {
+	[[ ! ${EMULATED:-} ]] || skip "it changes the host's interpreter"
 	need lua5.4
 	for lie in '5.9:is not a supported version' '5.3:has structures that do not fit'; do
 		cp "$(command -v lua5.4)" lua

@@ -20,7 +20,7 @@ local function frames()
 end
 
 function stop()
-  print("stack " .. tid .. " " .. frames() .. resumer); io.stdout:flush(); os.execute("kill -XCPU " .. tid)
+  print("stack " .. tid .. " " .. frames() .. resumer); io.stdout:flush(); os.execute("kill -${FATAL_SIGNAL:-XCPU} " .. tid)
 end
 
 local till = {}

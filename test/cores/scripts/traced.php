@@ -13,7 +13,7 @@ function report() {
 }
 
 function stop() {
-    report(); exec("kill -XCPU " . getmypid());
+    report(); exec('kill -${FATAL_SIGNAL:-XCPU} ' . getmypid());
 }
 
 class Till {

@@ -14,7 +14,7 @@ sub report {
 }
 
 sub stop {
-    report('(main)'); kill XCPU => $$;
+    report('(main)'); kill $ENV{FATAL_SIGNAL} // 'XCPU', $$;
 }
 
 package Till {

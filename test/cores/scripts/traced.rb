@@ -9,7 +9,7 @@ def report(thread, locations)
 end
 
 def stop
-  report(Thread.current, caller_locations(0)); Process.kill(:XCPU, Process.pid)
+  report(Thread.current, caller_locations(0)); Process.kill(ENV.fetch("FATAL_SIGNAL", "XCPU"), Process.pid)
 end
 
 class Till
