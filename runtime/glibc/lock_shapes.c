@@ -230,6 +230,9 @@ static bool fits_condition_at(struct process *process, const struct futex_wait *
 	if (!waiters || waiters > MAX_WAITERS || (tail[CONDITION_REFERENCES] & 1) != futex->shared || !pending ||
 	    newer > waiters || words[!low] - words[2 + !low] > MAX_WAITERS)
 		return false;
+	/* Until the groups first change places, the older one is empty and begins at 0, and all wait in group 0. */
+	if (!(tail[CONDITION_OLDER_SIZE] >> OLDER_SIZE_SHIFT) && (words[2 + low] || words[low] & 1))
+		return false;
 	if (!layout->has_group_references)
 		return between == tail || !(between[0] | between[1]);
 	uint64_t referenced = (uint64_t)(between[0] >> 1) + (between[1] >> 1);

@@ -1,6 +1,7 @@
 /* CPython: its frames stand before the call of the evaluation loop that runs them. */
 #include "arch/arch.h"
 #include "base/text.h"
+#include "runtime/futex.h"
 #include "runtime/python/asyncio.h"
 #include "runtime/python/fatal.h"
 #include "runtime/python/order.h"
@@ -116,8 +117,11 @@ static uint64_t awaited_address(const struct process *process, const struct task
 {
 	const struct registers *registers = task_registers(task, task_frame(task, 0));
 	const struct idioms *idioms = process->machine ? arch_of(process)->idioms : NULL;
+	struct futex_wait futex;
 	uint64_t address;
 
+	if (futex_wait_of(task, &futex))
+		return futex.address;
 	if (task->report.waits_for)
 		return task->report.waits_for->address;
 	for (size_t i = 0; registers && idioms && i < task->native.count && i < MAX_WAITING_FRAMES; i++) {

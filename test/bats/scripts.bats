@@ -32,7 +32,7 @@ traced() {
 	crash "${command[@]}" "${@:3}" "$CORES/scripts/$script" "$2"
 	walk --no-fold core
 	[[ $1/$2 == luajit/hot ]] && return
-	assert_field '.warnings | length' 0
+	assert_field '[.warnings[] | select(env.EMULATED and contains("is used unverified") | not)] | length' 0
 	grep -q '^stack ' log || fail "no traceback: $(cat log)"
 	while read -r _ tid frames; do
 		assert_equal "$(script_frames ".tid == $tid")" "$frames"

@@ -83,6 +83,11 @@ graphs() {
 	assert_line "  waits for the rwlock shop::prices, held by readers, which leave no record"
 }
 
+@test "a condition has its own address, whatever number lies before it" {
+	hang counted
+	assert_field '[.threads[].waits_for | select(.kind == "condition").address] | sort | join(" ")' "$(logged condition)"
+}
+
 @test "Rust's locks are known by their functions" {
 	need rustc
 	rustc "$CORES/waits/locks.rs" -o exe

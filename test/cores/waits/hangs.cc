@@ -58,6 +58,24 @@ static void types()
 	start("reader", settings);
 }
 
+// Read from the number before it, each condition would pass for one of another layout.
+static void counted()
+{
+	static struct {
+		uint64_t count;
+		std::condition_variable filled;
+	} shelves[8];
+
+	for (auto &shelf : shelves) {
+		shelf.count = 4 + (&shelf - shelves);
+		start("consumer", [&shelf] {
+			std::unique_lock<std::mutex> lock(shop::other_lock);
+			dprintf(STDOUT_FILENO, "condition %p\n", static_cast<void *>(&shelf.filled));
+			shelf.filled.wait(lock, [] { return false; });
+		});
+	}
+}
+
 // The program's own futex, before words that would pass for a mutex which the waiter holds.
 static void own_futex()
 {
@@ -91,6 +109,8 @@ int main(int, char **argv)
 			start("clerk", [] { shop::queue_lock.lock(); });
 	} else if (way == "types") {
 		types();
+	} else if (way == "counted") {
+		counted();
 	} else if (way == "own-futex") {
 		start("waiter", own_futex);
 	} else if (way == "relock") {
