@@ -11,3 +11,5 @@ bench-values: $(PROGRAMS) $(BUILD)/bench-measure
 
 check-values-cross: $(PROGRAMS)
 	BUILD=$(BUILD) test/run test/cross/values.bats
+
+$(BUILD)/test/tools/count_steps: TEST_LDFLAGS = -Wl,--wrap=dwarf_siblingof

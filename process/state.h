@@ -181,8 +181,9 @@ struct process {
 	VEC(struct module *) modules; /* by address */
 	struct module *executable;    /* NULL if the source does not tell */
 
-	struct stacks *stacks; /* private to stacks.c */
-	struct cache *cache;   /* private to symbolize/; NULL for none */
+	struct stacks *stacks;                   /* private to stacks.c */
+	struct cache *cache;                     /* private to symbolize/; NULL for none */
+	struct qualified_names *qualified_names; /* private to value/ */
 };
 
 /* An entry of the auxiliary vector, or 0. */

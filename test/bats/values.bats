@@ -150,6 +150,25 @@ build_expressions() {
 	assert_field '.values[6].pretty' "{4, 5}"
 }
 
+# steps_with FUNCTIONS EXPRESSIONS: the work of asking for what is not there, where so many functions have one name.
+steps_with() {
+	local options
+	seq "$1" | sed 's/.*/namespace n& { int run() { static const int own = &; return own; } }/' >many.cc
+	echo 'int main() { return *(volatile int *)8; }' >>many.cc
+	clang++ -g many.cc -o exe
+	crash ./exe
+	mapfile -t options < <(seq -f '--print=n%g::run::absent' "$2")
+	"$BUILD/test/tools/count_steps" core exe "${options[@]}"
+}
+
+@test "the search among functions of one name grows with their number, and is not repeated for each expression" {
+	few=$(steps_with 200 1) many=$(steps_with 800 1) often=$(steps_with 800 40)
+	echo "steps: $few, $many, $often"
+	((few >= 200 && many <= 4 * few && often <= 2 * many))
+	walk -P n800::run::own -P n3::run::own -P n3::run::absent core
+	assert_field '[.values[].pretty] | tojson' '["800","3",null]'
+}
+
 @test "a slim core answers the questions that it was made with" {
 	build_globals gcc
 	crash ./exe

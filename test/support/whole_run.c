@@ -4,6 +4,7 @@
 #include "core/sources.h"
 #include "report/build/rounds.h"
 
+#include <err.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -133,4 +134,16 @@ bool whole_run(struct whole_run *run)
 	bool finished = arena_run(&work.arena, report_on_core, &work);
 	arena_free(&work.arena);
 	return finished;
+}
+
+struct bytes whole_run_load(const char *path)
+{
+	int fd = files_open_regular(NULL, path);
+	size_t size = fd < 0 ? 0 : (size_t)lseek(fd, 0, SEEK_END);
+	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		err(EXIT_FAILURE, "%s", path);
+	close(fd);
+	return (struct bytes){data, size};
 }

@@ -23,3 +23,6 @@ struct whole_run {
 
 /* Throws the output away. False if memory ran out. */
 bool whole_run(struct whole_run *run);
+
+/* Maps a file for good, or ends the program. */
+struct bytes whole_run_load(const char *path);

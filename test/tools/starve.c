@@ -25,7 +25,6 @@
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -94,21 +93,9 @@ bool __wrap_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-static struct bytes load(const char *path)
-{
-	int fd = files_open_regular(NULL, path);
-	size_t size = fd < 0 ? 0 : (size_t)lseek(fd, 0, SEEK_END);
-	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	if (data == MAP_FAILED)
-		err(EXIT_FAILURE, "%s", path);
-	close(fd);
-	return (struct bytes){data, size};
-}
-
 static int starve_each(const char *core, const char *program)
 {
-	struct whole_run run = {.core = load(core), .binary = load(program)};
+	struct whole_run run = {.core = whole_run_load(core), .binary = whole_run_load(program)};
 	unsigned long exhausted = 0;
 	bool works = whole_run(&run) && run.reported;
 	unsigned long total = allocations;
@@ -140,7 +127,8 @@ static int count_descriptors(void)
 
 static void starve_places(const char *core, char **options)
 {
-	struct whole_run run = {.core = load(core), .arguments = (const char *const *)options, .open = open_binary};
+	struct whole_run run = {
+		.core = whole_run_load(core), .arguments = (const char *const *)options, .open = open_binary};
 	size_t earlier_places = places.count;
 	int descriptors = count_descriptors();
 

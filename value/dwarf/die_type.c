@@ -79,10 +79,15 @@ bool die_type_place_member(Dwarf_Die *member, uint64_t type_size, bool big_endia
 
 struct naming {
 	struct arena *arena;
-	unsigned parts;    /* so far; a cyclic type ends at the limit */
-	bool has_keywords; /* C writes "struct" before a tag, and other languages do not */
-	bool is_full;
+	unsigned parts;          /* so far; a cyclic type ends at the limit */
+	bool has_keywords;       /* C writes "struct" before a tag, and other languages do not */
+	struct process *process; /* for names with their namespaces, or NULL */
 };
+
+static const char *own_name(const struct naming *naming, Dwarf_Die *type)
+{
+	return naming->process ? qualified_name(naming->process, type) : dwarf_diename(type);
+}
 
 static const char *name_type_of(struct naming *naming, Dwarf_Die *die, const char *declarator);
 
@@ -157,7 +162,7 @@ static const char *name_qualified(struct naming *naming, Dwarf_Die *type, const 
 
 static const char *name_tagged(struct naming *naming, Dwarf_Die *type, const char *keyword, const char *declarator)
 {
-	const char *name = naming->is_full ? qualified_name(naming->arena, type) : dwarf_diename(type);
+	const char *name = own_name(naming, type);
 
 	return joined(naming, name && !naming->has_keywords ? name : joined(naming, keyword, name ? name : "{...}"),
 		      declarator);
@@ -184,9 +189,7 @@ static const char *name_type_of(struct naming *naming, Dwarf_Die *die, const cha
 		return name_tagged(naming, &type, "enum", declarator);
 	default:
 		if (dwarf_diename(&type))
-			return joined(naming,
-				      naming->is_full ? qualified_name(naming->arena, &type) : dwarf_diename(&type),
-				      declarator);
+			return joined(naming, own_name(naming, &type), declarator);
 	}
 	switch (tag) {
 	case DW_TAG_pointer_type:
@@ -216,7 +219,7 @@ static const char *name_type_of(struct naming *naming, Dwarf_Die *die, const cha
 	}
 }
 
-static const char *name_of(struct arena *arena, Dwarf_Die *die, bool is_full)
+static const char *name_of(struct arena *arena, Dwarf_Die *die, struct process *process)
 {
 	Dwarf_Die origin = dw_origin(*die), unit;
 
@@ -229,16 +232,16 @@ static const char *name_of(struct arena *arena, Dwarf_Die *die, bool is_full)
 	struct naming naming = {arena, 0,
 				language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
 					language == DW_LANG_C11,
-				is_full};
+				process};
 	return name_type_of(&naming, die, "");
 }
 
 const char *die_type_name_of(struct arena *arena, Dwarf_Die *die)
 {
-	return name_of(arena, die, false);
+	return name_of(arena, die, NULL);
 }
 
-const char *die_type_full_name_of(struct arena *arena, Dwarf_Die *die)
+const char *die_type_full_name_of(struct process *process, Dwarf_Die *die)
 {
-	return name_of(arena, die, true);
+	return name_of(process->arena, die, process);
 }

@@ -1,7 +1,7 @@
 /* DWARF's types. */
 #pragma once
 
-#include "base/arena.h"
+#include "process/process.h"
 
 #include <elfutils/libdw.h>
 
@@ -18,7 +18,7 @@ unsigned die_type_encoding(Dwarf_Die *type);
 const char *die_type_name_of(struct arena *arena, Dwarf_Die *die);
 
 /* The same with the namespaces around each name. */
-const char *die_type_full_name_of(struct arena *arena, Dwarf_Die *die);
+const char *die_type_full_name_of(struct process *process, Dwarf_Die *die);
 
 /* Adds to `offset` where a member lies in its structure, in bits. `bit_width` becomes 0 unless it is a bit field.
  * False if an expression has to tell, as for a virtual base class. */

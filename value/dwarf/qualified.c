@@ -8,6 +8,23 @@ enum {
 	MAX_DEPTH = 64
 };
 
+/* An entry does not say what holds it, and without DW_AT_sibling, which LLVM leaves out, a step to the next child reads
+ * all that is within this one. So no step is taken twice. Both maps are by the address of an entry. */
+struct qualified_names {
+	struct map children, names;
+};
+
+struct child {
+	uint64_t address;
+	Dwarf_Die die;
+};
+
+struct children {
+	VEC(struct child) read;
+	bool has_next;
+	Dwarf_Die next;
+};
+
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
 	Dwarf_Attribute attribute;
@@ -17,45 +34,70 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
 	return dwarf_formref_die(dwarf_attr(&die, DW_AT_specification, &attribute), &declaration) ? declaration : die;
 }
 
-/* The child of `scope` that is the entry or holds it. */
-static bool step_towards(Dwarf_Die *scope, const Dwarf_Die *die)
+/* Only as far as they have been asked for. */
+static struct children *children_up_to(struct process *process, Dwarf_Die *scope, const Dwarf_Die *die)
 {
-	Dwarf_Die next;
+	struct map *scopes = &process->qualified_names->children;
+	struct children *children = map_get(scopes, (uintptr_t)scope->addr);
 
-	if (dwarf_child(scope, scope) != 0)
-		return false;
-	while (scope->addr < die->addr && dwarf_siblingof(scope, &next) == 0 && next.addr <= die->addr)
-		*scope = next;
-	return scope->addr <= die->addr;
+	if (!children) {
+		children = arena_new(process->arena, struct children);
+		children->has_next = dwarf_child(scope, &children->next) == 0;
+		map_put(process->arena, scopes, (uintptr_t)scope->addr, children);
+	}
+	while (children->has_next && children->next.addr <= die->addr) {
+		vec_push(process->arena, &children->read,
+			 (struct child){(uintptr_t)children->next.addr, children->next});
+		children->has_next = dwarf_siblingof(&children->next, &children->next) == 0;
+	}
+	return children;
 }
 
-static const char *name_within(struct arena *arena, Dwarf_Die die, unsigned *budget)
+/* The child of `scope` that is the entry or holds it. */
+static bool step_towards(struct process *process, Dwarf_Die *scope, const Dwarf_Die *die)
+{
+	const struct children *children = children_up_to(process, scope, die);
+	size_t count = vec_count_up_to(&children->read, (uintptr_t)die->addr);
+
+	if (count)
+		*scope = children->read.at[count - 1].die;
+	return count;
+}
+
+static const char *name_within(struct process *process, Dwarf_Die die, unsigned *budget)
 {
 	const char *name = dwarf_diename(&die), *prefix = NULL;
+	struct arena *arena = process->arena;
 	Dwarf_Die scope;
 
 	die = declaration_of(die);
 	if (!name || !dwarf_diecu(&die, &scope, NULL, NULL))
 		return name;
-	while (*budget && step_towards(&scope, &die) && scope.addr != die.addr) {
+	while (*budget && step_towards(process, &scope, &die) && scope.addr != die.addr) {
 		const char *part = dwarf_diename(&scope);
 		--*budget;
 		if (!part || (dwarf_tag(&scope) == DW_TAG_namespace &&
 			      (dw_flag(&scope, DW_AT_export_symbols) || strcmp(part, "__cxx11") == 0)))
 			continue;
 		if (declaration_of(scope).addr != scope.addr)
-			prefix = name_within(arena, scope, budget);
+			prefix = name_within(process, scope, budget);
 		else
 			prefix = prefix ? arena_printf(arena, "%.*s::%s", LIMIT_NAME_LENGTH, prefix, part) : part;
 	}
 	return prefix ? arena_printf(arena, "%.*s::%s", LIMIT_NAME_LENGTH, prefix, name) : name;
 }
 
-const char *qualified_name(struct arena *arena, Dwarf_Die *die)
+const char *qualified_name(struct process *process, Dwarf_Die *die)
 {
 	unsigned budget = MAX_DEPTH;
 
-	return name_within(arena, *die, &budget);
+	if (!process->qualified_names)
+		process->qualified_names = arena_new(process->arena, struct qualified_names);
+	struct map *names = &process->qualified_names->names;
+	const char *name = map_get(names, (uintptr_t)die->addr);
+	if (!name && (name = name_within(process, *die, &budget)))
+		map_put(process->arena, names, (uintptr_t)die->addr, (void *)name);
+	return name;
 }
 
 const char *qualified_last_part(const char *name)

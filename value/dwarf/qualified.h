@@ -1,12 +1,12 @@
 /* Names with the namespaces, classes and functions around them. */
 #pragma once
 
-#include "base/arena.h"
+#include "process/process.h"
 
 #include <elfutils/libdw.h>
 
 /* As the source would write it: without the namespaces that are inline or have no name. NULL if it has no name. */
-const char *qualified_name(struct arena *arena, Dwarf_Die *die);
+const char *qualified_name(struct process *process, Dwarf_Die *die);
 
 /* The last part of such a name: "map<a::b>" of "std::map<a::b>". */
 const char *qualified_last_part(const char *name);

@@ -40,6 +40,8 @@ struct variables {
 	struct process *process;
 	struct map scopes[2]; /* by pc, for each value of exact_pc */
 	struct map modules;   /* the struct scope of each, by its address */
+	struct map symbols;   /* the name of what a pointer points at, by its value */
+	struct map tables;    /* what is known of each table of virtual functions, by its address */
 	bool is_thrifty;      /* see index_be_thrifty() */
 };
 

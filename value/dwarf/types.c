@@ -218,7 +218,7 @@ static void classify(struct type *type)
 /* Another unit may define what this one only declares. */
 static struct type *definition_of(struct scope *scope, Dwarf_Die *die)
 {
-	const char *name = qualified_name(scope->process->arena, die);
+	const char *name = qualified_name(scope->process, die);
 	int tag = dwarf_tag(die) == DW_TAG_union_type ? DW_TAG_union_type : DW_TAG_structure_type;
 
 	return name ? layouts_type(scope->process, name, die) ?: types_named(scope, name, NULL, tag) : NULL;
@@ -255,7 +255,7 @@ struct type *types_at(struct scope *scope, Dwarf_Die die)
 }
 
 struct wanted_type {
-	struct arena *arena;
+	struct process *process;
 	const char *name;
 	Dwarf_Die *unit;
 	int tag;
@@ -268,12 +268,12 @@ static bool is_wanted(struct index_entry *entry, void *context)
 
 	return (!wanted->unit || entry->unit == wanted->unit->addr) && (!wanted->tag || tag == wanted->tag) &&
 	       qualified_equal(dwarf_diename(&entry->die), qualified_last_part(wanted->name)) &&
-	       qualified_equal(qualified_name(wanted->arena, &entry->die), wanted->name);
+	       qualified_equal(qualified_name(wanted->process, &entry->die), wanted->name);
 }
 
 struct type *types_named(struct scope *scope, const char *name, Dwarf_Die *unit, int tag)
 {
-	struct wanted_type wanted = {scope->process->arena, name, unit, tag};
+	struct wanted_type wanted = {scope->process, name, unit, tag};
 	const char *last = qualified_last_part(name);
 	struct index_search search = {INDEX_TYPE, last, .accept = is_wanted, .context = &wanted, .unit = unit};
 	struct index_entry *entry = index_find(scope->index, &search);
@@ -286,7 +286,7 @@ struct type *types_named(struct scope *scope, const char *name, Dwarf_Die *unit,
 	if (last == name || scope->depth >= MAX_DEPTH)
 		return NULL;
 	scope->depth++;
-	const char *outer_name = arena_string(wanted.arena, name, (size_t)(last - name) - strlen("::"));
+	const char *outer_name = arena_string(scope->process->arena, name, (size_t)(last - name) - strlen("::"));
 	struct type *outer = types_named(scope, outer_name, NULL, DW_TAG_structure_type);
 	struct type *nested = outer ? types_nested(outer, last) : NULL;
 	scope->depth--;

@@ -71,7 +71,7 @@ static struct value layer_within(struct evaluation *evaluation, const char *at, 
 
 static struct value no_member(struct evaluation *evaluation, const char *at, struct value whole, const char *name)
 {
-	const char *type = whole.type->entry ? qualified_name(evaluation->arena, whole.type->entry) : NULL;
+	const char *type = whole.type->entry ? qualified_name(evaluation->process, whole.type->entry) : NULL;
 	struct near near = {.wanted = name};
 	struct view view = printers_view(whole);
 	struct value member;

@@ -145,7 +145,7 @@ static struct value value_of_entry(struct evaluation *evaluation, struct module 
 }
 
 struct wanted {
-	struct arena *arena;
+	struct process *process;
 	const char *name;
 	bool may_be_inner; /* the name may leave out namespaces */
 	void *unit;        /* or NULL */
@@ -166,7 +166,7 @@ static bool is_in_file(Dwarf_Die *die, const char *file)
 
 static bool has_name(const struct wanted *wanted, Dwarf_Die *die)
 {
-	const char *name = qualified_name(wanted->arena, die);
+	const char *name = qualified_name(wanted->process, die);
 
 	return name &&
 	       (wanted->may_be_inner ? qualified_ends_with(name, wanted->name) : qualified_equal(name, wanted->name));
@@ -189,9 +189,9 @@ static bool is_wanted(struct index_entry *entry, void *context)
 	/* An enumerator is also known in the scope around its type. */
 	if (dwarf_tag(die) != DW_TAG_enumerator || dw_flag(&entry->parent, DW_AT_enum_class))
 		return false;
-	const char *type = qualified_name(wanted->arena, &entry->parent) ?: "";
-	return qualified_equal(arena_printf(wanted->arena, "%.*s%s", (int)(qualified_last_part(type) - type), type,
-					    dwarf_diename(die)),
+	const char *type = qualified_name(wanted->process, &entry->parent) ?: "";
+	return qualified_equal(arena_printf(wanted->process->arena, "%.*s%s", (int)(qualified_last_part(type) - type),
+					    type, dwarf_diename(die)),
 			       wanted->name);
 }
 
@@ -229,14 +229,14 @@ bool globals_in_unit(struct evaluation *evaluation, const char *name, struct val
 	Dwarf_Die *unit = evaluation->level ? &evaluation->unit : NULL;
 
 	return unit && find_named(evaluation, declared_scope(evaluation->variables, evaluation->module),
-				  (struct wanted){evaluation->arena, name, .unit = unit->addr}, unit, value);
+				  (struct wanted){evaluation->process, name, .unit = unit->addr}, unit, value);
 }
 
 /* For a variable whose definition has no DWARF here: the type that the program declares, or its library's. */
 static struct index_entry *find_type_elsewhere(struct evaluation *evaluation, struct module *home, const char *name,
 					       struct scope **scope)
 {
-	struct wanted wanted = {evaluation->arena, name, .may_be_inner = true, .may_be_declaration = true};
+	struct wanted wanted = {evaluation->process, name, .may_be_inner = true, .may_be_declaration = true};
 	struct index_entry *entry = NULL;
 	struct module *module;
 
@@ -268,7 +268,7 @@ static struct value value_of_match(struct evaluation *evaluation, struct module 
 		return value_of_symbol(evaluation, module, symbol,
 				       evaluation_integer(evaluation, sizeof(int32_t), true));
 	struct scope *scope = declared_scope(evaluation->variables, module);
-	struct wanted wanted = {evaluation->arena, name, .address = symbol->start};
+	struct wanted wanted = {evaluation->process, name, .address = symbol->start};
 	struct index_entry *entry = symbol->type == STT_TLS ? NULL : find_entry(scope, INDEX_VARIABLE, wanted, NULL);
 	if (entry)
 		return value_of_entry(evaluation, module, entry->die);
@@ -355,14 +355,16 @@ static bool read_scope(struct evaluation *evaluation, struct scope *scope, const
 
 	if (colons && memchr(name, '.', (size_t)(colons - name)))
 		return find_named(evaluation, scope,
-				  (struct wanted){arena, colons + 2, true,
+				  (struct wanted){evaluation->process, colons + 2, true,
 						  .file = arena_string(arena, name, (size_t)(colons - name))},
 				  NULL, value);
-	if (find_named(evaluation, scope, (struct wanted){arena, name, .may_be_inner = false}, NULL, value))
+	if (find_named(evaluation, scope, (struct wanted){evaluation->process, name, .may_be_inner = false}, NULL,
+		       value))
 		return true;
 	if (!outer)
 		return false;
-	struct inner_search inner = {{arena, outer, .may_be_inner = true}, evaluation, scope, last, value};
+	struct inner_search inner = {
+		{evaluation->process, outer, .may_be_inner = true}, evaluation, scope, last, value};
 	struct index_search search = {INDEX_FUNCTION, qualified_last_part(outer), .accept = has_static,
 				      .context = &inner};
 	if (index_find(scope->index, &search))

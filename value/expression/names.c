@@ -110,7 +110,7 @@ static bool find_member(struct evaluation *evaluation, const char *name, struct 
 /* The namespaces, classes or package of the frame's function, with their last separator; or "". */
 static const char *surroundings(struct evaluation *evaluation)
 {
-	const char *name = evaluation->level ? qualified_name(evaluation->arena, &evaluation->level->function) : NULL;
+	const char *name = evaluation->level ? qualified_name(evaluation->process, &evaluation->level->function) : NULL;
 
 	if (!name)
 		return "";

@@ -113,7 +113,7 @@ static bool own_global_at(struct trace *trace, uint64_t address, struct reach re
 		if (start && start + scopes->bias == address && dwarf_diename(&die)) {
 			reach.offset = 0;
 			return spelling_within(
-				(struct spelled){qualified_name(trace->process->arena, &die),
+				(struct spelled){qualified_name(trace->process, &die),
 						 value_at(trace->process, types_of(scope, &die), address)},
 				reach, part);
 		}

@@ -139,6 +139,16 @@ void number_write(struct sheet *sheet, struct value value)
 	}
 }
 
+/* A recursion passes the same pointers in every frame. */
+static const char *symbol_at(struct variables *variables, uint64_t address)
+{
+	const char *name = map_get(&variables->symbols, address);
+
+	if (!name && (name = target_symbol(variables->process, address)))
+		map_put(variables->process->arena, &variables->symbols, address, (void *)name);
+	return name;
+}
+
 void number_write_pointer(struct sheet *sheet, struct value value)
 {
 	uint64_t address;
@@ -146,7 +156,7 @@ void number_write_pointer(struct sheet *sheet, struct value value)
 	if (!sheet_read(sheet, &value, 0, sheet->process->encoding.word * 8u, &address))
 		return;
 	struct type *target = address ? type_complete(value.type)->target : NULL;
-	const char *name = target_symbol(sheet->process, address);
+	const char *name = symbol_at(sheet->variables, address);
 	sheet_add(sheet, "0x%" PRIx64, address);
 	if (name)
 		sheet_add(sheet, " <%s>", name);

@@ -238,15 +238,17 @@ static void write_value(struct sheet *sheet, struct value value, struct level_of
 	}
 }
 
-static const char *name_of_type(struct arena *arena, struct type *type, unsigned depth)
+static const char *name_of_type(struct process *process, struct type *type, unsigned depth)
 {
+	struct arena *arena = process->arena;
+
 	if (!type || depth == MAX_DERIVED)
 		return type ? "..." : "void";
 	if (type->name)
-		return type->entry ? qualified_name(arena, type->entry) : type->name;
+		return type->entry ? qualified_name(process, type->entry) : type->name;
 	if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
 		return "{...}";
-	const char *inner = name_of_type(arena, type_complete(type)->target, depth + 1);
+	const char *inner = name_of_type(process, type_complete(type)->target, depth + 1);
 	size_t stem = type->target && type->target->kind == TYPE_ARRAY ? strcspn(inner, "[") : strlen(inner);
 	const char *blank = stem && strchr("* ", inner[stem - 1]) ? "" : " ";
 	if (type->kind == TYPE_ARRAY)
@@ -260,8 +262,8 @@ const char *pretty_type_name(struct value value)
 
 	if (!value.type)
 		return NULL;
-	return printers_short_name(arena, (value.entry ? die_type_full_name_of(arena, value.entry) : NULL)
-						  ?: name_of_type(arena, value.type, 0));
+	return printers_short_name(arena, (value.entry ? die_type_full_name_of(value.process, value.entry) : NULL)
+						  ?: name_of_type(value.process, value.type, 0));
 }
 
 static void start_sheet(struct sheet *sheet, struct variables *variables, const struct sheet_limits *limits)
@@ -315,6 +317,8 @@ static void write_target(struct sheet *sheet, struct value pointer)
 const char *pretty_variable(struct variables *variables, struct value value, const char *plain, struct sheet *sheet)
 {
 	start_sheet(sheet, variables, &briefly);
+	/* No reason is shown, so none needs to be put into words. */
+	sheet->failure = "";
 	write_value(sheet, value, (struct level_of_text){0});
 	write_target(sheet, value);
 	return !sheet->has_known || strcmp(sheet->text, plain) == 0 ? plain : sheet->text;
