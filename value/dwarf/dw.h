@@ -39,6 +39,13 @@ static inline Dwarf_Attribute *dw_either(Dwarf_Die *die, unsigned name, unsigned
 	return dwarf_attr(die, name, attribute) ? attribute : dwarf_attr(die, gnu_name, attribute);
 }
 
+static inline bool dw_is_block(Dwarf_Attribute *attribute)
+{
+	Dwarf_Block block;
+
+	return dwarf_formblock(attribute, &block) == 0;
+}
+
 /* Go writes an expression as a block, which libdw refuses from DWARF 4 on. A short one has the same bytes either way.
  */
 static inline Dwarf_Attribute *dw_as_expression(Dwarf_Attribute *attribute)

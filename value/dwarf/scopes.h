@@ -22,16 +22,25 @@ struct level {
 	VEC(struct declaration) declarations;
 };
 
+/* A place in memory that the function's first run of instructions loads or stores. */
+struct slot_access {
+	uint64_t base; /* a register */
+	int64_t offset;
+	bool is_store_ahead; /* a store that the frame has not come to */
+};
+
 struct scopes {
 	struct module *module;
 	uint64_t bias;
 	uint64_t address; /* without the bias */
 	Dwarf_Die unit, function;
 	bool in_prologue;
-	struct register_set stale; /* registers that no longer hold what the locations were written for */
-	bool is_leaving;           /* what remains until the frame is gone moves sp only by constants */
-	bool has_stale;            /* that has been worked out */
-	bool has_call;             /* the frame stands at a call that DWARF describes */
+	struct register_set stale;        /* registers that no longer hold what the locations were written for */
+	bool is_leaving;                  /* what remains until the frame is gone moves sp only by constants */
+	bool has_stale;                   /* that has been worked out */
+	VEC(struct slot_access) accesses; /* in their order */
+	bool has_accesses;                /* they have been worked out */
+	bool has_call;                    /* the frame stands at a call that DWARF describes */
 	Dwarf_Die call;
 	VEC(struct level) levels; /* by inline depth; none if DWARF does not describe the address */
 };

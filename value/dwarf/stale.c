@@ -136,27 +136,39 @@ void stale_find(struct process *process, const struct activation *activation, st
 		scopes->stale.bits[0] |= register_bit(machine->sp);
 }
 
-bool stale_is_unfilled(struct process *process, const struct activation *activation, const struct scopes *scopes,
-		       uint64_t base, int64_t offset)
+static void list_accesses(struct process *process, const struct activation *activation, struct scopes *scopes)
 {
-	Dwarf_Die function = scopes->function;
 	struct instruction instruction;
 	Dwarf_Addr entry;
 
-	if (!activation->exact_pc || !activation->registers || dwarf_entrypc(&function, &entry) != 0)
-		return false;
+	scopes->has_accesses = true;
+	if (dwarf_entrypc(&scopes->function, &entry) != 0)
+		return;
 	entry += scopes->bias;
 	if (activation->pc - entry >= MAX_PROLOGUE_SIZE)
-		return false;
+		return;
 	for (uint64_t pc = entry; pc - entry < MAX_PROLOGUE_SIZE; pc += instruction.size) {
 		if (!code_instruction_at(process, pc, activation->registers->alternate_mode, &instruction) ||
 		    instruction.flow != FLOW_NEXT)
-			return false;
+			return;
 		for (const struct effect *effect = instruction.effects;
 		     effect < instruction.effects + instruction.effect_count; effect++)
-			if ((effect->kind == EFFECT_STORE || effect->kind == EFFECT_LOAD) && effect->base == base &&
-			    effect->offset == offset)
-				return effect->kind == EFFECT_STORE && pc >= activation->pc;
+			if (effect->kind == EFFECT_STORE || effect->kind == EFFECT_LOAD)
+				vec_push(process->arena, &scopes->accesses,
+					 (struct slot_access){effect->base, effect->offset,
+							      effect->kind == EFFECT_STORE && pc >= activation->pc});
 	}
+}
+
+bool stale_is_unfilled(struct process *process, const struct activation *activation, struct scopes *scopes,
+		       uint64_t base, int64_t offset)
+{
+	if (!activation->exact_pc || !activation->registers)
+		return false;
+	if (!scopes->has_accesses)
+		list_accesses(process, activation, scopes);
+	vec_each (access, &scopes->accesses)
+		if (access->base == base && access->offset == offset)
+			return access->is_store_ahead;
 	return false;
 }

@@ -9,5 +9,5 @@ void stale_find(struct process *process, const struct activation *activation, st
 
 /* Whether an interrupted frame stands before the store that first fills this slot, in the function's first run of
  * instructions. Clang 19 ends the prologue before it has stored an argument whose location is that slot throughout. */
-bool stale_is_unfilled(struct process *process, const struct activation *activation, const struct scopes *scopes,
+bool stale_is_unfilled(struct process *process, const struct activation *activation, struct scopes *scopes,
 		       uint64_t base, int64_t offset);
