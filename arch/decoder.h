@@ -52,6 +52,7 @@ struct instruction {
 	bool effects_always; /* but these do: they are those of its delay slot */
 	bool indirect;       /* a jump or call without `target` */
 	bool padding;
+	bool loads_half; /* it only loads 4 bytes into a register of 8, which counts as clobbered */
 	uint8_t through; /* the register that holds the destination of a return or an indirect jump */
 	/* Not 0 if a table may follow an indirect jump, of the distances from its start to the targets. In entries of 1
 	 * or 2 bytes they are halved. */

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "elf/image.h"
+#include "process/machines.h"
 #include "symbolize/symbols.h"
 
 enum {
@@ -167,7 +168,11 @@ const char *tls_block(struct process *process, const struct thread *thread, stru
 	const struct segment *segment = elf_find_segment(segments, PT_TLS),
 			     *dynamic = elf_find_segment(segments, PT_DYNAMIC);
 
-	if (!thread || !segment || !process->machine || !process->machine->tls.is_known)
+	if (!process->machine)
+		return arena_printf(process->arena,
+				    "thread-local variables cannot be found on %s, which is not supported",
+				    machines_describe(process));
+	if (!thread || !segment || !process->machine->tls.is_known)
 		return unknown_place;
 	uint64_t pointer = thread_pointer(process, thread) ?: pointer_by_id(process, thread->tid);
 	if (!pointer)

@@ -137,6 +137,12 @@ static unsigned special3_result(uint32_t word)
 	return mips_register(word, function <= LAST_BIT_FIELD || function == RDHWR ? RT : RD);
 }
 
+static void load_half(struct instruction *instruction, unsigned to)
+{
+	emit_clobber(instruction, to);
+	instruction->loads_half = true;
+}
+
 static void decode_plain(const struct encoded *code, uint32_t word, struct instruction *instruction)
 {
 	unsigned opcode = word >> 26, rs = mips_register(word, RS), rt = mips_register(word, RT);
@@ -153,6 +159,8 @@ static void decode_plain(const struct encoded *code, uint32_t word, struct instr
 		emit_set(instruction, rt, rs, (int32_t)(word << 16));
 	else if (opcode == (wide ? LD : LW) || opcode == (wide ? SD : SW))
 		emit_transfer(instruction, opcode == LD || opcode == LW, register_bit(rt), rs, immediate);
+	else if (opcode == LW)
+		load_half(instruction, rt);
 	else if (opcode == SPECIAL2)
 		emit_clobber(instruction, mips_register(word, RD));
 	else if (opcode == SPECIAL3)

@@ -177,8 +177,10 @@ static bool decode_move(const struct decoded *decoded, struct instruction *instr
 	unsigned number = whole_register(decoded, load || to->type != ZYDIS_OPERAND_TYPE_MEMORY ? to : from);
 
 	if (memory->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-		if (memory->size != 8 * decoded->word)
+		if (memory->size != 8 * decoded->word) {
+			instruction->loads_half = load && memory->size == 32;
 			return false;
+		}
 		emit_transfer(instruction, load, register_bit(number), plain_base(decoded, memory),
 			      memory->mem.disp.value);
 	} else if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && to->size >= 32) {

@@ -1,13 +1,18 @@
 # shellcheck shell=bash
 # For the tests of --print.
 
-# assert_asked AT_LEAST ARGUMENT...: each expression that the program logged has the value that it logged.
-assert_asked() {
+# ask_logged AT_LEAST ARGUMENT...: a report with each expression that the program logged.
+ask_logged() {
 	local options
 	sed -n 's/^ask //p' log >expected
 	mapfile -t options < <(sed 's/\t.*//; s/^/--print=/' expected)
 	((${#options[@]} >= $1)) || fail "only ${#options[@]} expressions were logged"
 	walk "${options[@]}" "${@:2}"
+}
+
+# assert_asked AT_LEAST ARGUMENT...: each of them has the value that the program logged.
+assert_asked() {
+	ask_logged "$@"
 	field '.values[] | "\(.expression)\t\(.pretty // "ERROR: \(.error)")"' | diff expected - || fail "values differ"
 }
 

@@ -210,6 +210,10 @@ static bool follow_register(struct trace *trace, size_t position, unsigned numbe
 	if (writer == position ? variable_in_register(trace, 0, number, TYPE_POINTER, &held->pointer)
 			       : variable_in_register(trace, writer + 1, number, TYPE_POINTER, &held->pointer))
 		return true;
+	/* An ABI may have pointers that are narrower than its registers. */
+	if (writer != position && instruction->loads_half && instruction->flow == FLOW_NEXT &&
+	    trace->process->encoding.word == sizeof(uint32_t))
+		return follow_load(trace, writer, held);
 	if (writer == position || instruction->effect_count != 1 || instruction->conditional ||
 	    instruction->clobbers & register_bit(number))
 		return false;
