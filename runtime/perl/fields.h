@@ -7,6 +7,7 @@
 	FIELD(INTERPRETER_OP, "struct interpreter:Iop")                   \
 	FIELD(INTERPRETER_STATEMENT, "struct interpreter:Icurcop")        \
 	FIELD(INTERPRETER_STACK, "struct interpreter:Icurstackinfo")      \
+	FIELD(INTERPRETER_MAIN, "struct interpreter:Imain_root")          \
 	FIELD(INTERPRETER_JUMP, "struct interpreter:Itop_env")            \
 	FIELD(JUMP_PREVIOUS, "JMPENV:je_prev")                            \
 	FIELD(STACK_ARRAY, "PERL_SI:si_stack")                            \
@@ -53,6 +54,7 @@
 	NUMBER(TYPE_GLOB, "SVt_PVGV")                                     \
 	FIELD(CODE_PACKAGE, "XPVCV:xcv_stash")                            \
 	FIELD(CODE_NAME, "XPVCV:xcv_gv_u")                                \
+	FIELD(CODE_ROOT, "XPVCV:xcv_root_u")                              \
 	FIELD(CODE_FILE, "XPVCV:xcv_file")                                \
 	FIELD(CODE_FLAGS, "XPVCV:xcv_flags")                              \
 	FIELD(CODE_DEPTH, "XPVCV:xcv_depth")                              \

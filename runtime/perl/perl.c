@@ -125,7 +125,7 @@ static void add_frames(void *instance, struct task *task, struct frame_sink *out
 	}
 	runs_main |= !task->stack.complete && task->thread->tid == reader->process->pid;
 	find_loops(&search, &stack);
-	perl_read_stack(reader, search.interpreter, runs_main, &stack);
+	perl_read_stack(reader, search.interpreter, runs_main, script_is_inside(reader, task->native.at), &stack);
 	script_stack_place(reader, &stack, task, search.marked, out);
 }
 

@@ -8,7 +8,8 @@ static const struct script_layout layouts[] = {
 };
 
 enum {
-	JUMP_LEEWAY = 4 * SCRIPT_WORD
+	JUMP_LEEWAY = 4 * SCRIPT_WORD,
+	UNSETTLED_CALLS = 2, /* the innermost, and its caller */
 };
 
 /* Where the next outer call stands. */
@@ -16,7 +17,8 @@ struct position {
 	uint64_t statement, op;
 	bool returns; /* `op` is where a call returns to, and not the one that runs */
 	bool innermost;
-	uint64_t line; /* once it is known */
+	uint64_t line;      /* once it is known */
+	unsigned unsettled; /* so many more calls may have the statement of another */
 };
 
 bool perl_choose_layout(struct script_reader *reader, const char *version)
@@ -70,6 +72,12 @@ static void push(struct script_reader *reader, struct script_stack *stack, const
 	script_stack_push(reader, stack, name, name ? file : NULL, at->line, is_standard(file) ? ROLE_LIBRARY : 0);
 }
 
+/* A context is counted before it has its caller's statement, and may be dropped before that is current again. */
+static bool is_stray(struct script_reader *reader, uint64_t root, const struct position *at)
+{
+	return at->unsettled && perl_tree_lacks(reader, root, at->statement);
+}
+
 /* A context is counted before it is filled in, and after it is emptied. Then it has no sub, or one that does not count
  * this call in its depth. */
 static bool is_vacant(struct script_reader *reader, uint64_t context)
@@ -83,11 +91,12 @@ static bool is_vacant(struct script_reader *reader, uint64_t context)
 static void push_sub(struct script_reader *reader, struct script_stack *stack, uint64_t context, struct position *at)
 {
 	uint64_t sub = script_get(reader, context, CONTEXT_SUB);
-	uint64_t file = script_get(reader, script_get(reader, sub, VALUE_BODY), CODE_FILE);
+	uint64_t body = script_get(reader, sub, VALUE_BODY), file = script_get(reader, body, CODE_FILE);
 
 	/* Before its first statement, the current one is the caller's. */
-	if (at->innermost && !script_get(reader, context, CONTEXT_DEPTH) &&
-	    at->statement == script_get(reader, context, CONTEXT_STATEMENT))
+	bool is_new = at->innermost && !script_get(reader, context, CONTEXT_DEPTH) &&
+		      at->statement == script_get(reader, context, CONTEXT_STATEMENT);
+	if (is_new || is_stray(reader, script_get(reader, body, CODE_ROOT), at))
 		script_stack_push(reader, stack, perl_sub_name(reader, sub),
 				  script_text(reader, file, SCRIPT_UP_TO_NUL), 0, 0);
 	else
@@ -122,13 +131,16 @@ static void read_context(struct script_reader *reader, uint64_t context, struct 
 	stack->runs += entered;
 	uint64_t statement = script_get(reader, context, CONTEXT_STATEMENT);
 	bool repeats = statement == at->statement && returns_to == at->op && at->returns;
-	*at = (struct position){statement, returns_to, .returns = true, .line = repeats ? at->line : 0};
+	*at = (struct position){statement, returns_to, .returns = true, .line = repeats ? at->line : 0,
+				.unsettled = at->unsettled ? at->unsettled - 1 : 0};
 }
 
-void perl_read_stack(struct script_reader *reader, uint64_t interpreter, bool runs_main, struct script_stack *stack)
+void perl_read_stack(struct script_reader *reader, uint64_t interpreter, bool runs_main, bool in_interpreter,
+		     struct script_stack *stack)
 {
 	struct position at = {script_get(reader, interpreter, INTERPRETER_STATEMENT),
-			      script_get(reader, interpreter, INTERPRETER_OP), .innermost = true};
+			      script_get(reader, interpreter, INTERPRETER_OP), .innermost = true,
+			      .unsettled = in_interpreter ? UNSETTLED_CALLS : 0};
 	struct script_chain chain = {0};
 
 	/* Sorts, ties, overloads and signals each run on a stack of their own. */
@@ -146,6 +158,8 @@ void perl_read_stack(struct script_reader *reader, uint64_t interpreter, bool ru
 		}
 	}
 	stack->damaged |= chain.circular;
-	if (runs_main)
+	if (runs_main && is_stray(reader, script_get(reader, interpreter, INTERPRETER_MAIN), &at))
+		script_stack_push(reader, stack, "(main)", NULL, 0, 0);
+	else if (runs_main)
 		push(reader, stack, "(main)", &at);
 }

@@ -120,3 +120,10 @@ uint64_t perl_line(struct script_reader *reader, uint64_t statement, uint64_t op
 			     MAX_OPS, MAX_OP_DEPTH);
 	return script_get(reader, closest ?: statement, STATEMENT_LINE);
 }
+
+bool perl_tree_lacks(struct script_reader *reader, uint64_t root, uint64_t statement)
+{
+	struct search search = {reader, statement, false, MAX_OPS, false};
+
+	return root && !statement_in(&search, root, root, 0) && search.ops_left && !search.too_deep;
+}

@@ -15,3 +15,6 @@ const char *perl_sub_name(struct script_reader *reader, uint64_t sub);
 /* The statement that a short block begins with is optimized away, so the last one that ran can be an `if` many lines
  * above. This gives the line of the innermost that holds `op`; or with `returns`, that holds the op before it. */
 uint64_t perl_line(struct script_reader *reader, uint64_t statement, uint64_t op, bool returns);
+
+/* Whether the whole tree of ops was searched, and the statement is not in it. */
+bool perl_tree_lacks(struct script_reader *reader, uint64_t root, uint64_t statement);

@@ -155,6 +155,21 @@ assert old in data; open(sys.argv[1], "wb").write(data.replace(old, new))' "$@"
 	assert_origin perl main::text
 }
 
+@test "perl: a sub that is stopped at a statement which is not its own has no line" {
+	[[ ! ${EMULATED:-} ]] || skip "qemu-user writes no core for SIGXCPU"
+	need perl
+	local line='.threads[0].frames[] | select(.function == "main::spin").line' own other
+	# shellcheck disable=SC2016
+	(ulimit -S -t 1 && crash "${PERL:-perl}" -MB -e 'sub other { 1 }' -e 'sub spin { 1 while 1 }' \
+		-e 'syswrite STDOUT, join(" ", map ${B::svref_2object($_)->ROOT}, \&spin, \&other) . "\n"; spin()')
+	walk core
+	assert_field "$line" 2
+	read -r own other <log
+	replace_bytes core "($own).to_bytes(8, 'little')" "($other).to_bytes(8, 'little')"
+	walk core
+	assert_field "$line" null
+}
+
 @test "perl: a name is whole at its limit, and is marked where it is cut" {
 	need perl
 	local marks=('' ...) extra

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	perl_choose_layout(&reader, versions[size % COUNT_OF(versions)]);
 	perl_next_jump(&reader, perl_first_jump(&reader, FAKE_MEMORY_AT));
-	perl_read_stack(&reader, FAKE_MEMORY_AT, true, &stack);
+	perl_read_stack(&reader, FAKE_MEMORY_AT, true, true, &stack);
 	arena_free(&arena);
 	return 0;
 }
