@@ -13,12 +13,18 @@
 		size_t count, room; \
 	}
 
+/* A short array grows faster, since moving it costs more than the room. */
+static inline size_t vec_larger_room(size_t room)
+{
+	return !room ? 8 : room < 32 ? 4 * room : 2 * room;
+}
+
 /* Appends the value, which may be a compound literal. */
 #define vec_push(arena, vec, ...)                                                                                 \
 	do {                                                                                                      \
 		__auto_type pushed_to = (vec);                                                                    \
 		if (pushed_to->count == pushed_to->room) {                                                        \
-			size_t new_room = pushed_to->room ? pushed_to->room * 2 : 8;                              \
+			size_t new_room = vec_larger_room(pushed_to->room);                                       \
 			pushed_to->at =                                                                           \
 				arena_resize(arena, pushed_to->at, new_room, sizeof(__typeof__(*pushed_to->at))); \
 			pushed_to->room = new_room;                                                               \

@@ -65,6 +65,8 @@ static void hash_frames(uint64_t *hash, const struct inquiry *inquiry, const str
 		if ((frame->after_gap && frame->walked > first->walked) || is_full(&scripted) || ++seen > MOST_FRAMES)
 			break;
 		native_ended |= frame->scripted || is_full(&native);
+		if (native_ended && task_is_all_native(inquiry->culprit))
+			break;
 		if (frame->scripted && origin_is_programs_own(frame))
 			add_once(&scripted, script_name(inquiry->arena, frame->site), true);
 		if (!native_ended && origin_is_programs_own(frame)) {

@@ -25,6 +25,8 @@ const struct report_site *origin_from(const struct task *task, const struct repo
 			return frame->site;
 		if (reached && !native)
 			native = frame->site;
+		if (native && task_is_all_native(task))
+			break;
 	}
 	return native && (native->function || native->file) ? native : NULL;
 }

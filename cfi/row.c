@@ -2,6 +2,23 @@
 
 #include "cfi/expression.h"
 
+static void measure_if_plain(struct row *row)
+{
+	const struct rule *return_rule = row_rule(row, row->return_column);
+	int64_t lowest = 0;
+
+	row->depth = row->return_depth = 0;
+	if (row->cfa.kind != RULE_REGISTER || row->signal_frame || row->loose_sp || !return_rule)
+		return;
+	for (const struct rule *rule = row->rules; rule < row->rules + row->count; rule++) {
+		if (rule->kind != RULE_AT_CFA || rule->offset >= 0 || rule->offset < -MEMORY_PAGE_SIZE)
+			return;
+		lowest = rule->offset < lowest ? rule->offset : lowest;
+	}
+	row->depth = (uint16_t)-lowest;
+	row->return_depth = (uint16_t)-return_rule->offset;
+}
+
 const struct row *row_finish(struct arena *arena, const struct row_draft *draft)
 {
 	struct rule rules[REGISTER_COUNT];
@@ -15,6 +32,7 @@ const struct row *row_finish(struct arena *arena, const struct row_draft *draft)
 		rules[row->count++].column = (uint8_t)column;
 	}
 	row->rules = arena_copy(arena, rules, row->count * sizeof *rules);
+	measure_if_plain(row);
 	return row;
 }
 
@@ -115,10 +133,10 @@ static struct register_set kept_registers(const struct machine *machine, const s
 	return kept;
 }
 
-static void store(const struct process *process, const struct row *row, const uint64_t *values, const bool *known,
-		  uint64_t cfa, struct registers *registers)
+/* A row's rules are applied between these two. */
+static inline void begin_storing(const struct machine *machine, const struct row *row, uint64_t cfa,
+				 struct registers *registers)
 {
-	const struct machine *machine = process->machine;
 	struct register_set kept = kept_registers(machine, row);
 
 	registers->known.bits[0] &= kept.bits[0];
@@ -127,17 +145,26 @@ static void store(const struct process *process, const struct row *row, const ui
 		registers_forget(registers, machine->sp);
 	else
 		registers_set(registers, machine->sp, cfa + (uint64_t)(int64_t)machine->cfa_to_sp);
-	for (unsigned i = 0; i < row->count; i++) {
-		if (known[i])
-			registers_set(registers, row->rules[i].column, values[i]);
-		else if (row->rules[i].column != machine->sp)
-			registers_forget(registers, row->rules[i].column);
-	}
+}
+
+static inline void end_storing(const struct process *process, const struct row *row, uint64_t pc,
+			       struct registers *registers)
+{
+	const struct machine *machine = process->machine;
+
 	registers->value[machine->sp] =
 		(registers->value[machine->sp] + machine->stack_bias) & word_mask(process->encoding);
 	/* The call overwrote what the caller had there. */
 	if (!row->signal_frame)
 		registers_forget(registers, row->return_column);
+	registers->pc = pc & process->code_mask;
+	registers->alternate_mode = pc & machine->mode_bit;
+	registers->interrupted = row->signal_frame;
+}
+
+static uint64_t pc_of_return(const struct machine *machine, const struct row *row, uint64_t address)
+{
+	return address && !row->signal_frame ? address + machine->return_offset : address;
 }
 
 /* A step by a frame record loses sp. If the next function made such a record too, its row says how far from the CFA. */
@@ -177,12 +204,14 @@ struct step row_apply(struct process *process, const struct row *row, struct reg
 		values[i] = pc;
 		known[i] = &row->rules[i] == return_rule || evaluate(&evaluation, &row->rules[i], &values[i]);
 	}
-	store(process, row, values, known, evaluation.cfa, registers);
-	if (pc && !row->signal_frame)
-		pc += process->machine->return_offset;
-	registers->pc = pc & process->code_mask;
-	registers->alternate_mode = pc & process->machine->mode_bit;
-	registers->interrupted = row->signal_frame;
+	begin_storing(process->machine, row, evaluation.cfa, registers);
+	for (unsigned i = 0; i < row->count; i++) {
+		if (known[i])
+			registers_set(registers, row->rules[i].column, values[i]);
+		else if (row->rules[i].column != process->machine->sp)
+			registers_forget(registers, row->rules[i].column);
+	}
+	end_storing(process, row, pc_of_return(process->machine, row, pc), registers);
 
 	/* A window's return address was read from memory by the step before, as this one reads the next. */
 	if (process->machine->has_windows && return_rule && return_rule->kind == RULE_REGISTER)
@@ -193,4 +222,35 @@ struct step row_apply(struct process *process, const struct row *row, struct reg
 		.cfa = evaluation.cfa,
 		.from_memory = kind == RULE_AT_CFA || kind == RULE_AT_REGISTER || kind == RULE_AT_EXPRESSION,
 	};
+}
+
+static inline uint64_t slot_at(const struct process *process, const uint8_t *slot)
+{
+	return decode_uint(slot, process->machine->register_size, process->encoding.big_endian);
+}
+
+bool row_preview(struct process *process, const struct row *row, const struct registers *registers,
+		 struct row_preview *preview)
+{
+	uint64_t base;
+
+	if (!row->depth || !machine_register(process->machine, registers, row->cfa.base, &base))
+		return false;
+	preview->cfa = (base + (uint64_t)row->cfa.offset) & word_mask(process->encoding);
+	/* A slot that is not aligned may reach past the CFA. */
+	const uint8_t *slots = memory_at_hand(process, preview->cfa - row->depth, row->depth + sizeof(uint64_t));
+	if (!slots)
+		return false;
+	preview->below_cfa = slots + row->depth;
+	preview->pc = pc_of_return(process->machine, row, slot_at(process, preview->below_cfa - row->return_depth));
+	return true;
+}
+
+void row_commit(const struct process *process, const struct row *row, const struct row_preview *preview,
+		struct registers *registers)
+{
+	begin_storing(process->machine, row, preview->cfa, registers);
+	for (const struct rule *rule = row->rules; rule < row->rules + row->count; rule++)
+		registers_set(registers, rule->column, slot_at(process, preview->below_cfa + rule->offset));
+	end_storing(process, row, preview->pc, registers);
 }

@@ -3,9 +3,21 @@
 #include <errno.h>
 #include <unistd.h>
 
+enum {
+	/* A read that begins at most so far behind the last continues a run. A long run is read ahead. */
+	MAX_RUN_GAP = 2 << 10,
+	LONG_RUN = 8,
+	AHEAD_SIZE = 64 << 10,
+};
+
 struct file_source {
 	struct byte_source source;
 	int fd;
+	struct byte_range last;
+	unsigned run;
+	uint64_t ahead_offset;
+	struct bytes ahead; /* in `buffer` */
+	uint8_t *buffer;
 };
 
 struct bytes_source {
@@ -13,13 +25,12 @@ struct bytes_source {
 	struct bytes bytes;
 };
 
-static size_t read_file(struct byte_source *source, uint64_t offset, void *buffer, size_t size)
+static size_t read_directly(const struct file_source *file, uint64_t offset, void *buffer, size_t size)
 {
 	size_t done = 0;
 
-	while (done < size && offset < source->size && done < source->size - offset) {
-		ssize_t got = pread(((struct file_source *)source)->fd, (char *)buffer + done, size - done,
-				    (off_t)(offset + done));
+	while (done < size && offset < file->source.size && done < file->source.size - offset) {
+		ssize_t got = pread(file->fd, (char *)buffer + done, size - done, (off_t)(offset + done));
 		if (got > 0)
 			done += (size_t)got;
 		else if (got == 0 || errno != EINTR)
@@ -28,11 +39,31 @@ static size_t read_file(struct byte_source *source, uint64_t offset, void *buffe
 	return done;
 }
 
+/* A deep stack and the notes of many threads are read in small steps, for which the system calls cost the most. */
+static size_t read_file(struct byte_source *source, uint64_t offset, void *buffer, size_t size)
+{
+	struct file_source *file = (struct file_source *)source;
+
+	file->run = offset > file->last.start && offset <= file->last.end + MAX_RUN_GAP ? file->run + 1 : 0;
+	file->last = (struct byte_range){offset, offset + size};
+	if (bytes_slice(file->ahead, offset - file->ahead_offset, size).size < size) {
+		if (file->run < LONG_RUN || size > AHEAD_SIZE / LONG_RUN)
+			return read_directly(file, offset, buffer, size);
+		file->ahead_offset = offset;
+		file->ahead.size = read_directly(file, offset, file->buffer, AHEAD_SIZE);
+	}
+	struct bytes part = bytes_slice(file->ahead, offset - file->ahead_offset, size);
+	if (part.size)
+		memcpy(buffer, part.data, part.size);
+	return part.size;
+}
+
 struct byte_source *byte_source_of_file(struct arena *arena, int fd, uint64_t size)
 {
 	struct file_source *file = arena_new(arena, struct file_source);
 
-	*file = (struct file_source){{.read = read_file, .size = size}, fd};
+	*file = (struct file_source){{.read = read_file, .size = size}, .fd = fd};
+	file->ahead.data = file->buffer = arena_resize(arena, NULL, 1, AHEAD_SIZE);
 	return &file->source;
 }
 

@@ -11,7 +11,7 @@ static bool lost_relocations(struct process *process, const struct module *modul
 	size_t size = process->encoding.word;
 
 	if (!array || !image_dynamic(module->image, DT_INIT_ARRAYSZ) || module->status != MODULE_FOUND ||
-	    memory_read_dumped(process, module->bias + array, word, size) != size)
+	    memory_peek(process, module->bias + array, word, size) != size)
 		return false;
 	return !mapping_at(process, decode_uint(word, size, process->encoding.big_endian)) &&
 	       bytes_equal((struct bytes){word, size}, bytes_slice(image_at(module->image, array), 0, size));

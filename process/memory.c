@@ -94,6 +94,18 @@ size_t memory_read_dumped(struct process *process, uint64_t address, void *buffe
 	return copy_out(process, address, buffer, size, false);
 }
 
+size_t memory_peek(struct process *process, uint64_t address, void *buffer, size_t size)
+{
+	const struct mapping *mapping = process->memory.recording || memory_at_hand(process, address, size)
+						? NULL
+						: mapping_at(process, address);
+
+	if (mapping && size <= mapping->dumped && address - mapping->start <= mapping->dumped - size &&
+	    process->source->read(process->source, mapping, address, buffer, size) == size)
+		return size;
+	return memory_read_dumped(process, address, buffer, size);
+}
+
 static enum memory_gap gap_at(const struct process *process, uint64_t address)
 {
 	const struct mapping *mapping = mapping_at(process, address);
@@ -131,12 +143,11 @@ static __attribute__((noinline)) bool read_uint(struct process *process, uint64_
 /* A walk asks for several words in each frame, nearly all from a page that is at hand. */
 bool memory_uint(struct process *process, uint64_t address, size_t size, uint64_t *value)
 {
-	const struct memory_page *page = &process->memory.cache[address / MEMORY_PAGE_SIZE % MEMORY_CACHED_PAGES];
-	uint64_t offset = address - page->start;
+	const uint8_t *bytes = size <= sizeof *value ? memory_at_hand(process, address, size) : NULL;
 
-	if (size > sizeof *value || offset >= page->bytes.size || size > page->bytes.size - offset)
+	if (!bytes)
 		return read_uint(process, address, size, value);
-	*value = decode_uint(page->bytes.data + offset, size, process->encoding.big_endian);
+	*value = decode_uint(bytes, size, process->encoding.big_endian);
 	return true;
 }
 

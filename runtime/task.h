@@ -14,6 +14,12 @@ struct task {
 	bool deadlocked;
 };
 
+/* Whether no runtime has added a frame. */
+static inline bool task_is_all_native(const struct task *task)
+{
+	return task->report.frames.at == task->native.at;
+}
+
 struct tasks {
 	struct task *at;
 	size_t count, room;

@@ -15,7 +15,7 @@
 
 /* Every file of ours begins with the prefix and the version of its format. Those of other versions age out. */
 #define PREFIX "corewalk-v"
-#define VERSION "1"
+#define VERSION "2"
 
 enum {
 	MAX_OPEN_ENTRIES = 16,

@@ -8,7 +8,7 @@
 
 enum {
 	CACHE_LIMIT = 512 << 20,
-	CACHE_CHUNK_SIZE = 16 << 10, /* the unit of reading and checking */
+	CACHE_CHUNK_SIZE = 4 << 10, /* the unit of reading and checking */
 };
 
 /* Touches nothing before the first use. Once the arena is freed, the folder holds at most `limit` bytes of entries. */

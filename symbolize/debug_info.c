@@ -107,3 +107,12 @@ void debug_info_expect(struct process *process, uint64_t address)
 	if (file)
 		directory_expect(file, address - module->bias);
 }
+
+void debug_info_inflate_ahead(struct process *process)
+{
+	vec_each (module, &process->modules) {
+		struct debug_file *file = (*module)->dwarf ? (*module)->dwarf->file : NULL;
+		if (file && file->expected && sections_expect(file->sections, file->expected))
+			return; /* one thread will do */
+	}
+}

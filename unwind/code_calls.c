@@ -145,7 +145,7 @@ bool code_decode_call(struct code *code, uint64_t return_address, bool alternate
 	return false;
 }
 
-bool code_call_before(struct code *code, uint64_t return_address, bool alternate_mode, struct call_site *call)
+static bool find_call(struct code *code, uint64_t return_address, bool alternate_mode, struct call_site *call)
 {
 	struct instruction instruction;
 
@@ -165,6 +165,21 @@ bool code_call_before(struct code *code, uint64_t return_address, bool alternate
 		.never_returns = destination.never_returns,
 		.indirect = instruction.indirect,
 	};
+	return true;
+}
+
+/* The walk asks at each address, and the search for tail calls again. */
+bool code_call_before(struct code *code, uint64_t return_address, bool alternate_mode, struct call_site *call)
+{
+	uint64_t key = return_address ^ (uint64_t)alternate_mode << 63;
+	const struct call_site *known = map_get(&code->calls, key);
+
+	if (known)
+		*call = *known;
+	else if (find_call(code, return_address, alternate_mode, call))
+		map_put(code->process->arena, &code->calls, key, arena_copy(code->process->arena, call, sizeof *call));
+	else
+		return false;
 	return true;
 }
 

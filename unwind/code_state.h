@@ -10,6 +10,7 @@ struct code {
 	struct analyzer analyzer;
 	uint64_t budget;      /* of instructions, for all questions together */
 	struct map places[2]; /* answers by return address, and by interrupted address */
+	struct map calls;     /* by return address */
 	struct map links;     /* destinations by stub or slot */
 	struct map reaches;
 

@@ -1,10 +1,8 @@
 #include "unwind/tail_calls.h"
 
-#include "symbolize/debug_info.h"
 #include "symbolize/symbols.h"
 #include "unwind/code.h"
 #include "unwind/code_state.h"
-#include "unwind/recipe.h"
 #include "unwind/tail_exits.h"
 #include "unwind/walker.h"
 
@@ -50,8 +48,7 @@ struct call {
 struct tail_calls {
 	struct process *process;
 	struct tail_exits exits;
-	struct map calls;            /* by return address */
-	const struct walker *walker; /* NULL once its addresses are announced */
+	struct map calls; /* by return address */
 };
 
 struct tail_calls *tail_calls_open(struct walker *walker)
@@ -59,7 +56,6 @@ struct tail_calls *tail_calls_open(struct walker *walker)
 	struct tail_calls *tail_calls = arena_new(walker->process->arena, struct tail_calls);
 
 	*tail_calls = (struct tail_calls){.process = walker->process,
-					  .walker = walker,
 					  .exits = {.process = walker->process, .code = walker->code}};
 	return tail_calls;
 }
@@ -199,26 +195,10 @@ static const struct chain *chain_behind(struct tail_calls *tail_calls, const str
 	return chain;
 }
 
-/* This pass is the first to read DWARF, but the frames' names will need it at every address of the walks. */
-static void announce_addresses(const struct walker *walker)
-{
-	for (unsigned interrupted = 0; interrupted < COUNT_OF(walker->recipes); interrupted++) {
-		const struct map *recipes = &walker->recipes[interrupted];
-		for (size_t i = 0; i < recipes->room; i++) {
-			const struct recipe *recipe = recipes->entries[i].value;
-			if (recipe && (interrupted || recipe->behind_call))
-				debug_info_expect(walker->process, recipes->entries[i].key - !interrupted);
-		}
-	}
-}
-
 void tail_calls_insert(struct tail_calls *tail_calls, struct stack *stack)
 {
 	size_t count = stack->frames.count, added = 0;
 
-	if (tail_calls->walker)
-		announce_addresses(tail_calls->walker);
-	tail_calls->walker = NULL;
 	for (size_t i = 0; i + 1 < count; i++)
 		added += chain_behind(tail_calls, &stack->frames.at[i])->frames.count;
 	if (!added)

@@ -3,6 +3,7 @@
 #include "base/deadline.h"
 #include "base/limits.h"
 #include "process/machines.h"
+#include "symbolize/debug_info.h"
 #include "symbolize/symbols.h"
 #include "unwind/chain.h"
 #include "unwind/code.h"
@@ -17,6 +18,10 @@ enum {
 /* What each stack still gets past the deadline. */
 enum {
 	MAX_LATE_FRAMES = 64
+};
+
+enum {
+	USUAL_DEPTH = 40
 };
 
 /* A walk and what tells whether it gets anywhere. */
@@ -51,6 +56,19 @@ struct code *walker_code(const struct walker *walker)
 struct runtimes *walker_runtimes(const struct walker *walker)
 {
 	return walker->runtimes;
+}
+
+void walker_announce(const struct walker *walker)
+{
+	for (unsigned interrupted = 0; interrupted < COUNT_OF(walker->recipes); interrupted++) {
+		const struct map *recipes = &walker->recipes[interrupted];
+		for (size_t i = 0; i < recipes->room; i++) {
+			const struct recipe *recipe = recipes->entries[i].value;
+			if (recipe && (interrupted || recipe->behind_call))
+				debug_info_expect(walker->process, recipes->entries[i].key - !interrupted);
+		}
+	}
+	debug_info_inflate_ahead(walker->process);
 }
 
 static bool may_keep_registers(struct walker *walker)
@@ -131,7 +149,10 @@ static struct step step_out(struct walk *walk)
 
 	if (stepper)
 		return stepper->step(walk->stepper_state, walker->options.methods, &callee->registers, &callee->method);
-	struct step step = chain_step(walker, callee, caller);
+	struct step step = {.result = STEP_DONE, .from_memory = true};
+	if (cursor_advance(walker, callee, &step.cfa))
+		return step;
+	step = chain_step(walker, callee, caller);
 	if (step.result == STEP_DONE && caller->after_gap && !walk->gap)
 		walk->gap = "the frame pointer passes over a function that keeps none";
 	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->process->missing_size;
@@ -194,6 +215,8 @@ static struct stack walk_from(struct walker *walker, const struct thread *thread
 		walk.stepper_state = walker->arch->stepper->begin(walker->process, thread, &walk.cursor->registers);
 	else
 		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
+	walk.stack.frames.room = USUAL_DEPTH;
+	walk.stack.frames.at = arena_resize(walker->process->arena, NULL, USUAL_DEPTH, sizeof(struct frame));
 	vec_push(walker->process->arena, &walk.stack.frames, frame_at_cursor(&walk));
 	while (!walk.stack.end)
 		extend(&walk);

@@ -13,6 +13,9 @@ struct code *walker_code(const struct walker *walker);
 /* The runtimes that it has met. */
 struct runtimes *walker_runtimes(const struct walker *walker);
 
+/* Says that DWARF will be read at every address of the walks so far, so that a second thread can inflate it. */
+void walker_announce(const struct walker *walker);
+
 struct stack walk_thread(struct walker *walker, const struct thread *thread);
 
 /* Walks one of a runtime's many stacks into *stack, whose room it reuses. Its frames do not count towards the threads'

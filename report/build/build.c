@@ -1,6 +1,7 @@
 #include "report/build/build.h"
 
 #include "base/deadline.h"
+#include "cause/bad_pointer.h"
 #include "cause/cause.h"
 #include "process/machines.h"
 #include "process/signals.h"
@@ -18,6 +19,10 @@
 #include "unwind/tail_calls.h"
 
 #include <inttypes.h>
+
+enum {
+	MANY_THREADS = 8
+};
 
 static void describe_process(struct builder *builder)
 {
@@ -116,6 +121,10 @@ static void walk_threads(struct builder *builder)
 			continue;
 		task.stack = walk_thread(builder->walker, thread);
 		vec_push(builder->arena, &builder->tasks, task);
+		/* The second thread's outermost frames are as far in the C library's DWARF as most others will be. */
+		if (builder->tasks.count == 2 && process->threads.count >= MANY_THREADS &&
+		    !builder->options->symbolize.names_only)
+			walker_announce(builder->walker);
 	}
 	if (builder->tasks.count > 2)
 		qsort(builder->tasks.at + 1, builder->tasks.count - 1, sizeof(struct task), compare_tasks);
@@ -175,6 +184,8 @@ static struct report *build(struct process *process, const struct build_options 
 		return NULL;
 	walk.keep_registers =
 		options->args || options->locals || options->origin_details || options->questions.expressions.count;
+	if (!options->symbolize.names_only)
+		bad_pointer_prepare(process);
 	symbolize_start(process, &options->symbolize);
 	builder.report = arena_new(process->arena, struct report);
 	builder.walker = walker_open(process, &walk);
@@ -185,6 +196,8 @@ static struct report *build(struct process *process, const struct build_options 
 	walk_threads(&builder);
 	watch_deadline(&builder);
 	options = builder.options;
+	if (!options->symbolize.names_only)
+		walker_announce(builder.walker);
 	if (!options->symbolize.names_only && methods_have(walk.methods, METHOD_TAIL_CALL))
 		vec_each (task, &builder.tasks)
 			tail_calls_insert(builder.tail_calls, &task->stack);

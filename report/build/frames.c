@@ -2,16 +2,6 @@
 
 #include "value/target.h"
 
-static size_t count_sites(const struct sites *sites, const struct stack *stack)
-{
-	size_t count = stack->frames.count;
-
-	vec_each (frame, &stack->frames)
-		for (const struct report_site *site = sites_in_stack(sites, stack, frame); site->inlined; site++)
-			count++;
-	return count;
-}
-
 void frames_build(struct builder *builder, const struct sites *sites, struct task *task)
 {
 	const struct stepper *stepper = builder->process->machine ? arch_of(builder->process)->stepper : NULL;
@@ -20,15 +10,14 @@ void frames_build(struct builder *builder, const struct sites *sites, struct tas
 
 	thread->complete = stack->complete;
 	thread->end = stack->end;
-	thread->frames.room = count_sites(sites, stack);
+	thread->frames.room = stack->frames.count + stack->frames.count / 2; /* for inlined calls */
 	thread->frames.at = arena_resize(builder->arena, NULL, thread->frames.room, sizeof *thread->frames.at);
 	vec_each (frame, &stack->frames) {
 		const struct report_site *first = sites_in_stack(sites, stack, frame);
 		const char *method = method_name(frame->method);
 		bool guessed = method_is_guess(frame->method);
 		for (const struct report_site *site = first; site == first || site[-1].inlined; site++) {
-			struct report_frame *added = &thread->frames.at[thread->frames.count++];
-			*added = (struct report_frame){
+			struct report_frame added = {
 				.site = site,
 				.sp = frame->sp,
 				.method = method,
@@ -40,7 +29,8 @@ void frames_build(struct builder *builder, const struct sites *sites, struct tas
 				.trampoline = frame < vec_last(&stack->frames) && frame[1].method == METHOD_SIGNAL,
 			};
 			if (stepper)
-				report_extra_of(builder->arena, added)->bsp = report_known(frame->bsp);
+				report_extra_of(builder->arena, &added)->bsp = report_known(frame->bsp);
+			vec_push(builder->arena, &thread->frames, added);
 		}
 	}
 	task->native = thread->frames;

@@ -14,11 +14,19 @@ enum {
 	ORIGIN_LINE = 15, /* on a terminal, the last that the origin's frame may be on */
 };
 
+/* Where the width is free: all that follows the index of a frame without marks, in a stack with these columns. */
+struct site_line {
+	struct site_line *other;
+	uint8_t name_column, address_digits;
+	struct writer_piece piece;
+};
+
 /* What is worked out once for a site, however many frames stand there. */
 struct site_text {
 	struct writer_piece name, tail; /* the latter has the file, the line and the module */
 	size_t name_width;              /* 0 until it is measured */
 	bool has_tail;
+	struct site_line *lines;
 };
 
 /* Where the parts of a stack's lines begin. */
@@ -152,20 +160,12 @@ static const char *method_mark(const struct report_frame *frame)
 	return frame->guessed || frame->virtual ? frame->method : NULL;
 }
 
-static void write_frame(const struct text *text, const struct report_frame *frame, size_t index, bool repeats_pc,
-			struct columns columns, struct site_text *kept)
+static void write_description(const struct text *text, const struct report_frame *frame, bool repeats_pc,
+			      struct columns columns, struct site_text *kept)
 {
 	struct writer *out = text->out;
 	const char *mark = method_mark(frame);
 
-	if (frame->after_gap)
-		write_remark(text, TEXT_YELLOW, "... frames may be missing here");
-	if (frame == text->origin)
-		text_styled(text, TEXT_RED, ">");
-	writer_text(out, frame == text->origin ? " #" : "  #");
-	uint64_t position = writer_position(out);
-	writer_decimal(out, index);
-	writer_spaces(out, 2 + columns.index - (size_t)(writer_position(out) - position));
 	if (columns.address_digits)
 		write_address(text, frame, columns.address_digits, repeats_pc);
 	if (text->width) {
@@ -185,6 +185,47 @@ static void write_frame(const struct text *text, const struct report_frame *fram
 		text_style(text, "");
 	}
 	writer_char(out, '\n');
+}
+
+static void write_plain_description(const struct text *text, const struct report_frame *frame, struct columns columns,
+				    struct site_text *kept)
+{
+	struct site_line *line = kept->lines;
+	uint64_t position = writer_position(text->out);
+
+	while (line && (line->name_column != columns.name || line->address_digits != columns.address_digits))
+		line = line->other;
+	if (!line) {
+		line = arena_new(text->arena, struct site_line);
+		*line = (struct site_line){kept->lines, (uint8_t)columns.name, (uint8_t)columns.address_digits, {0}};
+		kept->lines = line;
+	}
+	if (!writer_repeat(text->out, line->piece)) {
+		write_description(text, frame, false, columns, kept);
+		line->piece = writer_keep(text->out, text->arena, position);
+	}
+}
+
+static void write_frame(const struct text *text, const struct report_frame *frame, size_t index, bool repeats_pc,
+			struct columns columns, struct site_text *kept)
+{
+	struct writer *out = text->out;
+
+	if (frame->after_gap)
+		write_remark(text, TEXT_YELLOW, "... frames may be missing here");
+	if (frame == text->origin)
+		text_styled(text, TEXT_RED, ">");
+	else
+		writer_char(out, ' ');
+	writer_text(out, " #");
+	uint64_t position = writer_position(out);
+	writer_decimal(out, index);
+	writer_spaces(out, 2 + columns.index - (size_t)(writer_position(out) - position));
+
+	if (text->width || repeats_pc || frame->trampoline || frame->scripted || method_mark(frame))
+		write_description(text, frame, repeats_pc, columns, kept);
+	else
+		write_plain_description(text, frame, columns, kept);
 	if (frame->extra) {
 		write_variables(text, "arg", report_args(frame));
 		write_variables(text, "local", report_locals(frame));

@@ -42,33 +42,47 @@ static inline void add_form(const struct unit *unit, struct abbreviation *abbrev
 	}
 }
 
-static inline bool read_abbreviation(const struct unit *unit, struct reader *reader, struct abbreviation *abbreviation)
+static void measure(const struct unit *unit, struct abbreviation *kept)
 {
-	uint64_t tag = reader_uleb(reader);
+	struct abbreviation abbreviation = *kept;
+	struct reader reader = reader_of((struct bytes){kept->layout, kept->layout_size}, unit->encoding);
 
-	*abbreviation = (struct abbreviation){.tag = tag <= UINT16_MAX ? (uint16_t)tag : 0};
-	abbreviation->has_children = reader_u8(reader);
-	size_t start = reader->offset;
 	for (bool skippable = true;;) {
 		if (skippable) {
-			abbreviation->layout_before_code = (uint16_t)(reader->offset - start);
-			abbreviation->values_before_code = abbreviation->rest_size;
+			abbreviation.layout_before_code = (uint16_t)reader.offset;
+			abbreviation.values_before_code = abbreviation.rest_size;
 		}
-		uint64_t name = reader_uleb(reader), form = reader_uleb(reader);
+		uint64_t name = reader_uleb(&reader), form = reader_uleb(&reader);
 		if (!name && !form)
 			break;
 		if (form == DW_FORM_implicit_const)
-			reader_sleb(reader);
-		add_form(unit, abbreviation, name, form);
-		skippable &= !abbreviation->has_code && name != DW_AT_high_pc && !abbreviation->stride_count &&
-			     !abbreviation->irregular;
+			reader_sleb(&reader);
+		add_form(unit, &abbreviation, name, form);
+		skippable &= !abbreviation.has_code && name != DW_AT_high_pc && !abbreviation.stride_count &&
+			     !abbreviation.irregular;
 	}
-	abbreviation->layout = reader->bytes.data + start;
-	abbreviation->layout_size = (uint16_t)(reader->offset - start);
+	abbreviation.is_measured = true;
+	*kept = abbreviation;
+}
+
+static inline bool read_abbreviation(struct reader *reader, struct abbreviation *abbreviation)
+{
+	uint64_t tag = reader_uleb(reader);
+	bool has_children = reader_u8(reader);
+	size_t start = reader->offset;
+
+	for (uint64_t name = 1, form = 1; name || form;) {
+		name = reader_uleb(reader);
+		form = reader_uleb(reader);
+		if (form == DW_FORM_implicit_const)
+			reader_uleb(reader);
+	}
+	*abbreviation = (struct abbreviation){reader->bytes.data + start, (uint16_t)(reader->offset - start),
+					      tag <= UINT16_MAX ? (uint16_t)tag : 0, .has_children = has_children};
 	return !reader->failed && reader->offset - start <= MAX_LAYOUT_SIZE;
 }
 
-static const struct abbreviation *known(const struct abbreviations *table, uint64_t code)
+static struct abbreviation *known(const struct abbreviations *table, uint64_t code)
 {
 	return code - 1 < table->in_order.count ? &table->in_order.at[code - 1] : map_get(&table->others, code);
 }
@@ -84,7 +98,7 @@ static void read_window(const struct unit *unit, uint64_t wanted)
 
 	for (uint64_t code = 0; code != wanted && reader.offset < WINDOW - 2 * MAX_LAYOUT_SIZE;) {
 		code = reader_uleb(&reader);
-		table->ended = !code || !read_abbreviation(unit, &reader, &abbreviation) || !debug_file_spend(file);
+		table->ended = !code || !read_abbreviation(&reader, &abbreviation) || !debug_file_spend(file);
 		if (table->ended)
 			return;
 		if (code == table->in_order.count + 1)
@@ -98,10 +112,12 @@ static void read_window(const struct unit *unit, uint64_t wanted)
 
 const struct abbreviation *abbreviations_find(const struct unit *unit, uint64_t code)
 {
-	const struct abbreviation *found;
+	struct abbreviation *found;
 
 	while (!(found = known(unit->abbreviations, code)) && !unit->abbreviations->ended)
 		read_window(unit, code);
 	unit->file->damaged |= !found;
+	if (found && !found->is_measured)
+		measure(unit, found);
 	return found;
 }

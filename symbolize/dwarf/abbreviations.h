@@ -20,7 +20,8 @@ struct abbreviation {
 	const uint8_t *layout; /* the names and forms of its attributes, as in the table */
 	uint16_t layout_size;
 	uint16_t tag;
-	bool has_children : 1, has_sibling : 1, has_code : 1;
+	bool has_children : 1, is_measured : 1; /* the rest is worked out at its first use */
+	bool has_sibling : 1, has_code : 1;
 
 	/* Most entries are only skipped. Unless they are irregular, their values are the strides and then the rest,
 	 * whose last four bytes are DW_AT_sibling if there is one. */

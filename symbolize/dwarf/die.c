@@ -69,23 +69,40 @@ static size_t read_past(const struct die *die, uint64_t *sibling)
 	return each.values.failed ? 0 : each.values.offset;
 }
 
-/* The same for a regular abbreviation. */
-static inline size_t stride_past(const struct die *die, uint64_t *sibling)
+/* The same for a regular abbreviation, whose values begin at the offset. */
+static inline __attribute__((always_inline)) size_t
+stride_past(const struct unit *unit, const struct abbreviation *abbreviation, size_t offset, uint64_t *sibling)
 {
-	const struct abbreviation *abbreviation = &die->abbreviation;
-	struct reader values = reader_at(die->unit->bytes, die->values, die->unit->encoding);
+	struct bytes bytes = unit->bytes;
 
 	for (unsigned i = 0; i < abbreviation->stride_count; i++) {
-		struct attribute attribute = {.form = abbreviation->strides[i].form};
-		reader_skip(&values, abbreviation->strides[i].fixed_size);
-		read_varying(&values, &attribute);
+		offset += abbreviation->strides[i].fixed_size;
+		if (abbreviation->strides[i].form == DW_FORM_exprloc && offset < bytes.size &&
+		    bytes.data[offset] < 0x80) {
+			offset += 1u + bytes.data[offset];
+			continue;
+		}
+		struct reader values = reader_at(bytes, offset, unit->encoding);
+		read_varying(&values, &(struct attribute){.form = abbreviation->strides[i].form});
+		if (values.failed)
+			return 0;
+		offset = values.offset;
 	}
-	reader_skip(&values, abbreviation->rest_size);
-	if (values.failed)
+	offset += abbreviation->rest_size;
+	if (offset > bytes.size)
 		return 0;
 	if (abbreviation->has_sibling)
-		*sibling = decode_uint(values.bytes.data + values.offset - 4, 4, values.encoding.big_endian);
-	return values.offset;
+		*sibling = decode_uint(bytes.data + offset - 4, 4, unit->encoding.big_endian);
+	return offset;
+}
+
+static inline const struct abbreviation *abbreviation_of(const struct unit *unit, uint64_t code)
+{
+	const struct abbreviations *table = unit->abbreviations;
+
+	return code <= table->in_order.count && table->in_order.at[code - 1].is_measured
+		       ? &table->in_order.at[code - 1]
+		       : abbreviations_find(unit, code);
 }
 
 enum entry {
@@ -104,9 +121,7 @@ static inline __attribute__((always_inline)) enum entry read_entry(struct unit *
 	die->values = (uint32_t)reader.offset;
 	if (!code)
 		return ENTRY_NULL;
-	const struct abbreviations *table = unit->abbreviations;
-	const struct abbreviation *abbreviation =
-		code <= table->in_order.count ? &table->in_order.at[code - 1] : abbreviations_find(unit, code);
+	const struct abbreviation *abbreviation = abbreviation_of(unit, code);
 	if (!abbreviation)
 		return ENTRY_DAMAGED;
 	die->unit = unit;
@@ -120,7 +135,9 @@ static inline __attribute__((always_inline)) enum entry read_entry(struct unit *
 static inline __attribute__((always_inline)) enum entry step(struct die *die, bool enter, unsigned *depth)
 {
 	const struct abbreviation *abbreviation = &die->abbreviation;
-	uint64_t sibling = 0, end = abbreviation->irregular ? read_past(die, &sibling) : stride_past(die, &sibling);
+	uint64_t sibling = 0, end = abbreviation->irregular
+					    ? read_past(die, &sibling)
+					    : stride_past(die->unit, abbreviation, die->values, &sibling);
 
 	if (!enter && end && sibling >= end && sibling < die->unit->bytes.size)
 		end = sibling;
@@ -178,6 +195,45 @@ bool die_walk(struct die *die, bool enter, unsigned *depth)
 	while (entry == ENTRY_NULL && --*depth)
 		entry = read_entry(die->unit, die->values, die);
 	return entry == ENTRY_READ;
+}
+
+void die_survey(struct unit *unit, bool thorough, struct die_surveyor *surveyor)
+{
+	enum {
+		PREFETCH_DISTANCE = 1024
+	};
+	struct reader reader = reader_at(unit->bytes, unit->root, unit->encoding);
+	size_t next_landmark = DIE_LANDMARK_DISTANCE;
+	unsigned depth = 0;
+
+	do {
+		size_t offset = reader.offset;
+		uint64_t code = reader_uleb(&reader), sibling = 0;
+		if (!code) {
+			depth -= depth > 0;
+			continue;
+		}
+		const struct abbreviation *abbreviation = abbreviation_of(unit, code);
+		if (!abbreviation)
+			return;
+		__builtin_prefetch((const void *)((uintptr_t)unit->bytes.data + offset + PREFETCH_DISTANCE));
+#define DIE (&(struct die){unit, (uint32_t)offset, (uint32_t)reader.offset, *abbreviation})
+		if (abbreviation->has_code && abbreviation->tag == DW_TAG_subprogram)
+			surveyor->function(surveyor, DIE);
+		size_t end = abbreviation->irregular ? read_past(DIE, &sibling)
+						     : stride_past(unit, abbreviation, reader.offset, &sibling);
+#undef DIE
+		if (!end)
+			return;
+		if (offset >= next_landmark && depth == 1) {
+			vec_push(unit->file->arena, surveyor->landmarks, offset);
+			next_landmark = offset + DIE_LANDMARK_DISTANCE;
+		}
+		bool skips = sibling >= end && sibling < unit->bytes.size && !thorough && depth &&
+			     abbreviation->tag != DW_TAG_namespace && abbreviation->tag != DW_TAG_module;
+		depth += !skips && abbreviation->has_children;
+		reader.offset = skips ? (size_t)sibling : end;
+	} while (depth && !reader.failed);
 }
 
 bool die_attribute(const struct die *die, unsigned name, struct attribute *attribute)

@@ -8,7 +8,8 @@
 #include "symbolize/dwarf/forms.h"
 
 enum {
-	DIE_MAX_DEPTH = 128
+	DIE_MAX_DEPTH = 128,
+	DIE_LANDMARK_DISTANCE = 1024,
 };
 
 struct die {
@@ -39,6 +40,21 @@ bool die_sibling(const struct die *die, struct die *sibling);
 /* Moves to the next entry in the unit's order: into the children if `enter` is set, and otherwise past them.
  * `depth` counts the levels below the entry that the walk began with; false once it would leave that entry. */
 bool die_walk(struct die *die, bool enter, unsigned *depth);
+
+/* The offsets of some of the root's children, ascending and at least DIE_LANDMARK_DISTANCE apart. */
+struct die_landmarks {
+	uint64_t *at;
+	size_t count, room;
+};
+
+struct die_surveyor {
+	void (*function)(struct die_surveyor *surveyor, const struct die *function);
+	struct die_landmarks *landmarks;
+};
+
+/* One quick pass over a unit, for its functions with code and its landmarks. Unless it is `thorough`, it passes over
+ * the children of all but namespaces where it can. */
+void die_survey(struct unit *unit, bool thorough, struct die_surveyor *surveyor);
 
 /* Loops over an entry's attributes: for (struct attributes each = attributes_of(die); attributes_next(&each, &one);) */
 struct attributes {

@@ -5,6 +5,7 @@
 
 enum {
 	BUDGET_PER_LOOKUP = 1 << 16,
+	USUAL_PAIR_SIZE = 16,
 	DEAR_SIZE = 1 << 20, /* of .debug_info */
 };
 
@@ -13,18 +14,16 @@ static void read_listed_unit(struct debug_file *file, struct reader *set, uint8_
 	uint16_t version = reader_u16(set);
 	uint64_t unit = reader_uint(set, offset_size);
 	uint8_t word = reader_u8(set), segment_size = reader_u8(set);
-	size_t before = file->listed.count, pair_size = 2 * (size_t)word;
+	size_t pair_size = 2 * (size_t)word;
 
 	if (version != 2 || (word != 4 && word != 8) || segment_size)
 		return;
-	reader_skip(set, -set->offset % pair_size);
+	reader_skip(set, -set->offset & (pair_size - 1));
 	while (reader_left(set) >= pair_size) {
 		uint64_t start = reader_uint(set, word), end = start + reader_uint(set, word);
 		if (range_is_real(start, end))
 			vec_push(file->arena, &file->listed, (struct indexed_range){start, end, unit});
 	}
-	if (file->listed.count > before)
-		vec_push(file->arena, &file->listed_starts, unit);
 }
 
 static void read_aranges(struct debug_file *file)
@@ -35,14 +34,25 @@ static void read_aranges(struct debug_file *file)
 	if (file->has_listed)
 		return;
 	file->has_listed = true;
-	for (size_t offset = 0, size = section_whole(section).size; offset < size;) {
+	size_t size = section_whole(section).size;
+	file->listed.room = size / USUAL_PAIR_SIZE;
+	file->listed.at = arena_resize(file->arena, NULL, file->listed.room, sizeof *file->listed.at);
+	for (size_t offset = 0; offset < size;) {
 		struct reader set = section_table(section, offset, file->image->header.encoding, &offset_size);
 		if (set.failed)
 			break;
 		offset += set.bytes.size;
 		read_listed_unit(file, &set, offset_size);
 	}
-	vec_sort_by_key(file->arena, &file->listed);
+}
+
+static void list_starts(struct debug_file *file)
+{
+	read_aranges(file);
+	if (file->listed_starts.count)
+		return;
+	vec_each (range, &file->listed)
+		vec_push(file->arena, &file->listed_starts, range->offset);
 	vec_sort_by_key(file->arena, &file->listed_starts);
 }
 
@@ -52,7 +62,7 @@ static void find_starts(struct debug_file *file, uint64_t offset)
 {
 	struct debug_section *info = &file->sections[DEBUG_INFO];
 
-	read_aranges(file);
+	list_starts(file);
 	while (file->next_start <= offset && file->next_start < info->size) {
 		uint64_t start = file->next_start;
 		size_t passed = vec_count_up_to(&file->listed_starts, start);
@@ -85,6 +95,7 @@ static void index_unlisted(struct debug_file *file)
 	if (file->has_unlisted)
 		return;
 	file->has_unlisted = true;
+	file->unlisted.searches = 0;
 	if (file->sections[DEBUG_INFO].size)
 		sections_expect(file->sections, file->sections[DEBUG_INFO].size - 1);
 	find_starts(file, UINT64_MAX);
@@ -93,13 +104,12 @@ static void index_unlisted(struct debug_file *file)
 		if (unit && die_root(unit, &root))
 			ranges_index(&file->unlisted, &root, *start);
 	}
-	vec_sort_by_key(file->arena, &file->unlisted);
 }
 
 static const struct indexed_range *find_in_tables(struct debug_file *file, uint64_t address)
 {
 	read_aranges(file);
-	return range_index_find(&file->listed, address) ?: range_index_find(hints_ranges(file), address);
+	return range_index_find(file->arena, &file->listed, address) ?: range_index_find(file->arena, hints_ranges(file), address);
 }
 
 static bool has_tables(struct debug_file *file)
@@ -125,12 +135,12 @@ const struct indexed_range *directory_guess(struct debug_file *file, uint64_t ad
 {
 	if (!has_tables(file))
 		index_unlisted(file);
-	return find_in_tables(file, address) ?: range_index_find(&file->unlisted, address);
+	return find_in_tables(file, address) ?: range_index_find(file->arena, &file->unlisted, address);
 }
 
 static struct unit *hinted_unit(struct debug_file *file, uint64_t address)
 {
-	const struct indexed_range *range = range_index_find(hints_ranges(file), address);
+	const struct indexed_range *range = range_index_find(file->arena, hints_ranges(file), address);
 	struct unit *unit = range ? unit_at(file, range->offset, NULL) : NULL;
 	struct die root;
 
@@ -142,13 +152,13 @@ struct unit *directory_unit(struct debug_file *file, uint64_t address)
 	file->budget += BUDGET_PER_LOOKUP;
 	sections_expect(file->sections, file->expected);
 	read_aranges(file);
-	const struct indexed_range *range = range_index_find(&file->listed, address);
+	const struct indexed_range *range = range_index_find(file->arena, &file->listed, address);
 	struct unit *hinted = range ? NULL : hinted_unit(file, address);
 	if (hinted)
 		return hinted;
 	if (!range) {
 		index_unlisted(file);
-		range = range_index_find(&file->unlisted, address);
+		range = range_index_find(file->arena, &file->unlisted, address);
 	}
 	return range ? unit_at(file, range->offset, NULL) : NULL;
 }

@@ -11,25 +11,26 @@ enum {
 };
 
 struct unit_functions {
-	struct range_index index;
+	struct function_index index;
 	bool thorough;
-	struct map names; /* by the offset of the declaration */
+	struct map names;  /* by the offset of the declaration */
 };
 
-void functions_index(struct unit *unit, bool thorough, struct range_index *index)
-{
-	unsigned depth = 0;
-	struct die die;
+struct indexer {
+	struct die_surveyor surveyor;
+	struct range_index *ranges;
+};
 
-	if (!die_root(unit, &die))
-		return;
-	for (bool enter = true; die_walk(&die, enter, &depth);) {
-		unsigned tag = die_tag(&die);
-		if (tag == DW_TAG_subprogram && die.abbreviation.has_code)
-			ranges_index(index, &die, die.offset);
-		enter = thorough || tag == DW_TAG_namespace || tag == DW_TAG_module;
-	}
-	vec_sort_by_key(unit->file->arena, index);
+static void index_function(struct die_surveyor *surveyor, const struct die *function)
+{
+	ranges_index(((struct indexer *)surveyor)->ranges, function, function->offset);
+}
+
+void functions_index(struct unit *unit, bool thorough, struct function_index *index)
+{
+	struct indexer indexer = {{index_function, &index->landmarks}, &index->ranges};
+
+	die_survey(unit, thorough, &indexer.surveyor);
 }
 
 static void index_functions(struct unit *unit, bool thorough)
@@ -37,7 +38,7 @@ static void index_functions(struct unit *unit, bool thorough)
 	struct unit_functions *functions = unit->functions;
 	struct index_offer *offer = thorough ? NULL : map_get(&unit->file->offers, unit->offset);
 
-	functions->index = (struct range_index){0};
+	functions->index = (struct function_index){0};
 	functions->thorough = thorough;
 	if (offer)
 		offer->too_late = true;
@@ -59,12 +60,12 @@ bool functions_find(struct unit *unit, uint64_t address, struct die *function)
 	unit = unit_content(unit);
 	struct unit_functions *functions = functions_of(unit);
 
-	if (!functions->index.count && !functions->thorough)
+	if (!functions->index.ranges.count && !functions->thorough)
 		index_functions(unit, false);
-	const struct indexed_range *range = range_index_find(&functions->index, address);
+	const struct indexed_range *range = range_index_find(unit->file->arena, &functions->index.ranges, address);
 	if (!range && !functions->thorough) {
 		index_functions(unit, true);
-		range = range_index_find(&functions->index, address);
+		range = range_index_find(unit->file->arena, &functions->index.ranges, address);
 	}
 	return range && die_at(unit, range->offset, function);
 }
@@ -101,10 +102,14 @@ static const char *qualify(const struct die *die, const char *name)
 {
 	struct arena *arena = die->unit->file->arena;
 	const char *qualifiers = "";
+	const struct die_landmarks *landmarks = &functions_of(die->unit)->index.landmarks;
+	size_t passed = vec_count_up_to(landmarks, die->offset);
 	struct die scope, next;
 
 	die_root(die->unit, &scope);
 	for (unsigned depth = 0; depth < DIE_MAX_DEPTH && die_child(&scope, &scope); depth++) {
+		if (!depth && passed)
+			die_at(die->unit, landmarks->at[passed - 1], &scope);
 		while (scope.offset < die->offset && die_sibling(&scope, &next) && next.offset <= die->offset)
 			scope = next;
 		if (scope.offset >= die->offset)

@@ -5,15 +5,20 @@
 
 #include <stdatomic.h>
 
-/* A unit's index of functions that another thread may make. Nobody changes it once it is ready. */
+struct function_index {
+	struct range_index ranges;
+	struct die_landmarks landmarks;
+};
+
+/* A unit's index of functions that another thread may make. That one leaves it alone once it is ready. */
 struct index_offer {
-	struct range_index functions;
+	struct function_index functions;
 	atomic_bool ready, too_late;
 };
 
 /* Fills an empty index. Functions stand in namespaces. Those of local classes stand anywhere, which takes a `thorough`
  * search. */
-void functions_index(struct unit *unit, bool thorough, struct range_index *index);
+void functions_index(struct unit *unit, bool thorough, struct function_index *index);
 
 /* The function that holds the address, in a unit that covers it or in that unit's split half. */
 bool functions_find(struct unit *unit, uint64_t address, struct die *function);

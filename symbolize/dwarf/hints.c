@@ -71,7 +71,7 @@ static uint64_t gdb_unit(const struct gdb_index *index, uint64_t number)
 	return item(index->units, number * (GDB_UNIT_SIZE / sizeof(uint64_t)), sizeof(uint64_t), gdb_encoding);
 }
 
-const struct range_index *hints_ranges(struct debug_file *file)
+struct range_index *hints_ranges(struct debug_file *file)
 {
 	if (file->has_hinted)
 		return &file->hinted;
@@ -83,7 +83,6 @@ const struct range_index *hints_ranges(struct debug_file *file)
 		if (range_is_real(start, end) && unit < file->sections[DEBUG_INFO].size)
 			vec_push(file->arena, &file->hinted, (struct indexed_range){start, end, unit});
 	}
-	vec_sort_by_key(file->arena, &file->hinted);
 	return &file->hinted;
 }
 

@@ -18,4 +18,4 @@ struct hinted_units {
 struct hinted_units hints_units(struct debug_file *file, const char *name);
 
 /* The ranges of units, sorted. */
-const struct range_index *hints_ranges(struct debug_file *file);
+struct range_index *hints_ranges(struct debug_file *file);

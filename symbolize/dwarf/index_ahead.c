@@ -45,18 +45,27 @@ void index_ahead_add(struct index_ahead *self, struct debug_file *file, uint64_t
 	map_put(file->arena, &file->offers, offset, &job->offer);
 }
 
+static void *keep(struct index_ahead *self, void *scratch, size_t size)
+{
+	void *kept = arena_copy(&self->arena, scratch, size);
+
+	arena_release(&self->scratch, scratch);
+	return kept;
+}
+
 /* Where there is damage the other thread does the work again, and so notices it. */
 static void index_unit(struct index_ahead *self, struct index_job *job)
 {
 	struct unit *unit = job->offer.too_late ? NULL : unit_at(job->twin, job->offset, NULL);
-	struct range_index index = {0};
+	struct function_index index = {0};
 
 	if (!unit)
 		return;
 	functions_index(unit, false, &index);
-	job->offer.functions = (struct range_index){arena_copy(&self->arena, index.at, index.count * sizeof *index.at),
-						    index.count, index.count};
-	arena_release(&self->scratch, index.at);
+	job->offer.functions = index;
+	job->offer.functions.ranges.at = keep(self, index.ranges.at, index.ranges.count * sizeof *index.ranges.at);
+	job->offer.functions.landmarks.at =
+		keep(self, index.landmarks.at, index.landmarks.count * sizeof *index.landmarks.at);
 	job->offer.ready = !job->twin->damaged && job->twin->budget;
 }
 

@@ -1,5 +1,10 @@
 #include "symbolize/dwarf/ranges.h"
 
+enum {
+	WINDOW_SIZE = 1024,
+	MAX_ITEM_SIZE = 32,
+};
+
 struct bytes ranges_old_section(const struct unit *unit)
 {
 	if (!unit->skeleton)
@@ -23,6 +28,25 @@ static struct reader list_of(const struct attribute *attribute)
 	return list;
 }
 
+static void move_window(struct die_ranges *ranges, uint64_t offset)
+{
+	ranges->window_at = offset;
+	ranges->list = reader_of(section_part(ranges->section, offset, WINDOW_SIZE), ranges->unit->encoding);
+}
+
+static void open_list(struct die_ranges *ranges, const struct attribute *attribute)
+{
+	struct unit *unit = ranges->unit;
+
+	if (unit->parts || unit->skeleton || attribute->form == DW_FORM_rnglistx) {
+		ranges->section = NULL;
+		ranges->list = list_of(attribute);
+		return;
+	}
+	ranges->section = &unit->file->sections[unit->version < 5 ? DEBUG_RANGES : DEBUG_RNGLISTS];
+	move_window(ranges, attribute->value);
+}
+
 struct die_ranges ranges_of(const struct die *die)
 {
 	struct die_ranges ranges = {.unit = die->unit, .base = die->unit->base_address};
@@ -40,7 +64,7 @@ struct die_ranges ranges_of(const struct die *die)
 		else if (attribute.name == DW_AT_high_pc)
 			high_pc = attribute;
 		else if (attribute.name == DW_AT_ranges)
-			ranges.list = list_of(&attribute);
+			open_list(&ranges, &attribute);
 	}
 	ranges.single = has_start && high_pc.name;
 	if (ranges.single && !attribute_address(&high_pc, &ranges.end))
@@ -117,7 +141,11 @@ bool ranges_next(struct die_ranges *ranges)
 	struct unit *unit = ranges->unit;
 	while (reader_left(&ranges->list) && debug_file_spend(unit->skeleton ? unit->skeleton->file : unit->file)) {
 		bool is_range = unit->version < 5 ? read_old_item(ranges) : read_item(ranges);
-		if (is_range && !ranges->list.failed && range_is_real(ranges->start, ranges->end))
+		if (ranges->list.failed)
+			break;
+		if (ranges->section && ranges->list.offset > WINDOW_SIZE - MAX_ITEM_SIZE)
+			move_window(ranges, ranges->window_at + ranges->list.offset);
+		if (is_range && range_is_real(ranges->start, ranges->end))
 			return true;
 	}
 	return false;
@@ -131,8 +159,33 @@ bool ranges_cover(const struct die *die, uint64_t address)
 	return false;
 }
 
+/* Nearly every function of gcc's has an address and then a size of one word. */
+static bool read_plain_range(const struct die *die, struct indexed_range *range)
+{
+	const struct abbreviation *abbreviation = &die->abbreviation;
+	struct encoding encoding = die->unit->encoding;
+	const uint8_t plain[] = {DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc,
+				 encoding.word == 8 ? DW_FORM_data8 : DW_FORM_data4};
+	size_t at = (size_t)die->values + abbreviation->values_before_code;
+
+	if (abbreviation->layout_before_code + sizeof plain > abbreviation->layout_size ||
+	    memcmp(abbreviation->layout + abbreviation->layout_before_code, plain, sizeof plain) != 0 ||
+	    at + 2 * (size_t)encoding.word > die->unit->bytes.size)
+		return false;
+	range->start = decode_uint(die->unit->bytes.data + at, encoding.word, encoding.big_endian);
+	range->end = range->start +
+		     decode_uint(die->unit->bytes.data + at + encoding.word, encoding.word, encoding.big_endian);
+	return true;
+}
+
 void ranges_index(struct range_index *index, const struct die *die, uint64_t offset)
 {
-	for (struct die_ranges each = ranges_of(die); ranges_next(&each);)
-		vec_push(die->unit->file->arena, index, (struct indexed_range){each.start, each.end, offset});
+	struct arena *arena = die->unit->file->arena;
+	struct indexed_range range = {.offset = offset};
+
+	if (!read_plain_range(die, &range))
+		for (struct die_ranges each = ranges_of(die); ranges_next(&each);)
+			vec_push(arena, index, (struct indexed_range){each.start, each.end, offset});
+	else if (range_is_real(range.start, range.end))
+		vec_push(arena, index, range);
 }

@@ -10,6 +10,9 @@ struct die_ranges {
 	bool single; /* start and end are the only range, and it is still to come */
 	uint64_t base;
 	struct reader list;
+	/* If set, `list` is a window into this section, so that not all of it has to be inflated. */
+	struct debug_section *section;
+	uint64_t window_at;
 };
 struct die_ranges ranges_of(const struct die *die);
 

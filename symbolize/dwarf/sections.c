@@ -3,12 +3,13 @@
 #include "base/thread.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 enum {
 	MIN_CACHED_SIZE = 32 << 10, /* less is inflated sooner than a file is opened and checked */
 	MAX_CACHED_ID_SIZE = 64,
-	READ_AHEAD = 32 << 10,
+	READ_AHEAD = 8 << 10,
 	GROWTH = 4,                  /* of the window in which the end of a string is sought */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	MIN_RESERVED_SIZE = 128 << 10,
@@ -29,6 +30,16 @@ struct inflation {
 	/* One attempt, which another thread may make. */
 	size_t wanted;
 	bool had_memory;
+	struct teamwork *teamwork; /* while that may be under way */
+};
+
+/* Sections that are being inflated by whichever of two threads comes to each first. */
+struct teamwork {
+	struct debug_section *sections[DEBUG_RANGES + 1];
+	size_t count;
+	atomic_size_t taken;
+	pthread_t thread;
+	bool is_running;
 };
 
 const char *sections_name(enum debug_kind kind)
@@ -174,8 +185,42 @@ static void conclude(struct debug_section *section)
 		section->inflation = NULL;
 }
 
+static void *attempt_all(void *data)
+{
+	struct teamwork *teamwork = data;
+
+	for (size_t i; (i = teamwork->taken++) < teamwork->count;)
+		attempt(teamwork->sections[i]->inflation);
+	return NULL;
+}
+
+static void stop_teamwork(void *data)
+{
+	struct teamwork *teamwork = data;
+
+	teamwork->taken = teamwork->count;
+	if (teamwork->is_running)
+		pthread_join(teamwork->thread, NULL);
+	teamwork->is_running = false;
+}
+
+static void finish_teamwork(const struct debug_section *section)
+{
+	struct teamwork *teamwork = section->inflation ? section->inflation->teamwork : NULL;
+
+	if (!teamwork)
+		return;
+	attempt_all(teamwork);
+	stop_teamwork(teamwork);
+	for (size_t i = 0; i < teamwork->count; i++)
+		teamwork->sections[i]->inflation->teamwork = NULL;
+	for (size_t i = 0; i < teamwork->count; i++)
+		conclude(teamwork->sections[i]);
+}
+
 bool section_fill(struct debug_section *section, size_t offset, size_t size)
 {
+	finish_teamwork(section);
 	if (section->inflation && read_cached(section, offset, size))
 		return true;
 	if (section->inflation && section->ready < offset + size) {
@@ -184,13 +229,6 @@ bool section_fill(struct debug_section *section, size_t offset, size_t size)
 		conclude(section);
 	}
 	return section->ready >= offset + size;
-}
-
-static void *attempt_all(void *sections)
-{
-	for (struct debug_section **section = sections; *section; section++)
-		attempt((*section)->inflation);
-	return NULL;
 }
 
 /* Whether the bytes before `end` are still to be inflated, which is then planned. */
@@ -203,27 +241,26 @@ static bool is_due(struct debug_section *section, uint64_t end)
 	return true;
 }
 
-void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset)
+bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset)
 {
-	struct debug_section *info = &sections[DEBUG_INFO], *others[DEBUG_RANGES + 2] = {0};
-	size_t count = 0;
-	pthread_t thread;
+	struct debug_section *info = &sections[DEBUG_INFO];
 
-	if (offset >= info->size || offset < info->ready)
-		return;
-	if (!is_due(info, offset + 1))
-		return;
-	if (info->inflation->wanted - info->ready >= MIN_SHARED_SIZE)
-		for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
-			if (is_due(&sections[kind], UINT64_MAX))
-				others[count++] = &sections[kind];
-	bool shared = count && thread_start(&thread, attempt_all, others);
-	attempt(info->inflation);
-	if (shared)
-		pthread_join(thread, NULL);
-	conclude(info);
-	for (size_t i = 0; shared && i < count; i++)
-		conclude(others[i]);
+	if (offset >= info->size || offset < info->ready || !info->inflation)
+		return false;
+	if (info->inflation->teamwork)
+		return true;
+	if (!is_due(info, offset + 1) || info->inflation->wanted - info->ready < MIN_SHARED_SIZE)
+		return false;
+	struct arena *arena = info->inflation->image->arena;
+	struct teamwork *teamwork = arena_new(arena, struct teamwork);
+	teamwork->sections[teamwork->count++] = info;
+	for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
+		if (is_due(&sections[kind], UINT64_MAX))
+			teamwork->sections[teamwork->count++] = &sections[kind];
+	arena_defer(arena, stop_teamwork, teamwork);
+	for (size_t i = 0; i < teamwork->count; i++)
+		teamwork->sections[i]->inflation->teamwork = teamwork;
+	return teamwork->is_running = thread_start(&teamwork->thread, attempt_all, teamwork);
 }
 
 const char *section_string(struct debug_section *section, uint64_t offset)

@@ -40,8 +40,9 @@ const char *sections_name(enum debug_kind kind);
 void sections_open(const struct image *image, bool split, struct cache *cache,
 		   struct debug_section sections[DEBUG_KINDS]);
 
-/* Says that reading is about to reach this offset of .debug_info, so that a second thread can inflate the others. */
-void sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset);
+/* Says that reading is about to reach this offset of .debug_info. If that is far, a second thread begins
+ * to inflate the sections, and the result is true. The first read of one of them helps it to finish. */
+bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset);
 
 /* Tries to make a part available that lies within the section. Call section_part(). */
 bool section_fill(struct debug_section *section, size_t offset, size_t size);
