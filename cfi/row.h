@@ -1,5 +1,5 @@
 /* A row of rules says how to get the caller's registers at one address. Every method but IA-64's yields one, and
- * row_apply() is the only evaluator. */
+ * this is the only evaluator. */
 #pragma once
 
 #include "process/process.h"

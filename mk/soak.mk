@@ -7,8 +7,8 @@ SOAK = $(BUILD)/test/soak/soak
 SOAK_HOME ?= $(BUILD)/soak
 SOAK_SEED ?= 1
 SOAK_SECONDS ?= 0
-SOAK_WRAPPED = image_from_file thread_start memory_read_some memory_read_dumped memory_read memory_uint memory_word \
-	memory_load memory_string
+SOAK_WRAPPED = image_from_file thread_start memory_read_some memory_read_dumped memory_peek memory_read memory_uint \
+	memory_word memory_load memory_string
 SOAK_COVERAGE = $(BUILD)/coverage
 
 # $(call soak_with,BUILD,NAME,COUNT).

@@ -94,6 +94,7 @@ static void enter(struct process *process, uint64_t address, uint64_t size, cons
 
 WATCHED(size_t, memory_read_some, size, (buffer, size), void *buffer, size_t size)
 WATCHED(size_t, memory_read_dumped, size, (buffer, size), void *buffer, size_t size)
+WATCHED(size_t, memory_peek, size, (buffer, size), void *buffer, size_t size)
 WATCHED(enum memory_gap, memory_read, size, (buffer, size), void *buffer, size_t size)
 WATCHED(bool, memory_uint, size, (size, value), size_t size, uint64_t *value)
 WATCHED(bool, memory_word, process->encoding.word, (value), uint64_t *value)
