@@ -43,6 +43,21 @@ assert_inlined_frames() {
 	done
 }
 
+@test "a unit is found by a list of hundreds of ranges" {
+	{
+		echo 'static inline int twice(volatile int *p) { return *p + *p; }'
+		for i in {1..400}; do echo "int f$i(int *p) { return twice(p + $i); }"; done
+		echo 'int main(void) { return f400(0); }'
+	} >many.c
+	for version in 4 5; do
+		gcc -O1 -fno-inline-functions-called-once -gdwarf-$version -ffunction-sections many.c -o exe
+		objcopy --remove-section .debug_aranges exe
+		crash ./exe
+		walk core exe
+		assert_field '[.threads[0].frames[0:3][] | "\(.function):\(.line)"] | join(" ")' 'twice:1 f400:401 main:402'
+	done
+}
+
 @test "link-time optimization, type units and 64-bit DWARF read as in libdw" {
 	shapes gcc -g -flto
 	agrees exe

@@ -36,7 +36,7 @@ static const char *new_folder(struct arena *arena)
 
 static const char *file_of(struct arena *arena, const char *folder, const char *name)
 {
-	return arena_printf(arena, "%s/corewalk-v1-%s", folder, name);
+	return arena_printf(arena, "%s/corewalk-v2-%s", folder, name);
 }
 
 static void fill(uint8_t contents[SIZE], const char *name)
