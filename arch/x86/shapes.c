@@ -31,8 +31,8 @@ static bool fill_in(const struct encoded *code, const struct shape *shape, unsig
 		    struct instruction *instruction)
 {
 	if ((shape->flow == FLOW_CALL || shape->flow == FLOW_JUMP) && !shape->indirect) {
-		unsigned size = shape->size - start_size;
-		int64_t distance = sign_extend(decode_uint(code->bytes.data + start_size, size, false), 8 * size);
+		struct reader rest = reader_at(code->bytes, start_size, code->machine->encoding);
+		int64_t distance = reader_int(&rest, shape->size - start_size);
 		/* These calls may be none: one that fetches the pc, and a retpoline's, over `pause`. */
 		if (shape->flow == FLOW_CALL && (!distance || code->bytes.data[shape->size] == PREFIX_REP))
 			return false;

@@ -109,7 +109,8 @@ static void index_unlisted(struct debug_file *file)
 static const struct indexed_range *find_in_tables(struct debug_file *file, uint64_t address)
 {
 	read_aranges(file);
-	return range_index_find(file->arena, &file->listed, address) ?: range_index_find(file->arena, hints_ranges(file), address);
+	return range_index_find(file->arena, &file->listed, address)
+		       ?: range_index_find(file->arena, hints_ranges(file), address);
 }
 
 static bool has_tables(struct debug_file *file)

@@ -13,7 +13,7 @@ enum {
 struct unit_functions {
 	struct function_index index;
 	bool thorough;
-	struct map names;  /* by the offset of the declaration */
+	struct map names; /* by the offset of the declaration */
 };
 
 struct indexer {

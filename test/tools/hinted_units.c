@@ -19,7 +19,8 @@ int main(int argc, char **argv)
 	struct debug_file *file = debug_file_open(image, false, NULL);
 	for (char **word = argv + 2; *word; word++) {
 		struct hinted_units units = hints_units(file, *word);
-		const struct indexed_range *range = range_index_find(file->arena, hints_ranges(file), strtoull(*word, NULL, 0));
+		const struct indexed_range *range =
+			range_index_find(file->arena, hints_ranges(file), strtoull(*word, NULL, 0));
 		if (range)
 			units = (struct hinted_units){{range->offset}, 1};
 		for (size_t i = 0; i < units.count; i++) {
