@@ -129,7 +129,7 @@ static __attribute__((noinline)) bool read_uint(struct process *process, uint64_
 	uint8_t joined[8];
 	struct bytes bytes = view(process, address, true);
 
-	if (size > sizeof joined)
+	if (size > sizeof joined || !bytes.data)
 		return false;
 	if (bytes.size < size) {
 		if (memory_read_some(process, address, joined, size) != size)

@@ -89,12 +89,12 @@ struct report_frame {
 	struct report_extra *extra; /* or NULL */
 	uint32_t walked;            /* the index of the machine's frame in the walk; inlined frames have their host's */
 	uint32_t changes;           /* 1 + where its own values begin in extra->changes, or 0 */
-	bool guessed : 1;           /* the method infers what no table states */
-	bool virtual : 1;           /* it has no place on the machine's stack: a tail call, or an interpreter's frame */
-	bool scripted : 1;          /* only a runtime knows it */
-	bool exact_pc : 1;          /* the pc is in the frame's own instruction, and no return address */
-	bool after_gap : 1;         /* frames may be missing before this one */
-	bool trampoline : 1;        /* a signal handler returns here */
+	bool guessed;               /* the method infers what no table states */
+	bool virtual;               /* it has no place on the machine's stack: a tail call, or an interpreter's frame */
+	bool scripted;              /* only a runtime knows it */
+	bool exact_pc;              /* the pc is in the frame's own instruction, and no return address */
+	bool after_gap;             /* frames may be missing before this one */
+	bool trampoline;            /* a signal handler returns here */
 };
 
 struct report_frames {
