@@ -1,5 +1,7 @@
 #include "symbolize/dwarf/die.h"
 
+#include "symbolize/dwarf/strings.h"
+
 static inline void read_varying(struct reader *reader, struct attribute *attribute)
 {
 	switch (attribute->form) {
@@ -257,7 +259,7 @@ static const char *indexed_string(const struct unit *unit, uint64_t index)
 					unit->str_offsets_base + index * unit->offset_size, unit->encoding);
 	uint64_t offset = reader_uint(&table, unit->offset_size);
 
-	return table.failed ? NULL : section_string(&unit->file->sections[DEBUG_STR], offset);
+	return table.failed ? NULL : strings_at(unit->file, offset);
 }
 
 const char *attribute_string(const struct attribute *attribute)
@@ -268,13 +270,13 @@ const char *attribute_string(const struct attribute *attribute)
 	case DW_FORM_string:
 		return (const char *)attribute->block.data;
 	case DW_FORM_strp:
-		return section_string(&file->sections[DEBUG_STR], attribute->value);
+		return strings_at(file, attribute->value);
 	case DW_FORM_line_strp:
 		return section_string(&file->sections[DEBUG_LINE_STR], attribute->value);
 	case DW_FORM_strp_sup:
 	case DW_FORM_GNU_strp_alt:
 		file = debug_file_shared(file);
-		return file ? section_string(&file->sections[DEBUG_STR], attribute->value) : NULL;
+		return file ? strings_at(file, attribute->value) : NULL;
 	case DW_FORM_strx:
 	case DW_FORM_strx1:
 	case DW_FORM_strx2:

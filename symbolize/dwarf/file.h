@@ -27,7 +27,8 @@ struct debug_file {
 	uint64_t next_start;
 	uint64_t expected; /* the farthest unit that a lookup is known to need */
 
-	struct Dwarf *libdw; /* see libdw.h */
+	struct sparse_strings *sparse_strings; /* see strings.c */
+	struct Dwarf *libdw;                   /* see libdw.h */
 	bool libdw_tried;
 	uint64_t budget; /* see debug_file_spend() */
 	bool damaged;    /* something that was looked for could not be read */

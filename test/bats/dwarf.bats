@@ -58,6 +58,20 @@ assert_inlined_frames() {
 	done
 }
 
+@test "short and long names are read from a .debug_str of many megabytes" {
+	long=$(printf 'n%.0s' {1..600})
+	printf '%s\n' '.section .debug_str,"MS",@progbits,1' '.fill 9000000, 1, 65' '.byte 0' >filler.s
+	cat >names.c <<-END
+		static inline __attribute__((always_inline)) int $long(volatile int *p) { return *p; }
+		static inline __attribute__((always_inline)) int brief(int *p) { return $long(p) + 1; }
+		int main(int count, char **words) { return brief((int *)words[count]); }
+	END
+	gcc -O1 -g -Wa,--noexecstack filler.s names.c -o exe
+	crash ./exe
+	walk core exe
+	assert_field '[.threads[0].frames[0:3][].function] | join(" ")' "$long brief main"
+}
+
 @test "link-time optimization, type units and 64-bit DWARF read as in libdw" {
 	shapes gcc -g -flto
 	agrees exe
