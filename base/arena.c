@@ -17,7 +17,7 @@
 enum {
 	BLOCK_SIZE = 128 << 10,
 	HEAP_STEP = 32 << 20,
-	HUGE_BLOCK = 4 << 20,
+	HUGE_BLOCK = 2 << 20,
 	SMALL_HEAP = 1 << 20, /* which most runs stay within, and should not pay for a huge page */
 };
 
