@@ -89,7 +89,7 @@ struct encoded {
 	bool alternate_mode;
 	const struct machine *machine;
 	uint32_t elf_flags; /* of its module, for a decoder with `needs_flags`; 0 if they are not known */
-	bool skim;          /* the instruction may go without its effects, `clobbers` and `through` */
+	bool skim;          /* the instruction may go without what it does to registers */
 };
 
 struct decoder {

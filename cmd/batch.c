@@ -16,7 +16,8 @@
 #include <unistd.h>
 
 enum {
-	WINDOW = 64, /* cores that may be done while an earlier one is not */
+	MAX_WINDOW = 64,
+	DESCRIPTORS_PER_JOB = 16, /* of the limit: its own two are an eighth of that, and a walk gets the rest */
 	CHUNK_SIZE = 64 << 10,
 	/* A worker leaves after so many cores, or once it has been so large. */
 	WORKER_CORES = 100,
@@ -38,8 +39,9 @@ struct worker {
 
 struct progress {
 	const struct batch *batch;
-	struct job jobs[WINDOW];
-	struct worker workers[WINDOW];
+	struct job jobs[MAX_WINDOW];
+	struct worker workers[MAX_WINDOW];
+	size_t window; /* how many cores may be begun before the first of them is printed */
 	size_t worker_count, started, printed;
 	bool shown; /* on a terminal */
 	int worst;
@@ -51,6 +53,13 @@ static size_t count_processors(void)
 	cpu_set_t allowed;
 
 	return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+}
+
+static size_t choose_window(size_t cores)
+{
+	uint64_t affordable = (uint64_t)sysconf(_SC_OPEN_MAX) / DESCRIPTORS_PER_JOB;
+
+	return (size_t)min_u64(min_u64(cores, MAX_WINDOW), max_u64(affordable, 1));
 }
 
 static bool has_been_large(void)
@@ -68,8 +77,8 @@ static int serve(const struct progress *progress, int channel)
 
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	for (unsigned count = 1; read(channel, &index, sizeof index) == sizeof index; count++) {
-		dup2(progress->jobs[index % WINDOW].output, STDOUT_FILENO);
-		dup2(progress->jobs[index % WINDOW].errors, STDERR_FILENO);
+		dup2(progress->jobs[index % progress->window].output, STDOUT_FILENO);
+		dup2(progress->jobs[index % progress->window].errors, STDERR_FILENO);
 		int status = batch->walk(batch->context, batch->cores->at[index]);
 		if (count == WORKER_CORES || has_been_large() || write(channel, &status, sizeof status) < 0)
 			return status;
@@ -116,7 +125,7 @@ static struct worker *idle_worker(struct progress *progress)
 static void assign(struct progress *progress, struct worker *worker)
 {
 	size_t index = progress->started++;
-	struct job *job = &progress->jobs[index % WINDOW];
+	struct job *job = &progress->jobs[index % progress->window];
 
 	/* A worker that was killed while it was idle has walked nothing. */
 	if (worker->pid && write(worker->channel, &index, sizeof index) < 0)
@@ -145,7 +154,7 @@ static void take_answer(struct worker *worker)
 
 static void await_answers(struct progress *progress)
 {
-	struct pollfd channels[WINDOW];
+	struct pollfd channels[MAX_WINDOW];
 
 	for (size_t i = 0; i < progress->worker_count; i++)
 		channels[i] = (struct pollfd){progress->workers[i].job ? progress->workers[i].channel : -1, POLLIN, 0};
@@ -172,7 +181,7 @@ static void print_next(struct progress *progress)
 {
 	const struct batch *batch = progress->batch;
 	const char *core = batch->cores->at[progress->printed];
-	const struct job *job = &progress->jobs[progress->printed++ % WINDOW];
+	const struct job *job = &progress->jobs[progress->printed++ % progress->window];
 
 	if (progress->shown)
 		fputs("\r\033[K", stderr);
@@ -192,7 +201,7 @@ static void print_next(struct progress *progress)
 
 static bool make_files(struct progress *progress)
 {
-	for (size_t i = 0; i < WINDOW && i < progress->batch->cores->count; i++) {
+	for (size_t i = 0; i < progress->window; i++) {
 		struct job *job = &progress->jobs[i];
 		*job = (struct job){.output = memfd_create("output", MFD_CLOEXEC),
 				    .errors = memfd_create("errors", MFD_CLOEXEC)};
@@ -206,10 +215,11 @@ static bool make_files(struct progress *progress)
 
 int batch_run(const struct batch *batch)
 {
-	struct progress progress = {.batch = batch, .shown = isatty(STDERR_FILENO)};
+	struct progress progress = {
+		.batch = batch, .window = choose_window(batch->cores->count), .shown = isatty(STDERR_FILENO)};
 
 	/* One more than there are processors keeps them busy while we print. */
-	progress.worker_count = (size_t)min_u64(count_processors() + 1, WINDOW);
+	progress.worker_count = (size_t)min_u64(count_processors() + 1, progress.window);
 	if (!make_files(&progress))
 		return EXIT_NO_REPORT;
 	signal(SIGCHLD, SIG_DFL);
@@ -217,9 +227,10 @@ int batch_run(const struct batch *batch)
 	writer_start(&progress.errors, STDERR_FILENO);
 	while (progress.printed < batch->cores->count && !progress.out.failure) {
 		struct worker *idle = idle_worker(&progress);
-		if (idle && progress.started < batch->cores->count && progress.started - progress.printed < WINDOW)
+		if (idle && progress.started < batch->cores->count &&
+		    progress.started - progress.printed < progress.window)
 			assign(&progress, idle);
-		else if (progress.jobs[progress.printed % WINDOW].done)
+		else if (progress.jobs[progress.printed % progress.window].done)
 			print_next(&progress);
 		else
 			await_answers(&progress);

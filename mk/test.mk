@@ -25,11 +25,12 @@ $(UNITS) $(TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(TEST_LDFLAGS) $^ $(LIBS) -o $@
 
-# A sanitizer's own exit status would be 1, which is one of ours.
+# A sanitizer's own exit status would be 1, which is one of ours. Up to gcc 13, its interceptor can misread the
+# thread-local block of a library that was loaded on demand, and the search for leaks then crashes.
 check: $(PROGRAMS) $(TOOLS) $(filter $(UNITS),$(TESTS))
 	@scripts/check-layers
-	@BUILD=$(BUILD) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-		test/run $(TESTS)
+	@BUILD=$(BUILD) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:intercept_tls_get_addr=0 \
+		UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 test/run $(TESTS)
 
 check-programs: $(PROGRAMS) $(TOOLS) $(UNITS)
 

@@ -347,21 +347,25 @@ static bool decode_retpoline(const struct decoded *decoded, struct instruction *
 	return true;
 }
 
+static bool has_fixed_address(const struct decoded *decoded, const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       (operand->mem.base == ZYDIS_REGISTER_RIP || plain_base(decoded, operand) == DECODER_ZERO);
+}
+
 /* Whether the displacement and the immediates may decide more than a direct branch's target. */
 static bool depends_on_numbers(const struct decoded *decoded, const struct instruction *instruction)
 {
-	const ZydisDecodedInstructionRaw *raw = &decoded->head.raw;
-
 	switch (decoded->head.mnemonic) {
 	case ZYDIS_MNEMONIC_LEA: /* padding, if it adds nothing */
 		return whole_register(decoded, &decoded->operands[0]) == plain_base(decoded, &decoded->operands[1]);
 	case ZYDIS_MNEMONIC_CALL:
 	case ZYDIS_MNEMONIC_JMP:
-		return instruction->slot || (raw->disp.size && !raw->disp.value) ||
+		return has_fixed_address(decoded, &decoded->operands[0]) ||
 		       (instruction->flow == FLOW_CALL) != (decoded->head.mnemonic == ZYDIS_MNEMONIC_CALL);
 	default:
 		return decoded->head.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY ||
-		       (instruction->flow == FLOW_RETURN && raw->imm->size);
+		       (instruction->flow == FLOW_RETURN && decoded->head.raw.imm->size);
 	}
 }
 

@@ -54,8 +54,9 @@ static const char script[] =
 	"const reveal=hash=>{\n"
 	"const item=document.getElementById(hash.slice(1))?.closest('details');\n"
 	"if(item){item.hidden=false;item.open=true}};\n"
-	"onclick=event=>reveal(event.target.closest('a')?.getAttribute('href')||'');\n"
-	"onhashchange=()=>reveal(location.hash);\n"
+	"let clicked='';\n"
+	"onclick=event=>{const link=event.target.closest('a');if(link)reveal(clicked=link.getAttribute('href'))};\n"
+	"onhashchange=()=>{if(location.hash!=clicked)reveal(location.hash);clicked=''};\n"
 	"onkeydown=event=>{if(event.key=='/'&&event.target!=box){event.preventDefault();box.focus()}};\n"
 	"reveal(location.hash);\n";
 

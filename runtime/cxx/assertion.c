@@ -3,6 +3,7 @@
 
 #include "arch/constants.h"
 #include "base/text.h"
+#include "runtime/cut_text.h"
 
 #include <inttypes.h>
 
@@ -22,7 +23,7 @@ static struct finding failed_check(const char *message, const char *condition)
 
 static const char *text_at(struct process *process, uint64_t address)
 {
-	return address ? memory_string(process, address, MAX_TEXT_LENGTH) : NULL;
+	return address ? cut_text_read(process, address, MAX_TEXT_LENGTH) : NULL;
 }
 
 static struct call_constants arguments_of(struct process *process, const struct incident *incident,

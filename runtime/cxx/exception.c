@@ -6,6 +6,7 @@
 
 #include "arch/constants.h"
 #include "base/text.h"
+#include "runtime/cut_text.h"
 #include "symbolize/demangle.h"
 #include "symbolize/symbols.h"
 
@@ -188,7 +189,7 @@ static const char *find_what(struct process *process, const struct candidate *ex
 	uint64_t text = constants_result(process, function, root);
 	if (!text && !(part && is_standard_what(process, function, type) && memory_word(process, part + word, &text)))
 		return NULL;
-	return memory_string(process, text, MAX_TEXT_LENGTH);
+	return cut_text_read(process, text, MAX_TEXT_LENGTH);
 }
 
 struct cxx_exception cxx_current_exception(struct process *process, const struct registers *registers,

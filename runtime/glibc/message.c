@@ -53,6 +53,13 @@ static char *search_message(struct process *process)
 	return NULL;
 }
 
+/* A mark in the text would change the signature. */
+static void warn_if_cut(struct process *process, const char *text, size_t limit)
+{
+	if (text && strlen(text) == limit)
+		warnings_add(process->warnings, "the C library's message is cut at %zu bytes", limit);
+}
+
 /* `module` holds abort(). */
 static const char *abort_message(struct process *process, struct module *module)
 {
@@ -63,6 +70,7 @@ static const char *abort_message(struct process *process, struct module *module)
 		text = search_message(process);
 	else if (memory_word(process, variable, &pointer) && pointer)
 		text = read_message(process, pointer);
+	warn_if_cut(process, text, MAX_MESSAGE_SIZE - 4);
 	for (size_t length = text ? strlen(text) : 0; length && text[length - 1] == '\n'; length--)
 		text[length - 1] = '\0';
 	return text && *text ? text : NULL;
@@ -174,6 +182,7 @@ static struct assertion read_assertion(struct process *process, const struct inc
 		texts[i] = call.argument[i] ? memory_string(process, call.argument[i], MAX_MESSAGE_SIZE) : NULL;
 	if (!texts[0] || !texts[1] || !texts[3] || !call.argument[2])
 		return (struct assertion){0};
+	warn_if_cut(process, texts[0], MAX_MESSAGE_SIZE);
 	return (struct assertion){texts[0], texts[1], texts[3], (uint32_t)call.argument[2]};
 }
 

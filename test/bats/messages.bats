@@ -42,6 +42,14 @@ assert_printed() {
 	assert_field '.crash | [.exception_type, .message] | tojson' '["Computed",null]'
 }
 
+@test "a text past its limit is marked, or has a warning" {
+	dies uncaught-exception long_winded long_winded
+	assert_field '.crash.message == "x" * 1024 + "..."' true
+	printf '#include <assert.h>\nint main(int n) { assert(!n && "%s"); }\n' "$(printf 'x%.0s' {1..5000})" | gcc -w -x c - -o exe
+	dies assertion main
+	assert_warning 'message is cut at 4092 bytes'
+}
+
 @test "an exception that is thrown again, and one for lack of memory" {
 	dies uncaught-exception rethrown rethrown
 	assert_field '.crash | [.message, .reason] | tojson' '["no stock",null]'

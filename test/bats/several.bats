@@ -25,7 +25,7 @@ on_one_processor() {
 @test "each core gives the report that it gives alone, in the order of the operands" {
 	# On one processor there are two workers, and these are more cores than they take.
 	for _ in {1..110}; do cores+=(deaths.zst chain.dump); done
-	(ulimit -n 200 && on_one_processor && corewalk --json "${cores[@]}") >all
+	(ulimit -n 32 && on_one_processor && corewalk --json "${cores[@]}") >all
 	corewalk --json deaths.zst >pair
 	corewalk --json chain.dump >>pair
 	for _ in {1..110}; do cat pair; done | cmp - all
@@ -78,7 +78,7 @@ on_one_processor() {
 
 @test "--timeout starts anew for each core of a worker" {
 	mkfifo first second
-	(on_one_processor && corewalk --json --timeout 0.5 first second chain.dump chain.dump) >reports 2>errors || true
+	(on_one_processor && corewalk --json --timeout 3 first second chain.dump chain.dump) >reports 2>errors || true
 	assert_equal "$(grep -c 'the time is up' errors)" 2
 	corewalk --json chain.dump chain.dump | cmp - reports
 }

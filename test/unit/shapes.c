@@ -54,3 +54,14 @@ TEST(a_skimmed_instruction_is_as_the_decoded_one_in_both_modes)
 		compare(arches[i % COUNT_OF(arches)], bytes);
 	}
 }
+
+TEST(a_jump_through_address_zero_does_not_hide_the_slots_of_others)
+{
+	uint8_t bytes[MAX_INSTRUCTION_SIZE] = {0xff, 0x25}; /* jmp *DISTANCE(%rip) */
+	const int64_t distances[] = {-(ADDRESS + 6), 0x2000};
+
+	for (size_t i = 0; i < COUNT_OF(distances) && arch_x86_64.decoder; i++) {
+		encode_uint(bytes + 2, sizeof(uint32_t), false, (uint64_t)distances[i]);
+		compare(&arch_x86_64, bytes);
+	}
+}

@@ -178,6 +178,11 @@ NOINLINE void index_past()
 	KEEP(items[three]); // @index_past
 }
 
+NOINLINE void long_winded()
+{
+	throw std::runtime_error(std::string(2000, 'x'));
+}
+
 int main(int argc, char **argv)
 {
 #define WAY(function)                               \
@@ -186,6 +191,7 @@ int main(int argc, char **argv)
 	WAY(literal);
 	WAY(member);
 	WAY(computed);
+	WAY(long_winded);
 	WAY(too_much);
 	WAY(rethrown);
 	WAY(broken_promise);
