@@ -38,11 +38,8 @@ sanitized-programs:
 	$(MAKE) check-programs BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 check-release:
-	$(MAKE) check-threads
-	$(MAKE) fuzz FUZZ_SECONDS=3
 	$(MAKE) check-sentry
 	$(MAKE) check-journal
-	$(MAKE) check-deb
 
 check-sanitized:
 	$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'

@@ -19,7 +19,7 @@ static uint64_t key_of(const struct encoded *code, unsigned start_size)
 {
 	uint64_t start = low_bits(decode_uint(code->bytes.data, sizeof start, false), 8 * start_size);
 
-	return start | (uint64_t)(code->machine->register_size << 4 | start_size) << 8 * MAX_START_SIZE;
+	return start | ((uint64_t)code->machine->register_size << 4 | start_size) << 8 * MAX_START_SIZE;
 }
 
 static struct shape *slot_for(uint64_t key)
