@@ -4,8 +4,10 @@
 The "calls:" lines of its source are the graph, and the first names its outermost function. No report may show a
 function where that graph has none, and nearly all must name every frame. Failed reports stay in the working folder.
 """
+import functools
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -43,6 +45,20 @@ def impossible(graph: Graph, root: str, frames: list[dict[str, Any]], source: st
     return None
 
 
+@functools.cache
+def is_stripped(path: str) -> bool:
+    return b".symtab" not in subprocess.run(["readelf", "-SW", path], capture_output=True, check=True).stdout
+
+
+def names_all(report: dict[str, Any], frames: list[dict[str, Any]], root: str) -> bool:
+    """The native code that calls the outermost function cannot have all its names if its files are stripped."""
+    stripped = {module["name"] for module in report["modules"]
+                if module["file"] and not module["debug_file"] and is_stripped(module["file"])}
+    roots = [index for index, frame in enumerate(frames) if frame["function"] == root and frame["method"] == "runtime"]
+    return bool(roots) and all(frame["function"] or (index > roots[-1] and frame["module"] in stripped)
+                               for index, frame in enumerate(frames[:-1]))
+
+
 def main() -> int:
     arguments = moments.parse_arguments(__doc__)
     source, count = arguments.source, arguments.count
@@ -52,9 +68,7 @@ def main() -> int:
     for number, report in enumerate(arguments.reports(arguments.corewalk, arguments.command, count)):
         threads = report["threads"]
         faults = [impossible(graph, root, thread["frames"][::-1], source.name) for thread in threads]
-        is_named = any(thread["complete"] and all(frame["function"] for frame in thread["frames"][:-1]) and
-                       any(frame["function"] == root and frame["method"] == "runtime"
-                           for frame in thread["frames"]) for thread in threads)
+        is_named = any(thread["complete"] and names_all(report, thread["frames"], root) for thread in threads)
         places |= {thread["frames"][0]["pc"] for thread in threads
                    if any(frame["function"] == root and frame["language"] for frame in thread["frames"])}
         wrong += any(faults)
