@@ -178,7 +178,7 @@ void v8_error_explain(struct v8 *v8, const struct incident *incident, struct fin
 	size_t aborted = find_frame(incident, trap) ?: incident->frame;
 	const struct report_frame *ender = task_frame(incident->task, aborted),
 				  *caller = task_frame(incident->task, aborted + 1);
-	bool trapped = caller && text_begins_with(ender->site->function ?: "", trap);
+	bool trapped = caller && ender->site->function && text_begins_with(ender->site->function, trap);
 	struct finding finding = {0};
 
 	/* V8 ends itself by abort() or by a trap. A signal from outside may find it anywhere. */
