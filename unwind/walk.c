@@ -35,7 +35,8 @@ struct walk {
 	bool lean;                     /* no frame keeps its registers */
 	void *stepper_state;
 	unsigned steps_without_memory;
-	size_t landmark; /* Brent's method: a frame that comes again if the walk goes in a circle */
+	size_t landmark;                     /* Brent's method: a frame that comes again if the walk goes in a circle */
+	uint64_t landmark_floor, last_floor; /* what cursor.floor was at that frame, and at the last */
 };
 
 struct walker *walker_open(struct process *process, const struct walk_options *options)
@@ -116,9 +117,11 @@ static inline __attribute__((always_inline)) struct frame frame_at_cursor(const 
 	return frame;
 }
 
-static bool is_same_frame(const struct frame *a, const struct frame *b)
+/* Where a step by a frame record has lost sp, the floor tells frames apart. */
+static bool comes_again(const struct walk *walk, const struct frame *frame, const struct frame *earlier, uint64_t floor)
 {
-	return a->pc == b->pc && a->sp == b->sp && a->bsp == b->bsp && (a->sp || a->bsp);
+	return frame->pc == earlier->pc && frame->sp == earlier->sp && frame->bsp == earlier->bsp &&
+	       (frame->sp || frame->bsp || (floor && floor == walk->cursor->floor));
 }
 
 /* A step by tables may change stacks, so sp need not rise. Returns why the frame cannot be believed, or NULL. */
@@ -127,13 +130,17 @@ static const char *check_progress(struct walk *walk, const struct frame *frame, 
 	const struct stack *stack = &walk->stack;
 
 	walk->steps_without_memory = step->from_memory ? 0 : walk->steps_without_memory + 1;
-	if (walk->steps_without_memory > MAX_STEPS_WITHOUT_MEMORY || is_same_frame(frame, vec_last(&stack->frames)) ||
-	    is_same_frame(frame, &stack->frames.at[walk->landmark]))
+	if (walk->steps_without_memory > MAX_STEPS_WITHOUT_MEMORY ||
+	    comes_again(walk, frame, vec_last(&stack->frames), walk->last_floor) ||
+	    comes_again(walk, frame, &stack->frames.at[walk->landmark], walk->landmark_floor))
 		return "the walk goes in a circle";
 	if (deadline_passed && stack->frames.count >= MAX_LATE_FRAMES)
 		return "the time is up (--timeout)";
-	if (stack->frames.count > 2 * walk->landmark)
+	walk->last_floor = walk->cursor->floor;
+	if (stack->frames.count > 2 * walk->landmark) {
 		walk->landmark = stack->frames.count;
+		walk->landmark_floor = walk->last_floor;
+	}
 	if (++walk->walker->frame_count >= LIMIT_FRAMES)
 		return arena_printf(walk->walker->process->arena, "the core has more frames than the limit of %d",
 				    LIMIT_FRAMES);

@@ -1,4 +1,4 @@
-/* The chain of methods on x86_64 stacks that are built word by word. */
+/* The chain of methods on stacks that are built word by word. */
 #include "unwind/walk.h"
 #include "test/support/check.h"
 #include "test/support/fake_core.h"
@@ -52,4 +52,33 @@ TEST(a_frame_pointer_may_neither_leave_the_stack_nor_lead_back)
 	CHECK_EQUAL(walk_chain(arena, (uint64_t[]){ELSEWHERE}, 1).frames.count, 2);
 	CHECK_EQUAL(walk_chain(arena, (uint64_t[]){STACK + 0x80, STACK + 0x40}, 2).frames.count, 3);
 	CHECK_EQUAL(walk_chain(arena, (uint64_t[]){STACK + 0x40}, 1).frames.count, 2);
+}
+
+TEST(a_frame_record_that_points_at_itself_ends_the_walk_although_sp_is_lost)
+{
+	enum {
+		FP = 29,
+		LR,
+		SP
+	};
+	struct fake_core *fake = fake_core_new(arena, EM_AARCH64, (struct encoding){.word = 8});
+	struct registers registers = {.pc = CODE};
+
+	blob_pad(fake_core_map(fake, CODE, SIZE, PF_R | PF_X), SIZE);
+	struct blob *stack = fake_core_map(fake, STACK, SIZE, PF_R | PF_W);
+	/* A recursion, whose third record is its own caller's. */
+	for (uint64_t at = 0x40; at <= 0xc0; at += 0x40) {
+		blob_set(stack, (size_t)at, STACK + min_u64(at + 0x40, 0xc0), 8);
+		blob_word(stack, CODE + 16);
+	}
+	blob_pad(stack, SIZE);
+	registers_set(&registers, SP, STACK);
+	registers_set(&registers, FP, STACK + 0x40);
+	registers_set(&registers, LR, CODE + 16);
+	fake_core_thread(fake, 1, 11, &registers);
+	struct process *process = fake_core_open(fake);
+	struct stack walked =
+		walk_thread(walker_open(process, &(struct walk_options){.methods = METHODS_ALL}), process->threads.at);
+	CHECK_EQUAL(walked.frames.count, 4);
+	CHECK_TEXT(walked.end, "the walk goes in a circle");
 }
