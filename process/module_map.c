@@ -90,10 +90,9 @@ struct module *module_map_add(struct process *process, const char *path, uint64_
 
 void module_map_claim_range(struct process *process, struct module *module, uint64_t start, uint64_t end)
 {
-	const struct mapping *last = vec_last(&process->memory.mappings);
-
 	for (struct mapping *mapping = mapping_from(process, start);
-	     mapping && mapping <= last && mapping->start < end && (!mapping->module || mapping->module == module);
+	     mapping && mapping <= vec_last(&process->memory.mappings) && mapping->start < end &&
+	     (!mapping->module || mapping->module == module);
 	     mapping++) {
 		mapping->module = module;
 		module->end = max_u64(module->end, mapping->end);

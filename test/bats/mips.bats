@@ -124,3 +124,10 @@ expect() {
 		assert_field '"\(.core.arch) \(.crash.signal)"' "${row#*:}"
 	done
 }
+
+@test "a core that has notes and no memory still gives its process" {
+	tar -xf "$CORES/m68k/m68k.tar.xz"
+	printf '\0\1' | dd of=core bs=1 seek=44 conv=notrunc status=none # e_phnum
+	walk core
+	assert_field .process.pid "$(<pid)"
+}
