@@ -8,7 +8,7 @@
 #include "symbolize/symbols.h"
 
 enum {
-	LARGE_SEGMENT = 2 << 20
+	LARGE_SEGMENT = 256 << 10
 };
 
 /* The walk is over, and each of its frames has left pages of code and of tables resident. */
