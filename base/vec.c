@@ -40,23 +40,16 @@ static void sort_by_digit(const char *from, char *to, size_t count, size_t size,
 void sort_by_key(struct arena *arena, void *elements, size_t count, size_t size)
 {
 	uint64_t differing = 0;
-	bool sorted = true, reversed = true;
+	bool sorted = true;
 
 	for (size_t i = 1; i < count; i++) {
 		differing |= key_at(elements, i, size) ^ key_at(elements, 0, size);
 		sorted &= key_at(elements, i - 1, size) <= key_at(elements, i, size);
-		reversed &= key_at(elements, i - 1, size) > key_at(elements, i, size);
 	}
 	if (sorted)
 		return;
 	char *spare = arena_resize(arena, NULL, count, size), *from = elements;
-	/* gcc lists functions from the last to the first. */
-	if (reversed) {
-		for (size_t i = 0; i < count; i++)
-			copy_element(spare + i * size, from + (count - 1 - i) * size, size);
-		from = spare;
-	}
-	for (unsigned shift = 0; shift < 64 && !reversed; shift += DIGIT_BITS) {
+	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
 		if ((differing >> shift) % DIGITS == 0)
 			continue;
 		char *to = from == spare ? elements : spare;
