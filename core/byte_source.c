@@ -25,6 +25,15 @@ struct bytes_source {
 	struct bytes bytes;
 };
 
+static size_t copy_part(struct bytes bytes, uint64_t offset, void *buffer, size_t size)
+{
+	struct bytes part = bytes_slice(bytes, offset, size);
+
+	if (part.size)
+		memcpy(buffer, part.data, part.size);
+	return part.size;
+}
+
 static size_t read_directly(const struct file_source *file, uint64_t offset, void *buffer, size_t size)
 {
 	size_t done = 0;
@@ -52,10 +61,7 @@ static size_t read_file(struct byte_source *source, uint64_t offset, void *buffe
 		file->ahead_offset = offset;
 		file->ahead.size = read_directly(file, offset, file->buffer, AHEAD_SIZE);
 	}
-	struct bytes part = bytes_slice(file->ahead, offset - file->ahead_offset, size);
-	if (part.size)
-		memcpy(buffer, part.data, part.size);
-	return part.size;
+	return copy_part(file->ahead, offset - file->ahead_offset, buffer, size);
 }
 
 struct byte_source *byte_source_of_file(struct arena *arena, int fd, uint64_t size)
@@ -69,11 +75,7 @@ struct byte_source *byte_source_of_file(struct arena *arena, int fd, uint64_t si
 
 static size_t read_bytes(struct byte_source *source, uint64_t offset, void *buffer, size_t size)
 {
-	struct bytes part = bytes_slice(((struct bytes_source *)source)->bytes, offset, size);
-
-	if (part.size)
-		memcpy(buffer, part.data, part.size);
-	return part.size;
+	return copy_part(((struct bytes_source *)source)->bytes, offset, buffer, size);
 }
 
 struct byte_source *byte_source_of_bytes(struct arena *arena, struct bytes bytes)

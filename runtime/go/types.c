@@ -1,6 +1,7 @@
 #include "runtime/go/types.h"
 
 #include "elf/image.h"
+#include "runtime/cut_text.h"
 
 /* A description begins with two words, a hash, four bytes, two more words, and the offsets of two names. */
 enum {
@@ -134,13 +135,11 @@ const char *go_string_at(struct process *process, uint64_t address, size_t limit
 	if (!memory_word(process, address, &text) || !memory_word(process, address + process->encoding.word, &length))
 		return NULL;
 	size_t kept = (size_t)min_u64(length, limit);
-	char *copy = arena_array(process->arena, kept + sizeof "...", char);
+	char *copy = arena_array(process->arena, kept + 1, char);
 	if (memory_read(process, text, copy, kept) != MEMORY_PRESENT)
 		return NULL;
 	for (size_t i = 0; i < kept; i++)
 		if (!copy[i])
 			copy[i] = ' ';
-	if (length > kept)
-		memcpy(copy + kept, "...", sizeof "...");
-	return copy;
+	return cut_text_mark(process->arena, copy, length > kept);
 }

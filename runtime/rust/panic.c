@@ -1,4 +1,5 @@
 #include "runtime/rust/panic.h"
+#include "runtime/cut_text.h"
 
 enum {
 	MAX_FRAMES = 48,       /* from the abort outward, which a hook of the program's own may have called */
@@ -65,13 +66,11 @@ static bool holds(const struct extent *frame, uint64_t address)
 static const char *text_at(struct process *process, uint64_t address, uint64_t length, size_t limit)
 {
 	size_t kept = (size_t)min_u64(length, limit);
-	char *text = arena_array(process->arena, kept + sizeof "...", char);
+	char *text = arena_array(process->arena, kept + 1, char);
 
 	if (memory_read(process, address, text, kept) != MEMORY_PRESENT || memchr(text, 0, kept))
 		return NULL;
-	if (length > kept)
-		memcpy(text + kept, "...", sizeof "...");
-	return text;
+	return cut_text_mark(process->arena, text, length > kept);
 }
 
 /* A Location is constant: the file's name, a line and a column. -Z location-detail leaves "<redacted>" and zeros. */

@@ -17,5 +17,5 @@ struct hinted_units {
 /* The first few units that are said to define the name, ascending. */
 struct hinted_units hints_units(struct debug_file *file, const char *name);
 
-/* The ranges of units, sorted. */
+/* The ranges of units. */
 struct range_index *hints_ranges(struct debug_file *file);

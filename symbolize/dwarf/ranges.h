@@ -1,4 +1,4 @@
-/* The addresses that an entry covers, and sorted indexes of them. */
+/* The addresses that an entry covers, and indexes of them. */
 #pragma once
 
 #include "symbolize/dwarf/die.h"
