@@ -72,6 +72,18 @@ assert_inlined_frames() {
 	assert_field '[.threads[0].frames[0:3][].function] | join(" ")' "$long brief main"
 }
 
+@test "a function that is called by one of its aliases keeps its line" {
+	cat >library.c <<-'END'
+		int __take(volatile int *p) { return *p; }
+		int take(volatile int *) __attribute__((alias("__take"))), seize(volatile int *) __attribute__((alias("__take")));
+	END
+	echo 'int take(int *); int main(void) { return take(0) + 1; }' >main.c
+	gcc -O2 -g library.c main.c -o exe
+	crash ./exe
+	walk core exe
+	assert_field '.threads[0].frames[0] | "\(.function):\(.line)"' __take:1
+}
+
 @test "link-time optimization, type units and 64-bit DWARF read as in libdw" {
 	shapes gcc -g -flto
 	agrees exe
