@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import cases
 import figures
 import workloads
 from figures import Result, Run, mebibytes, milliseconds
@@ -29,7 +30,7 @@ PEER_ALLOWANCE = 1.2  # seconds, after which a peer sits out the further rounds 
 CONTENDER = 1.5  # a peer whose first run is within this factor of the best takes part in the rounds
 
 FRAME = re.compile(r"^Thread |^  #\d+ +0x\w+  (q\d{5}_\w+)(?: \(inlined\))?(?: +at q\d{5}\.cc?:(\d+))?", re.MULTILINE)
-STAGE = re.compile(rb"q\d{5}_stage")
+STAGE, MAIN = re.compile(rb"q\d{5}_stage"), re.compile(rb"\bmain\b")
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Bench:
     programs: Path  # the folder that they are installed in
     folder: Path
     eu_stacks: list[str]
+    cases: Path | None  # the folder of workloads that take the place of ours in the races
     missed: int = 0
     further: list[str] = field(default_factory=list)  # figures beyond the table
 
@@ -98,12 +100,12 @@ def check_frames(timer: Timer, shape: Shape, modes: list[Series]) -> None:
     output.unlink()
 
 
-def try_peers(timer: Timer, shape: Shape, peers: list[Series]) -> None:
+def try_peers(timer: Timer, peers: list[Series], frame: re.Pattern[bytes], planned: int) -> None:
     """The first run of each. One that prints too few frames still counts, which is to its advantage."""
     output = timer.folder / "output"
     for peer in peers:
         timer.run(peer, output, PEER_LIMIT)
-        shown, planned = len(STAGE.findall(output.read_bytes())), shape.threads * shape.depth
+        shown = len(frame.findall(output.read_bytes()))
         if not shown and not peer.stopped:
             sys.exit(f"{peer.name} gives no frames in {timer.folder}; try make bench-deps")
         if shown < planned and not peer.stopped:
@@ -136,13 +138,19 @@ def run_once(bench: Bench, timer: Timer, kinds: list[list[Series]]) -> Run:
 
 
 def race(bench: Bench, name: str, runs: int) -> Result:
-    shape = workloads.SHAPES[name]
-    timer = bench.timer(name, shape)
     names, full = peers_of(bench)
     peers = names + [peer for peer in full if peer not in names]
+    texts = [bench.corewalk(mode) for mode in MODES if mode != "json"]
     print(f"\n{name}", flush=True)
-    check_frames(timer, shape, [bench.corewalk(mode) for mode in MODES if mode != "json"])
-    try_peers(timer, shape, peers)
+    if bench.cases:
+        timer = Timer(bench.build / "bench-measure", bench.cases / name)
+        cases.check_frames(timer, texts)
+        try_peers(timer, peers, MAIN, 1)
+    else:
+        shape = workloads.SHAPES[name]
+        timer = bench.timer(name, shape)
+        check_frames(timer, shape, texts)
+        try_peers(timer, peers, STAGE, shape.threads * shape.depth)
     for peer in peers:
         print(f"  {peer.name:24} {milliseconds(peer):>8} ms {mebibytes(peer):>6} MiB, in its first run", flush=True)
     kinds = [contenders_among(kind) for kind in (peers, names if name in AGAINST_NAMES_ONLY else peers, full)]
@@ -212,6 +220,7 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, required=True, help="where corewalk and its hook are installed")
     parser.add_argument("--runs", type=int, default=1, help="how many, an odd number; the median ratio counts")
     parser.add_argument("--folder", type=Path, required=True, help="where the workloads are kept")
+    parser.add_argument("--cases", type=Path, help="race on the workloads in this folder instead: see cases.py")
     parser.add_argument("--eu-stack", action="append", default=[], help="another eu-stack, beside the one in PATH")
     parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS), help="these workloads alone")
     parser.add_argument("--scale", type=int, default=10, help="for the test of growth; 1 leaves that out")
@@ -219,7 +228,7 @@ def main() -> None:
     parser.add_argument("--docs", type=Path, help="write the figures into this folder's speed.md and speed.svg")
     options = parser.parse_args()
     bench = Bench(options.build.resolve(), options.programs.resolve(), options.folder.resolve(),
-                  ["eu-stack", *options.eu_stack])
+                  ["eu-stack", *options.eu_stack], options.cases and options.cases.resolve())
 
     shutil.rmtree(bench.folder / "warm-cache", ignore_errors=True)
     bench.timer("primer", workloads.PRIMER).run(bench.corewalk("warm"))
