@@ -18,11 +18,22 @@ enum {
 	BLOCK_SIZE = 128 << 10,
 	HEAP_STEP = 32 << 20,
 	HUGE_BLOCK = 2 << 20,
-	SMALL_HEAP = 1 << 20, /* which most runs stay within, and should not pay for a huge page */
+	PAGES_SIZE = 8 * HUGE_BLOCK,
+	/* A huge page costs as much as some fifty small ones. A small report stays within these, and pays for none. */
+	SMALL_HEAP = 768 << 10,
+	SMALL_SHARED_SIZE = 2 * BLOCK_SIZE,
 };
 
 struct arena_block {
 	struct arena_block *newer, *older;
+	alignas(max_align_t) char data[];
+};
+
+/* A block of huge pages for small objects. It is not taken from malloc(), which would touch it, and so wait for its
+ * zeroing, under a lock that other threads need. */
+struct arena_pages {
+	struct arena_pages *older;
+	void *mapping; /* which begins a little earlier */
 	alignas(max_align_t) char data[];
 };
 
@@ -43,6 +54,12 @@ static void clean_up(const struct arena_cleanup *cleanup)
 
 void arena_prepare_heap(struct arena *arena)
 {
+	static bool is_aligned;
+
+	/* The small pages end where a huge one can begin. */
+	if (!is_aligned)
+		sbrk((intptr_t)(-((uintptr_t)sbrk(0) + SMALL_HEAP) % HUGE_BLOCK));
+	is_aligned = true;
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_ARENA_MAX, 1); /* other threads use this heap too */
 	arena->huge_end = (uintptr_t)sbrk(0) + SMALL_HEAP;
@@ -100,6 +117,10 @@ void arena_free(struct arena *arena)
 	for (struct arena_block *block = arena->blocks, *older; block; block = older) {
 		older = block->older;
 		free(block);
+	}
+	for (struct arena_pages *pages = arena->pages, *older; pages; pages = older) {
+		older = pages->older;
+		munmap(pages->mapping, PAGES_SIZE + HUGE_BLOCK);
 	}
 	*arena = (struct arena){.escape = arena->escape};
 }
@@ -174,15 +195,28 @@ static void *try_block(struct arena *arena, size_t size)
 	return block ? adopt_block(arena, block) : NULL;
 }
 
+static void *try_pages(struct arena *arena)
+{
+	char *mapping = mmap(NULL, PAGES_SIZE + HUGE_BLOCK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (mapping == MAP_FAILED)
+		return NULL;
+	struct arena_pages *pages = (struct arena_pages *)(mapping + -(uintptr_t)mapping % HUGE_BLOCK);
+	madvise(pages, PAGES_SIZE, MADV_HUGEPAGE);
+	*pages = (struct arena_pages){arena->pages, mapping};
+	arena->pages = pages;
+	return pages->data;
+}
+
 void *arena_try(struct arena *arena, size_t size)
 {
 	if (size == 0 || size > ARENA_SHARED_SIZE)
 		return size <= PTRDIFF_MAX ? try_block(arena, size) : NULL;
 	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (size > arena->left) {
-		/* Threads that share a huge page both wait for its zeroing, so a busy arena gets whole ones. */
-		size_t block_size = arena->shared_size < SMALL_HEAP ? BLOCK_SIZE : HUGE_BLOCK;
-		char *block = try_block(arena, block_size);
+		bool is_small = arena->shared_size < SMALL_SHARED_SIZE;
+		size_t block_size = is_small ? BLOCK_SIZE : PAGES_SIZE - sizeof(struct arena_pages);
+		char *block = is_small ? try_block(arena, block_size) : try_pages(arena);
 		if (!block)
 			return NULL;
 		arena->next = block;

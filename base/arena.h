@@ -16,6 +16,7 @@
 /* All zeros is an empty arena. */
 struct arena {
 	struct arena_block *blocks;     /* everything that came from malloc */
+	struct arena_pages *pages;      /* and what came from mmap */
 	char *next;                     /* the free part of the block that small objects share */
 	size_t left;                    /* its size */
 	size_t shared_size;             /* of all such blocks */

@@ -4,8 +4,8 @@
 #include "base/arena.h"
 #include "base/reader.h"
 
-/* The stream must live as long as the arena. */
-struct inflater *deflate_open(struct arena *arena, struct bytes stream);
+/* The stream must live as long as the arena. Unless it is `checked`, no time goes into the checksum at its end. */
+struct inflater *deflate_open(struct arena *arena, struct bytes stream, bool checked);
 
 /* Inflates exactly the next `size` bytes, which are the `last` if the stream must end there. After a failure the
  * buffer holds nothing of use. It leaves the arena alone, so any thread may call it. */

@@ -1,6 +1,6 @@
 #include "base/map.h"
 
-#include "base/deflate.h"
+#include "base/hash.h"
 
 #include <string.h>
 
@@ -33,5 +33,5 @@ void map_put(struct arena *arena, struct map *map, uint64_t key, void *value)
 
 uint64_t map_key(const void *data, size_t size)
 {
-	return (uint64_t)size << 32 | deflate_crc32(0, data, size);
+	return hash_bytes(0, data, size);
 }

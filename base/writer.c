@@ -144,5 +144,6 @@ struct writer_piece writer_keep(const struct writer *writer, struct arena *arena
 	if (position < writer->flushed)
 		return (struct writer_piece){0};
 	size_t start = (size_t)(position - writer->flushed), size = writer->used - start;
-	return (struct writer_piece){arena_copy(arena, writer->buffer + start, size), size};
+	char *text = arena_array(arena, size < WRITER_PIECE_ROOM ? WRITER_PIECE_ROOM : size, char);
+	return (struct writer_piece){memcpy(text, writer->buffer + start, size), size};
 }

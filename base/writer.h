@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-	WRITER_SHORT_SIZE = 32 /* so many bytes are stored as quickly as fewer */
+	WRITER_SHORT_SIZE = 32, /* so many bytes are stored as quickly as fewer */
+	WRITER_PIECE_ROOM = 64, /* so many can be read of a piece that was kept, however short it is */
 };
 
 struct writer {

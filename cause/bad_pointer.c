@@ -1,24 +1,11 @@
 #include "cause/bad_pointer.h"
 
 #include "base/deadline.h"
-#include "elf/image.h"
 #include "process/signals.h"
-#include "symbolize/dwarf/libdw_elf.h"
 #include "value/operand/operand.h"
 #include "value/target.h"
 
 #include <inttypes.h>
-
-void bad_pointer_prepare(struct process *process)
-{
-	bool is_bad_access = (process->signal.number == SIGNAL_SEGV || process->signal.number == SIGNAL_BUS) &&
-			     signals_is_fault(&process->signal);
-	const struct image *image =
-		is_bad_access && process->executable ? module_image(process, process->executable) : NULL;
-
-	if (image && image_section(image, ".debug_info"))
-		libdw_load_ahead(process->arena);
-}
 
 static const char *describe(struct inquiry *inquiry, const struct operand *operand, bool says_text)
 {

@@ -5,6 +5,3 @@
 
 /* Sets crash.operand, and adds to the finding's details. */
 void bad_pointer_explain(struct inquiry *inquiry, const struct incident *incident, struct finding *finding);
-
-/* Before the walk: has a second thread load libdw, if the pointer is likely to have a name. */
-void bad_pointer_prepare(struct process *process);

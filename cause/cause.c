@@ -211,7 +211,7 @@ static const struct report_site *origin_of(const struct incident *incident, cons
 	return origin_from(finding->task, fault && fault->walked < blamed->walked ? fault : blamed, blamed);
 }
 
-void cause_find(struct inquiry *inquiry)
+void cause_find(struct inquiry *inquiry, bool with_signature)
 {
 	struct report_crash *crash = &inquiry->report->crash;
 	struct incident incident = incident_find(inquiry);
@@ -238,6 +238,8 @@ void cause_find(struct inquiry *inquiry)
 	}
 	bad_pointer_explain(inquiry, &incident, &finding);
 	crash->summary = hangs_summarize(inquiry, &finding) ?: summarize(inquiry, &finding);
+	if (!with_signature)
+		return;
 	size_t first = blamed ? (size_t)(blamed - finding.task->native.at) : incident.frame;
 	signature_set(inquiry, first);
 	fingerprint_set(inquiry, first);

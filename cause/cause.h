@@ -13,4 +13,4 @@ bool cause_needs_all_threads(const struct process *process);
 void cause_adopt(struct arena *arena, struct report *report, const struct report_crash *other);
 
 /* Fills in the report's crash and deadlocks, and sets the culprit. */
-void cause_find(struct inquiry *inquiry);
+void cause_find(struct inquiry *inquiry, bool with_signature);

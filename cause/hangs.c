@@ -65,20 +65,29 @@ static bool find_hang(const struct inquiry *inquiry, struct finding *finding)
 	return true;
 }
 
+static bool is_exit(const struct report_site *site)
+{
+	return site->function && ((site->roles & ROLE_SYSTEM && strcmp(site->function, "exit") == 0) ||
+				  strcmp(site->function, "__run_exit_handlers") == 0);
+}
+
 static bool runs_exit_handlers(const struct task *task)
 {
-	vec_each (frame, &task->native) {
-		const char *function = frame->site->function;
-		if (function && !frame->after_gap &&
-		    ((frame->site->roles & ROLE_SYSTEM && *function == 'e' && strcmp(function, "exit") == 0) ||
-		     (*function == '_' && strcmp(function, "__run_exit_handlers") == 0)))
+	vec_each (frame, &task->native)
+		if (!frame->after_gap && is_exit(frame->site))
 			return true;
-	}
 	return false;
 }
 
 static bool find_exit_race(const struct inquiry *inquiry, const struct finding *so_far, struct finding *finding)
 {
+	bool has_exit = false;
+
+	/* There are far fewer sites than frames. */
+	vec_each (site, inquiry->sites)
+		has_exit |= is_exit(*site);
+	if (!has_exit)
+		return false;
 	vec_each (task, inquiry->tasks) {
 		if (task == so_far->task || !runs_exit_handlers(task))
 			continue;

@@ -2,23 +2,6 @@
 
 #include "cfi/expression.h"
 
-static void measure_if_plain(struct row *row)
-{
-	const struct rule *return_rule = row_rule(row, row->return_column);
-	int64_t lowest = 0;
-
-	row->depth = row->return_depth = 0;
-	if (row->cfa.kind != RULE_REGISTER || row->signal_frame || row->loose_sp || !return_rule)
-		return;
-	for (const struct rule *rule = row->rules; rule < row->rules + row->count; rule++) {
-		if (rule->kind != RULE_AT_CFA || rule->offset >= 0 || rule->offset < -MEMORY_PAGE_SIZE)
-			return;
-		lowest = rule->offset < lowest ? rule->offset : lowest;
-	}
-	row->depth = (uint16_t)-lowest;
-	row->return_depth = (uint16_t)-return_rule->offset;
-}
-
 const struct row *row_finish(struct arena *arena, const struct row_draft *draft)
 {
 	struct rule rules[REGISTER_COUNT];
@@ -32,7 +15,6 @@ const struct row *row_finish(struct arena *arena, const struct row_draft *draft)
 		rules[row->count++].column = (uint8_t)column;
 	}
 	row->rules = arena_copy(arena, rules, row->count * sizeof *rules);
-	measure_if_plain(row);
 	return row;
 }
 
@@ -123,13 +105,11 @@ static struct step failed(const struct evaluation *evaluation)
 /* The registers that stay as they are unless a rule speaks of them. */
 static struct register_set kept_registers(const struct machine *machine, const struct row *row)
 {
-	struct register_set kept = machine->preserved;
+	struct register_set kept = machine_kept_registers(machine);
 
 	/* Code that returns through another register, such as RISC-V's millicode, leaves the link register alone. */
 	if (machine->has_link_register && row->return_column != machine->return_column)
 		kept.bits[machine->return_column / 64] |= REGISTER_BIT(machine->return_column);
-	if (machine->steady_value)
-		kept.bits[machine->steady_register / 64] |= REGISTER_BIT(machine->steady_register);
 	return kept;
 }
 
@@ -222,35 +202,4 @@ struct step row_apply(struct process *process, const struct row *row, struct reg
 		.cfa = evaluation.cfa,
 		.from_memory = kind == RULE_AT_CFA || kind == RULE_AT_REGISTER || kind == RULE_AT_EXPRESSION,
 	};
-}
-
-static inline uint64_t slot_at(const struct process *process, const uint8_t *slot)
-{
-	return decode_uint(slot, process->machine->register_size, process->encoding.big_endian);
-}
-
-bool row_preview(struct process *process, const struct row *row, const struct registers *registers,
-		 struct row_preview *preview)
-{
-	uint64_t base;
-
-	if (!row->depth || !machine_register(process->machine, registers, row->cfa.base, &base))
-		return false;
-	preview->cfa = (base + (uint64_t)row->cfa.offset) & word_mask(process->encoding);
-	/* A slot that is not aligned may reach past the CFA. */
-	const uint8_t *slots = memory_at_hand(process, preview->cfa - row->depth, row->depth + sizeof(uint64_t));
-	if (!slots)
-		return false;
-	preview->below_cfa = slots + row->depth;
-	preview->pc = pc_of_return(process->machine, row, slot_at(process, preview->below_cfa - row->return_depth));
-	return true;
-}
-
-void row_commit(const struct process *process, const struct row *row, const struct row_preview *preview,
-		struct registers *registers)
-{
-	begin_storing(process->machine, row, preview->cfa, registers);
-	for (const struct rule *rule = row->rules; rule < row->rules + row->count; rule++)
-		registers_set(registers, rule->column, slot_at(process, preview->below_cfa + rule->offset));
-	end_storing(process, row, preview->pc, registers);
 }

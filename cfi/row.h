@@ -1,5 +1,5 @@
 /* A row of rules says how to get the caller's registers at one address. Every method but IA-64's yields one, and
- * this is the only evaluator. */
+ * this is the evaluator for all forms. */
 #pragma once
 
 #include "process/process.h"
@@ -36,9 +36,6 @@ struct row {
 	bool signal_frame;     /* the caller was interrupted */
 	bool loose_sp;         /* the CFA is only a lower bound of the caller's sp */
 	uint8_t count;
-	/* Set by row_finish() if the row is plain: the CFA is a register plus an offset, and every rule, the return
-	 * address's among them, reads a slot that lies at most `depth` bytes below it. Otherwise both are 0. */
-	uint16_t depth, return_depth;
 	const struct rule *rules;
 	uint64_t bias; /* for DW_OP_addr */
 };
@@ -80,16 +77,3 @@ static inline struct step step_failed(const char *reason)
 
 /* Turns a frame's registers into its caller's. A register that cannot be had becomes unknown. */
 struct step row_apply(struct process *process, const struct row *row, struct registers *registers);
-
-/* row_apply() in two halves, for the plain rows that nearly every frame has. A walk can look at the caller's pc
- * between them, and so needs no copy of the registers to go back to. */
-struct row_preview {
-	uint64_t cfa, pc;
-	const uint8_t *below_cfa; /* the end of the slots' bytes, valid until the next read of memory */
-};
-
-/* False unless the row is plain, and its slots are in a page that has been read. */
-bool row_preview(struct process *process, const struct row *row, const struct registers *registers,
-		 struct row_preview *preview);
-void row_commit(const struct process *process, const struct row *row, const struct row_preview *preview,
-		struct registers *registers);

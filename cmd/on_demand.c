@@ -19,9 +19,15 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#ifdef WITH_ISAL
+#include <isa-l/crc.h>
+#include <isa-l/crc64.h>
+#include <isa-l/igzip_lib.h>
+#endif
+
 /* mk/libraries.mk takes these from the libraries that the linker would. */
-extern const char soname_dw[], soname_elf[], soname_json_c[], soname_lz4[], soname_lzma[], soname_md[], soname_resolv[],
-	soname_z[], soname_zstd[];
+extern const char soname_dw[], soname_elf[], soname_isal[], soname_json_c[], soname_lz4[], soname_lzma[], soname_md[],
+	soname_resolv[], soname_z[], soname_zstd[];
 
 static void *load(const char *soname, const char *name)
 {
@@ -86,7 +92,6 @@ FORWARD(dw, const char *, dwarf_diename, 1, Dwarf_Die *)
 FORWARD(dw, Dwarf_Off, dwarf_dieoffset, 1, Dwarf_Die *)
 FORWARD(dw, int, dwarf_end, 1, Dwarf *)
 FORWARD(dw, int, dwarf_entrypc, 2, Dwarf_Die *, Dwarf_Addr *)
-FORWARD(dw, int, dwarf_errno, 0, void)
 FORWARD(dw, int, dwarf_formaddr, 2, Dwarf_Attribute *, Dwarf_Addr *)
 FORWARD(dw, int, dwarf_formblock, 2, Dwarf_Attribute *, Dwarf_Block *)
 FORWARD(dw, int, dwarf_formflag, 2, Dwarf_Attribute *, bool *)
@@ -131,6 +136,13 @@ FORWARD(elf, unsigned, elf_version, 1, unsigned)
 FORWARD(elf, GElf_Shdr *, gelf_getshdr, 2, Elf_Scn *, GElf_Shdr *)
 FORWARD(elf, int, gelf_update_shdr, 2, Elf_Scn *, GElf_Shdr *)
 
+#ifdef WITH_ISAL
+FORWARD(isal, uint32_t, crc32_gzip_refl, 3, uint32_t, const unsigned char *, uint64_t)
+FORWARD(isal, uint64_t, crc64_ecma_refl, 3, uint64_t, const unsigned char *, uint64_t)
+FORWARD(isal, int, isal_inflate, 1, struct inflate_state *)
+FORWARD_VOID(isal, isal_inflate_init, 1, struct inflate_state *)
+#endif
+
 FORWARD(json_c, const char *, json_object_get_string, 1, json_object *)
 FORWARD(json_c, json_object *, json_object_object_get, 2, const json_object *, const char *)
 FORWARD(json_c, int, json_object_put, 1, json_object *)
@@ -163,6 +175,7 @@ FORWARD(z, int, inflate, 2, z_streamp, int)
 FORWARD(z, int, inflateEnd, 1, z_streamp)
 FORWARD(z, int, inflateInit2_, 4, z_streamp, int, const char *, int)
 FORWARD(z, int, inflateReset, 1, z_streamp)
+FORWARD(z, int, inflateValidate, 2, z_streamp, int)
 FORWARD(z, const char *, zError, 1, int)
 
 FORWARD(zstd, size_t, ZSTD_DCtx_setParameter, 3, ZSTD_DCtx *, ZSTD_dParameter, int)

@@ -50,7 +50,7 @@ static void name_section(struct arena *arena, struct section *section, const cha
 	};
 
 	section->name = name ? name : "";
-	if (strncmp(section->name, ".zdebug_", strlen(".zdebug_")) == 0) {
+	if (*section->name && section->name[1] == 'z' && strncmp(section->name, ".zdebug_", strlen(".zdebug_")) == 0) {
 		section->name = arena_printf(arena, ".%.*s", MAX_DEBUG_NAME, section->name + strlen(".z"));
 		section->flags |= SHF_COMPRESSED;
 	}
@@ -155,7 +155,7 @@ struct image *image_from_part(struct arena *arena, int fd, uint64_t offset, cons
 		close(fd);
 		return NULL;
 	}
-	bool copied = status.st_size <= MAX_COPIED_SIZE && arena->shared_size < COPYING_BUDGET;
+	bool copied = status.st_size <= MAX_COPIED_SIZE && arena->shared_size - arena->left < COPYING_BUDGET;
 	struct bytes file = (copied ? copy_file : map_file)(arena, fd, (size_t)status.st_size);
 	struct image *image = image_from_bytes(arena, bytes_slice(file, offset, UINT64_MAX), path);
 	if (image)
@@ -203,7 +203,7 @@ struct bytes image_contents(const struct image *image, struct section *section)
 	if (!section->inflated.data) {
 		struct packed packed = packed_of(section->stored, image->header.encoding);
 		uint8_t *out = arena_resize(image->arena, NULL, 1, packed.size);
-		packed_start(image->arena, &packed);
+		packed_start(image->arena, &packed, packed.size);
 		if (!packed_inflate(&packed, out, packed.size))
 			arena_exhausted(image->arena);
 		section->inflated = (struct bytes){out, packed.damaged ? 0 : packed.ready};

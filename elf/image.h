@@ -27,6 +27,7 @@ struct image {
 	/* If set, opens the file again and returns a descriptor, or -1. The file may have been replaced by then. */
 	int (*reopen)(const struct image *image, void *context);
 	void *reopen_context;
+	struct fetcher *fetcher; /* see fetch.h */
 	struct elf_header header;
 	struct segments segments;
 	struct {

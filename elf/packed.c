@@ -41,10 +41,10 @@ struct packed packed_of(struct bytes stored, struct encoding encoding)
 	return packed;
 }
 
-void packed_start(struct arena *arena, struct packed *packed)
+void packed_start(struct arena *arena, struct packed *packed, size_t wanted)
 {
 	if (!packed->zstd && !packed->inflater)
-		packed->inflater = deflate_open(arena, packed->stream);
+		packed->inflater = deflate_open(arena, packed->stream, wanted >= packed->size);
 }
 
 bool packed_inflate(struct packed *packed, uint8_t *out, size_t wanted)

@@ -16,8 +16,8 @@ struct packed {
 /* Reads the header: ELF's, or GNU's older one. */
 struct packed packed_of(struct bytes stored, struct encoding encoding);
 
-/* Call it before packed_inflate(). */
-void packed_start(struct arena *arena, struct packed *packed);
+/* Call it before packed_inflate(). The checksum is heeded if the first call wants all. */
+void packed_start(struct arena *arena, struct packed *packed, size_t wanted);
 
 /* Goes on until the first `wanted` bytes are in `out`, which has room for all, or the stream proves damaged.
  * False if memory ran out. It leaves the arena alone, so any thread may call it. */

@@ -30,7 +30,7 @@ struct symbol_table symbol_table_of(const struct image *image, uint32_t type)
 
 	if (!image)
 		return table;
-	size_t entry_size = image->header.encoding.word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+	size_t entry_size = symbol_table_entry_size(image);
 	struct section *section = type == SHT_DYNSYM ? image->dynsym : image->symtab;
 	if (section) {
 		table.entries = image_contents(image, section);

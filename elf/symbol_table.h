@@ -21,11 +21,16 @@ struct symbol {
  * The dynamic one is found without sections too. */
 struct symbol_table symbol_table_of(const struct image *image, uint32_t type);
 
-/* An entry as it is stored. The index must be below the table's count. */
-static inline __attribute__((always_inline)) struct symbol symbol_table_entry(const struct symbol_table *table,
-									      size_t index)
+static inline size_t symbol_table_entry_size(const struct image *image)
 {
-#define FIELD(type, member) DECODE_MEMBER(table->entries.data + index * sizeof(type), type, member, big_endian)
+	return image->header.encoding.word == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+}
+
+/* For a loop that knows the encoding. */
+static inline __attribute__((always_inline)) struct symbol symbol_table_decode(const uint8_t *entries, size_t index,
+									       struct encoding encoding)
+{
+#define FIELD(type, member) DECODE_MEMBER(entries + index * sizeof(type), type, member, encoding.big_endian)
 #define ENTRY(type)                                                                                  \
 	(struct symbol)                                                                              \
 	{                                                                                            \
@@ -33,11 +38,15 @@ static inline __attribute__((always_inline)) struct symbol symbol_table_entry(co
 			(uint16_t)FIELD(type, st_shndx), ELF64_ST_TYPE(FIELD(type, st_info)),        \
 			(uint8_t)ELF64_ST_BIND(FIELD(type, st_info)), (uint8_t)FIELD(type, st_other) \
 	}
-	bool big_endian = table->image->header.encoding.big_endian;
-
-	return table->image->header.encoding.word == 8 ? ENTRY(Elf64_Sym) : ENTRY(Elf32_Sym);
+	return encoding.word == 8 ? ENTRY(Elf64_Sym) : ENTRY(Elf32_Sym);
 #undef ENTRY
 #undef FIELD
+}
+
+/* An entry as it is stored. The index must be below the table's count. */
+static inline struct symbol symbol_table_entry(const struct symbol_table *table, size_t index)
+{
+	return symbol_table_decode(table->entries.data, index, table->image->header.encoding);
 }
 
 /* The symbol's name; "" if it has none or a broken one. */

@@ -1,5 +1,6 @@
 #include "hook/inventory.h"
 
+#include "base/deflate.h"
 #include "base/map.h"
 #include "hook/small_file.h"
 
@@ -33,7 +34,8 @@ const char *inventory_folder_name(struct arena *arena, uint64_t time, const char
 			*next = '_';
 	/* Crashes that could not be walked count as one bug for each program. */
 	if (strlen(signature) != SIGNATURE_LENGTH || strspn(signature, HEX_DIGITS) != SIGNATURE_LENGTH)
-		signature = arena_printf(arena, "%016" PRIx64, map_key(plain, strlen(plain)));
+		signature = arena_printf(arena, "%016" PRIx64,
+					 (uint64_t)strlen(plain) << 32 | deflate_crc32(0, plain, strlen(plain)));
 	return arena_printf(arena, "%s.%s.%" PRIu64 ".%s", stamp, plain, pid, signature);
 }
 

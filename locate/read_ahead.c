@@ -13,29 +13,40 @@ struct slot {
 	uint64_t start; /* of the module */
 	const char *path;
 	atomic_bool claimed; /* by either thread */
-	struct image *_Atomic image;
+	atomic_bool done;
+	struct image *image; /* once it is done, or NULL */
 };
 
 struct read_ahead {
 	struct arena arena; /* the thread's */
 	struct files files;
 	pthread_t thread;
-	atomic_bool stopping;
+	bool is_running;
 	VEC(struct slot) slots; /* by start */
+	atomic_size_t next;     /* all before it are claimed */
 };
+
+/* Either thread opens the first file that is not claimed. False if none is left. */
+static bool open_next(struct read_ahead *self, struct arena *arena)
+{
+	for (size_t index; (index = self->next++) < self->slots.count;) {
+		struct slot *slot = &self->slots.at[index];
+		if (atomic_exchange(&slot->claimed, true))
+			continue;
+		int fd = files_open(&self->files, FILES_TARGET, slot->path);
+		slot->image = fd < 0 ? NULL : image_from_file(arena, fd, slot->path);
+		slot->done = true;
+		return true;
+	}
+	return false;
+}
 
 static void open_files(void *data)
 {
 	struct read_ahead *self = data;
 
-	vec_each (slot, &self->slots) {
-		if (self->stopping)
-			return;
-		int fd =
-			atomic_exchange(&slot->claimed, true) ? -1 : files_open(&self->files, FILES_TARGET, slot->path);
-		if (fd >= 0)
-			slot->image = image_from_file(&self->arena, fd, slot->path);
-	}
+	while (open_next(self, &self->arena))
+		;
 }
 
 /* If memory runs out, the other thread opens the rest. */
@@ -45,12 +56,19 @@ static void *run(void *data)
 	return NULL;
 }
 
+static void join(struct read_ahead *self)
+{
+	self->next = self->slots.count;
+	if (self->is_running)
+		pthread_join(self->thread, NULL);
+	self->is_running = false;
+}
+
 static void stop(void *data)
 {
 	struct read_ahead *self = data;
 
-	self->stopping = true;
-	pthread_join(self->thread, NULL);
+	join(self);
 	arena_free(&self->arena);
 }
 
@@ -67,7 +85,8 @@ static struct read_ahead *start(struct process *process)
 			slot->path = module->path;
 		}
 	}
-	if (thread_start(&self->thread, run, self))
+	self->is_running = thread_start(&self->thread, run, self);
+	if (self->is_running)
 		arena_defer(process->arena, stop, self);
 	return self;
 }
@@ -85,7 +104,15 @@ struct image *read_ahead_take(struct process *process, const struct module *modu
 	struct slot *slot = below ? &state->read_ahead->slots.at[below - 1] : NULL;
 	if (!slot || slot->start != module->start)
 		return NULL;
-	slot->claimed = true;
+	if (!atomic_exchange(&slot->claimed, true)) {
+		slot->done = true;
+		return NULL;
+	}
+	/* Frames often come in the order of the modules. Then this thread catches up, and takes a share of the files.
+	 */
+	while (!slot->done && state->read_ahead->is_running)
+		if (!open_next(state->read_ahead, process->arena))
+			join(state->read_ahead);
 	struct image *image = slot->image;
 	if (image)
 		image->arena = process->arena;

@@ -3,7 +3,7 @@
 # They are shared, so that a distribution's updates reach them. `make LINK=archives` starts a little sooner.
 
 BUILD_PACKAGES += libelf-dev libdw-dev libiberty-dev libzstd-dev liblzma-dev liblz4-dev zlib1g-dev libmd-dev \
-	libdebuginfod-dev libjson-c-dev
+	libdebuginfod-dev libjson-c-dev libxxhash-dev
 
 LINK ?= shared
 LINK_FLAGS.archives = -Wl,-Bstatic
@@ -17,6 +17,7 @@ SOURCES := $(filter-out base/deflate/%,$(SOURCES)) base/deflate/$(INFLATE).c
 ifeq ($(INFLATE),isal)
 BUILD_PACKAGES += libisal-dev
 INFLATE_LIBS = -lisal
+$(BUILD)/obj/cmd/on_demand.o: ALL_CPPFLAGS += -DWITH_ISAL
 endif
 
 # Debian has no archive of ISA-L or of Zydis.
@@ -25,7 +26,7 @@ LIBS = -Wl,--as-needed -Wl,--push-state $(LINK_FLAGS.$(LINK)) -ldw -lelf -libert
 
 # corewalk loads these at their first call: see cmd/on_demand.c. corewalk-hook, which is in the same package, links them
 # all, so dpkg-shlibdeps finds them.
-ON_DEMAND = dw elf json-c lz4 lzma md resolv z zstd
+ON_DEMAND = dw elf json-c lz4 lzma md resolv z zstd $(filter isal,$(INFLATE))
 SOURCES := $(filter-out cmd/on_demand.c,$(SOURCES))
 ifeq ($(LINK),shared)
 $(BUILD)/corewalk: $(BUILD)/obj/cmd/on_demand.o $(BUILD)/obj/sonames.o

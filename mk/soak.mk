@@ -7,7 +7,7 @@ SOAK = $(BUILD)/test/soak/soak
 SOAK_HOME ?= $(BUILD)/soak
 SOAK_SEED ?= 1
 SOAK_SECONDS ?= 0
-SOAK_WRAPPED = image_from_file thread_start memory_read_some memory_read_dumped memory_peek memory_read memory_uint \
+SOAK_WRAPPED = image_from_file thread_start memory_read_some memory_read_dumped memory_peek memory_view memory_read memory_uint \
 	memory_word memory_load memory_string
 SOAK_COVERAGE = $(BUILD)/coverage
 

@@ -130,6 +130,16 @@ static inline bool machine_register(const struct machine *machine, const struct 
 	return true;
 }
 
+/* Those that a call leaves as they are. */
+static inline struct register_set machine_kept_registers(const struct machine *machine)
+{
+	struct register_set kept = machine->preserved;
+
+	if (machine->steady_value)
+		kept.bits[machine->steady_register / 64] |= REGISTER_BIT(machine->steady_register);
+	return kept;
+}
+
 /* Forgets all registers but the steady one. */
 static inline void machine_forget_registers(const struct machine *machine, struct registers *registers)
 {

@@ -34,9 +34,19 @@ struct mapping *mapping_from(const struct process *process, uint64_t address)
 	return below < memory->mappings.count ? &memory->mappings.at[below] : NULL;
 }
 
+/* With thousands of mappings a search misses the processor's cache several times, and most addresses are near an
+ * earlier one. A hint is checked before it is used, so none can be stale. */
 struct mapping *mapping_at(const struct process *process, uint64_t address)
 {
-	struct mapping *mapping = mapping_from(process, address);
+	struct memory *memory = (struct memory *)&process->memory;
+	uint32_t *hint = &memory->hints[address / MEMORY_PAGE_SIZE % COUNT_OF(memory->hints)];
+	struct mapping *mapping = *hint < memory->mappings.count ? &memory->mappings.at[*hint] : NULL;
 
-	return mapping && mapping->start <= address ? mapping : NULL;
+	if (mapping && mapping->start <= address && address < mapping->end)
+		return mapping;
+	mapping = mapping_from(process, address);
+	if (!mapping || mapping->start > address)
+		return NULL;
+	*hint = (uint32_t)(mapping - memory->mappings.at);
+	return mapping;
 }

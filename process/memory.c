@@ -1,6 +1,6 @@
 #include "process/memory.h"
 
-#include "elf/image.h"
+#include "elf/fetch.h"
 #include "process/module.h"
 
 #include <inttypes.h>
@@ -43,6 +43,10 @@ static bool fill_page(struct process *process, struct memory_page *page, struct 
 /* Only what the process could not write is sure to be as in the file. */
 static struct bytes view_file(struct process *process, const struct mapping *mapping, uint64_t address)
 {
+	struct memory_page *fetched = &process->memory.fetched;
+
+	if (address - fetched->start < fetched->bytes.size)
+		return bytes_slice(fetched->bytes, address - fetched->start, UINT64_MAX);
 	const struct image *image = mapping->module ? module_image(process, mapping->module) : NULL;
 
 	if (!image || mapping->module->status == MODULE_MEMORY)
@@ -51,8 +55,17 @@ static struct bytes view_file(struct process *process, const struct mapping *map
 	if (!segment || segment->flags & PF_W)
 		return (struct bytes){0};
 	uint64_t in_page = MEMORY_PAGE_SIZE - address % MEMORY_PAGE_SIZE;
-	return bytes_slice(image_at(image, address - mapping->module->bias), 0,
-			   min_u64(in_page, mapping->end - address));
+	uint64_t into = address - mapping->module->bias - segment->address;
+	struct bytes whole = image_segment_bytes(image, segment);
+	struct bytes rest = bytes_slice(whole, into, min_u64(in_page, mapping->end - address));
+	if (!rest.size || !fetch_is_worthwhile(image, whole))
+		return rest;
+	uint64_t before = min_u64(into, min_u64(address % MEMORY_PAGE_SIZE, address - mapping->start));
+	if (!fetched->buffer)
+		fetched->buffer = arena_resize(process->arena, NULL, 1, MEMORY_PAGE_SIZE);
+	fetched->start = address - before;
+	fetched->bytes = fetch_bytes(image, bytes_slice(whole, into - before, before + rest.size), fetched->buffer);
+	return bytes_slice(fetched->bytes, before, UINT64_MAX);
 }
 
 /* Bytes from the address to its page's end at most, valid until the next read. */
@@ -68,6 +81,20 @@ static inline struct bytes view(struct process *process, uint64_t address, bool 
 			return from_files ? view_file(process, mapping, address) : (struct bytes){0};
 	}
 	return bytes_slice(page->bytes, address - page->start, UINT64_MAX);
+}
+
+struct bytes memory_view(struct process *process, uint64_t address)
+{
+	return view(process, address, true);
+}
+
+/* The bytes, if they lie in a page that has been read; or NULL. */
+static inline const uint8_t *at_hand(const struct process *process, uint64_t address, size_t size)
+{
+	const struct memory_page *page = &process->memory.cache[address / MEMORY_PAGE_SIZE % MEMORY_CACHED_PAGES];
+	uint64_t offset = address - page->start;
+
+	return offset < page->bytes.size && size <= page->bytes.size - offset ? page->bytes.data + offset : NULL;
 }
 
 static size_t copy_out(struct process *process, uint64_t address, void *buffer, size_t size, bool from_files)
@@ -96,9 +123,8 @@ size_t memory_read_dumped(struct process *process, uint64_t address, void *buffe
 
 size_t memory_peek(struct process *process, uint64_t address, void *buffer, size_t size)
 {
-	const struct mapping *mapping = process->memory.recording || memory_at_hand(process, address, size)
-						? NULL
-						: mapping_at(process, address);
+	const struct mapping *mapping =
+		process->memory.recording || at_hand(process, address, size) ? NULL : mapping_at(process, address);
 
 	if (mapping && size <= mapping->dumped && address - mapping->start <= mapping->dumped - size &&
 	    process->source->read(process->source, mapping, address, buffer, size) == size)
@@ -143,7 +169,7 @@ static __attribute__((noinline)) bool read_uint(struct process *process, uint64_
 /* A walk asks for several words in each frame, nearly all from a page that is at hand. */
 bool memory_uint(struct process *process, uint64_t address, size_t size, uint64_t *value)
 {
-	const uint8_t *bytes = size <= sizeof *value ? memory_at_hand(process, address, size) : NULL;
+	const uint8_t *bytes = size <= sizeof *value ? at_hand(process, address, size) : NULL;
 
 	if (!bytes)
 		return read_uint(process, address, size, value);

@@ -19,14 +19,8 @@ enum memory_gap memory_read(struct process *process, uint64_t address, void *buf
 /* For a few bytes whose neighbours nobody will ask for: memory_read_dumped() without reading their whole page. */
 size_t memory_peek(struct process *process, uint64_t address, void *buffer, size_t size);
 
-/* The bytes, if they lie in a page that has been read; or NULL. They are valid until the next read. */
-static inline const uint8_t *memory_at_hand(const struct process *process, uint64_t address, size_t size)
-{
-	const struct memory_page *page = &process->memory.cache[address / MEMORY_PAGE_SIZE % MEMORY_CACHED_PAGES];
-	uint64_t offset = address - page->start;
-
-	return offset < page->bytes.size && size <= page->bytes.size - offset ? page->bytes.data + offset : NULL;
-}
+/* The bytes from the address to its page's end at most, without a copy. They are valid until the next read. */
+struct bytes memory_view(struct process *process, uint64_t address);
 
 /* A number of 1 to 8 bytes, and an address-sized one. */
 bool memory_uint(struct process *process, uint64_t address, size_t size, uint64_t *value);

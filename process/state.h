@@ -41,8 +41,10 @@ struct memory_page {
 
 struct memory {
 	VEC(struct mapping) mappings; /* by address, and without overlaps */
+	uint32_t hints[256];          /* by page: the index of a mapping that was found there */
 	struct memory_page cache[MEMORY_CACHED_PAGES];
-	bool is_partial; /* the process had other mappings too, and a stack's is only the part in use */
+	struct memory_page fetched; /* the last page that came from a large file */
+	bool is_partial;            /* the process had other mappings too, and a stack's is only the part in use */
 	bool recording;
 	struct map served; /* while recording: the address of each page that was read from the core, to its mapping */
 };
@@ -184,6 +186,7 @@ struct process {
 	struct stacks *stacks;                   /* private to stacks.c */
 	struct cache *cache;                     /* private to symbolize/; NULL for none */
 	struct qualified_names *qualified_names; /* private to value/ */
+	struct map waiting_functions;            /* see runtime/futex.c */
 };
 
 /* An entry of the auxiliary vector, or 0. */

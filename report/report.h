@@ -63,6 +63,11 @@ struct report_site {
 	uint32_t id;              /* below report.site_count, so that a format can keep what it made of each site */
 };
 
+struct report_sites {
+	const struct report_site **at;
+	size_t count, room;
+};
+
 struct report_variable {
 	const char *name, *type, *value;
 	const char *pretty; /* the value as people read it */

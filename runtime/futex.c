@@ -56,19 +56,37 @@ bool futex_wait_of(const struct task *task, struct futex_wait *futex)
 	}
 }
 
-const char *futex_kind_by_frames(const struct task *task, const struct waiting_function *known, unsigned roles)
+/* The entry for the site's function, or the list's end. Thousands of threads stand at the same few sites. */
+static const struct waiting_function *entry_for(struct process *process, const struct report_site *site,
+						const struct waiting_function *known)
+{
+	struct map *by_site = map_get(&process->waiting_functions, (uintptr_t)known);
+
+	if (!by_site) {
+		by_site = arena_new(process->arena, struct map);
+		map_put(process->arena, &process->waiting_functions, (uintptr_t)known, by_site);
+	}
+	const struct waiting_function *entry = map_get(by_site, (uintptr_t)site);
+	if (entry)
+		return entry;
+	for (entry = known; entry->name && !(site->function && strstr(site->function, entry->name));)
+		entry++;
+	map_put(process->arena, by_site, (uintptr_t)site, (void *)entry);
+	return entry;
+}
+
+const char *futex_kind_by_frames(struct process *process, const struct task *task, const struct waiting_function *known,
+				 unsigned roles)
 {
 	const char *kind = NULL;
 
 	for (size_t i = 0; i < task->native.count && i < MAX_WAITING_FRAMES; i++) {
 		const struct report_frame *frame = &task->native.at[i];
-		const struct waiting_function *entry = known;
 		/* What a signal interrupted waits no longer. */
 		if (frame->trampoline || frame->after_gap || (roles && !(frame->site->roles & roles)))
 			break;
-		while (frame->site->function && entry->name && !strstr(frame->site->function, entry->name))
-			entry++;
-		if (frame->site->function && entry->name)
+		const struct waiting_function *entry = entry_for(process, frame->site, known);
+		if (entry->name)
 			kind = entry->kind;
 		else if (kind && !frame->site->inlined)
 			break;

@@ -35,7 +35,8 @@ struct waiting_function {
 
 /* The kind that the outermost of the thread's first frames in the list has, or NULL. Only frames with one of `roles`
  * count, unless that is 0. */
-const char *futex_kind_by_frames(const struct task *task, const struct waiting_function *known, unsigned roles);
+const char *futex_kind_by_frames(struct process *process, const struct task *task, const struct waiting_function *known,
+				 unsigned roles);
 
 /* The 32-bit words from an address on. False unless all are there. */
 bool futex_read_words(struct process *process, uint64_t address, uint32_t *words, size_t count);

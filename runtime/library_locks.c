@@ -32,7 +32,7 @@ static bool waits_for(void *self, const struct task *task, struct wait *wait)
 
 	if (!earlier || strcmp(earlier->kind, "futex") != 0 || !futex_wait_of(task, &futex))
 		return false;
-	const char *kind = futex_kind_by_frames(task, functions, 0);
+	const char *kind = futex_kind_by_frames(self, task, functions, 0);
 	*wait = (struct wait){.kind = kind, .address = futex.address, .timed = futex.timed};
 	/* For what is not 32 bits wide, libstdc++ waits on a word from a pool of its own. */
 	const struct data_symbol *symbol = kind ? data_symbols_at(self, futex.address) : NULL;

@@ -1,13 +1,14 @@
 #include "symbolize/cache.h"
 
+#include "base/hash.h"
 #include "base/vec.h"
 #include "base/writer.h"
 
-#include "base/deflate.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -15,10 +16,10 @@
 
 /* Every file of ours begins with the prefix and the version of its format. Those of other versions age out. */
 #define PREFIX "corewalk-v"
-#define VERSION "2"
+#define VERSION "3"
 
 enum {
-	MAX_OPEN_ENTRIES = 16,
+	SUM_SIZE = 8,
 	TOUCH_SECONDS = 3600, /* an entry's time is that of its last use, give or take this much */
 };
 
@@ -28,19 +29,16 @@ struct cache {
 	uint64_t limit, written;
 	bool tried;
 	int folder; /* or -1 */
-	struct cache_entry *open[MAX_OPEN_ENTRIES];
-	size_t next_open;
 };
 
-/* The file holds a CRC-32 for each chunk, and then the contents. Each CRC covers the name and the chunk's number too.
- */
+/* The file holds the contents, and then a checksum for each chunk, which covers the name and the chunk's number too. */
 struct cache_entry {
 	struct cache *cache;
 	const char *name;
+	uint64_t seed; /* the hash of the name */
 	size_t size, chunks;
-	int fd; /* or -1 */
-	uint32_t *sums;
-	bool *copied; /* for each chunk; NULL until `sums` are read */
+	uint8_t *mapped;
+	bool *is_sound; /* for each chunk that has been checked */
 };
 
 struct aged_file {
@@ -91,21 +89,11 @@ static void remove_least_recently_used(void *data)
 			total -= file->size;
 }
 
-static void close_entry(struct cache_entry *entry)
-{
-	if (entry && entry->fd >= 0) {
-		close(entry->fd);
-		entry->fd = -1;
-	}
-}
-
 static void close_cache(void *data)
 {
 	struct cache *cache = data;
 	struct trimming trimming = {.cache = cache};
 
-	for (size_t i = 0; i < MAX_OPEN_ENTRIES; i++)
-		close_entry(cache->open[i]);
 	if (cache->written)
 		arena_run(&trimming.arena, remove_least_recently_used, &trimming);
 	arena_free(&trimming.arena);
@@ -174,15 +162,14 @@ struct cache_entry *cache_entry(struct cache *cache, const char *name, size_t si
 		.name = arena_printf(cache->arena, PREFIX VERSION "-%s", name),
 		.size = size,
 		.chunks = (size + CACHE_CHUNK_SIZE - 1) / CACHE_CHUNK_SIZE,
-		.fd = -1,
 	};
-	entry->sums = arena_array(cache->arena, entry->chunks, uint32_t);
+	entry->seed = hash_bytes(0, entry->name, strlen(entry->name));
 	return entry;
 }
 
-static size_t sums_size(const struct cache_entry *entry)
+static size_t stored_size(const struct cache_entry *entry)
 {
-	return entry->chunks * sizeof *entry->sums;
+	return entry->size + entry->chunks * SUM_SIZE;
 }
 
 static size_t chunk_start(const struct cache_entry *entry, size_t chunk)
@@ -190,71 +177,44 @@ static size_t chunk_start(const struct cache_entry *entry, size_t chunk)
 	return (size_t)min_u64((uint64_t)chunk * CACHE_CHUNK_SIZE, entry->size);
 }
 
-static uint32_t sum_of(const struct cache_entry *entry, const uint8_t *contents, size_t chunk)
+static uint64_t sum_of(const struct cache_entry *entry, const uint8_t *contents, size_t chunk)
 {
-	uint32_t seed = deflate_crc32((uint32_t)chunk, entry->name, strlen(entry->name));
 	size_t start = chunk_start(entry, chunk);
 
-	return htole32(deflate_crc32(seed, contents + start, chunk_start(entry, chunk + 1) - start));
+	return htole64(hash_bytes(entry->seed + chunk, contents + start, chunk_start(entry, chunk + 1) - start));
 }
 
-/* Few entries stay open, since a process can have more libraries than we may have descriptors. */
-static bool open_entry(struct cache_entry *entry)
+uint8_t *cache_map(struct cache_entry *entry)
 {
 	struct cache *cache = entry->cache;
+	int fd = openat(cache->folder, entry->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+	void *mapped = MAP_FAILED;
 	struct stat status;
 
-	if (entry->fd >= 0)
-		return true;
-	int fd = openat(cache->folder, entry->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
-		return false;
-	if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || !is_ours(&status)) {
-		close(fd);
-		return false;
-	}
-	if (status.st_mtime < time(NULL) - TOUCH_SECONDS)
+		return NULL;
+	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && is_ours(&status) &&
+	    (uint64_t)status.st_size == stored_size(entry))
+		mapped = mmap(NULL, stored_size(entry), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+	if (mapped != MAP_FAILED && status.st_mtime < time(NULL) - TOUCH_SECONDS)
 		futimens(fd, NULL);
-	struct cache_entry **slot = &cache->open[cache->next_open++ % MAX_OPEN_ENTRIES];
-	close_entry(*slot);
-	*slot = entry;
-	entry->fd = fd;
-	return true;
+	close(fd);
+	if (mapped == MAP_FAILED)
+		return NULL;
+	arena_defer_unmap(cache->arena, mapped, stored_size(entry));
+	entry->is_sound = arena_array(cache->arena, entry->chunks, bool);
+	return entry->mapped = mapped;
 }
 
-static bool read_exactly(struct cache_entry *entry, void *buffer, size_t size, size_t offset)
+bool cache_check(struct cache_entry *entry, size_t offset, size_t size)
 {
-	return open_entry(entry) && pread(entry->fd, buffer, size, (off_t)offset) == (ssize_t)size;
-}
-
-static bool copy_chunks(struct cache_entry *entry, uint8_t *contents, size_t first, size_t end)
-{
-	size_t start = chunk_start(entry, first);
-
-	if (!read_exactly(entry, contents + start, chunk_start(entry, end) - start, sums_size(entry) + start))
-		return false;
-	for (size_t chunk = first; chunk < end; chunk++) {
-		if (sum_of(entry, contents, chunk) != entry->sums[chunk])
+	for (size_t chunk = offset / CACHE_CHUNK_SIZE; chunk * CACHE_CHUNK_SIZE < offset + size; chunk++) {
+		if (entry->is_sound[chunk])
+			continue;
+		uint64_t sum = sum_of(entry, entry->mapped, chunk);
+		if (memcmp(&sum, entry->mapped + entry->size + chunk * SUM_SIZE, SUM_SIZE) != 0)
 			return false;
-		entry->copied[chunk] = true;
-	}
-	return true;
-}
-
-bool cache_read(struct cache_entry *entry, uint8_t *contents, size_t offset, size_t size)
-{
-	size_t end = (offset + size + CACHE_CHUNK_SIZE - 1) / CACHE_CHUNK_SIZE;
-
-	if (!entry->copied) {
-		if (!read_exactly(entry, entry->sums, sums_size(entry), 0))
-			return false;
-		entry->copied = arena_array(entry->cache->arena, entry->chunks, bool);
-	}
-	for (size_t first = offset / CACHE_CHUNK_SIZE, next; first < end; first = next + 1) {
-		for (next = first; next < end && !entry->copied[next];)
-			next++;
-		if (next > first && !copy_chunks(entry, contents, first, next))
-			return false;
+		entry->is_sound[chunk] = true;
 	}
 	return true;
 }
@@ -262,7 +222,7 @@ bool cache_read(struct cache_entry *entry, uint8_t *contents, size_t offset, siz
 bool cache_can_write(const struct cache_entry *entry)
 {
 	const struct cache *cache = entry->cache;
-	uint64_t size = sums_size(entry) + entry->size;
+	uint64_t size = stored_size(entry);
 	struct rlimit file_size;
 
 	/* A write past RLIMIT_FSIZE would end the process. */
@@ -281,13 +241,12 @@ void cache_write(struct cache_entry *entry, const uint8_t *contents)
 	int fd = openat(cache->folder, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	if (fd < 0)
 		return;
-	for (size_t chunk = 0; chunk < entry->chunks; chunk++)
-		entry->sums[chunk] = sum_of(entry, contents, chunk);
 	writer_start(&out, fd);
-	writer_bytes(&out, entry->sums, sums_size(entry));
 	writer_bytes(&out, contents, entry->size);
+	for (size_t chunk = 0; chunk < entry->chunks; chunk++)
+		writer_bytes(&out, &(uint64_t){sum_of(entry, contents, chunk)}, SUM_SIZE);
 	bool whole = writer_flush(&out);
 	if (close(fd) != 0 || !whole || renameat(cache->folder, partial, cache->folder, entry->name) != 0)
 		unlinkat(cache->folder, partial, 0);
-	cache->written += sums_size(entry) + entry->size;
+	cache->written += stored_size(entry);
 }

@@ -8,7 +8,7 @@
 
 enum {
 	CACHE_LIMIT = 512 << 20,
-	CACHE_CHUNK_SIZE = 4 << 10, /* the unit of reading and checking */
+	CACHE_CHUNK_SIZE = 4 << 10, /* the unit of checking */
 };
 
 /* Touches nothing before the first use. Once the arena is freed, the folder holds at most `limit` bytes of entries. */
@@ -18,9 +18,12 @@ struct cache *cache_open(struct arena *arena, const char *folder, uint64_t limit
  * for a file. NULL if the cache is NULL, is someone else's, or would not hold so much. */
 struct cache_entry *cache_entry(struct cache *cache, const char *name, size_t size);
 
-/* Copies a part into its place in `contents`, along with the rest of its chunks. Each chunk is read once.
- * False if the entry is missing or damaged; what earlier calls copied is intact even then. */
-bool cache_read(struct cache_entry *entry, uint8_t *contents, size_t offset, size_t size);
+/* The entry's contents, which last as long as the arena, or NULL if it is missing. They are not checked yet. They may
+ * be written to, which leaves the file alone. */
+uint8_t *cache_map(struct cache_entry *entry);
+
+/* Whether a part of those contents is sound. Each chunk is checked once. */
+bool cache_check(struct cache_entry *entry, size_t offset, size_t size);
 
 /* Whether cache_write() has a chance. */
 bool cache_can_write(const struct cache_entry *entry);

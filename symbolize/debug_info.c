@@ -108,6 +108,18 @@ void debug_info_expect(struct process *process, uint64_t address)
 		directory_expect(file, address - module->bias);
 }
 
+void debug_info_begin_inflating(struct process *process, uint64_t address)
+{
+	enum {
+		FIRST_PART_SIZE = 3 << 19
+	};
+	struct module *module = module_at(process, address);
+	struct debug_file *file = module ? debug_info_file(process, module) : NULL;
+
+	if (file)
+		sections_expect(file->sections, FIRST_PART_SIZE);
+}
+
 void debug_info_inflate_ahead(struct process *process)
 {
 	vec_each (module, &process->modules) {

@@ -15,3 +15,6 @@ void debug_info_expect(struct process *process, uint64_t address);
 
 /* Starts to inflate what those lookups need, where that is much. */
 void debug_info_inflate_ahead(struct process *process);
+
+/* Has it begin on the DWARF of the module at the address, if that is large, before it is known how far it must go. */
+void debug_info_begin_inflating(struct process *process, uint64_t address);

@@ -1,7 +1,7 @@
 #include "symbolize/language.h"
 
 #include <dwarf.h>
-#include <stddef.h>
+#include <string.h>
 
 /* From the registry at dwarfstd.org; Debian 12's <dwarf.h> lacks them. */
 enum {
@@ -67,6 +67,13 @@ bool language_has_scoped_names(uint64_t language)
 {
 	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 && language != DW_LANG_C11 &&
 	       language != DW_LANG_Go;
+}
+
+bool language_is_c_like(uint64_t language)
+{
+	const char *name = language_name(language) ?: "";
+
+	return strcmp(name, "c") == 0 || strcmp(name, "c++") == 0;
 }
 
 bool language_is_ada(uint64_t language)

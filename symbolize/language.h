@@ -10,4 +10,7 @@ const char *language_name(uint64_t dwarf_language);
 /* Whether a function's name needs those of the entries around it. */
 bool language_has_scoped_names(uint64_t language);
 
+/* C or C++. */
+bool language_is_c_like(uint64_t language);
+
 bool language_is_ada(uint64_t language);

@@ -8,10 +8,12 @@
 #include "symbolize/symbols.h"
 
 enum {
-	LARGE_SEGMENT = 256 << 10
+	LARGE_SEGMENT = 256 << 10,
+	MANY_PLACES = 32,
 };
 
-/* The walk is over, and each of its frames has left pages of code and of tables resident. */
+/* The walk is over, and each of its frames has left pages of code and of tables resident. DWARF is about to add its
+ * own. */
 static void forget_code(const struct image *image)
 {
 	if (image)
@@ -27,7 +29,6 @@ static void name_places(struct process *process, struct module *module, struct p
 
 	for (size_t i = 0; i < count; i++)
 		addresses[i] = places[i].address;
-	forget_code(module->image);
 	symbols_cover(process, module, addresses, count, symbols);
 	for (size_t i = 0; i < count; i++) {
 		struct place *place = &places[i];
@@ -66,6 +67,8 @@ void symbolize_places(struct process *process, const struct symbolize_options *o
 			end++;
 		if (!module)
 			continue;
+		if (!options->names_only && end - first >= MANY_PLACES)
+			forget_code(module->image);
 		name_places(process, module, places + first, end - first);
 		if (!options->names_only)
 			locations_add(process, places + first, end - first);

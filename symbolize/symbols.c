@@ -1,13 +1,15 @@
 #include "symbolize/symbols.h"
 
 #include "cfi/module_cfi.h"
+#include "elf/fetch.h"
 #include "elf/symbol_table.h"
 #include "symbolize/demangle.h"
+#include "symbolize/sieve.h"
 
 enum {
 	MAX_INNER_SYMBOLS = 32, /* a function's inner labels can stand between its start and an address in it */
 	MAX_ENTRY_PADDING = 4,  /* between a symbol and the start of its FDE */
-	SIEVE_SLICES = 4096,
+	ENTRIES_AT_ONCE = 2048,
 };
 
 struct module_symbols {
@@ -116,44 +118,6 @@ static bool is_better(const struct code_symbol *candidate, const struct code_sym
 	return compare_aliases(candidate, best) < 0;
 }
 
-/* Tells most symbols that cover none of the addresses without a search: by the slices of their span that have one. */
-struct sieve {
-	uint64_t first, last;
-	unsigned shift;
-	bool has_address[SIEVE_SLICES + 1];
-};
-
-static struct sieve sieve_of(const uint64_t *addresses, size_t count)
-{
-	struct sieve sieve = {.first = addresses[0], .last = addresses[count - 1]};
-
-	while ((sieve.last - sieve.first) >> sieve.shift >= SIEVE_SLICES)
-		sieve.shift++;
-	for (size_t i = 0; i < count; i++)
-		sieve.has_address[(addresses[i] - sieve.first) >> sieve.shift] = true;
-	return sieve;
-}
-
-static inline bool sieve_passes(const struct sieve *sieve, uint64_t start, uint64_t size)
-{
-	if (start - sieve->first > sieve->last - sieve->first)
-		return sieve->first - start < size;
-	uint64_t slice = (start - sieve->first) >> sieve->shift;
-	return sieve->has_address[slice] || size >> sieve->shift || sieve->has_address[slice + 1];
-}
-
-/* The first entry from `index` on that passes, or the count. This loop is most of a report of names, so it looks at
- * nothing else of an entry, and takes in the byte before it in case the start has a mode bit. */
-static size_t next_passing(const struct sieve *sieve, struct symbol_table table, uint64_t bias, size_t index)
-{
-	for (; index < table.count; index++) {
-		struct symbol symbol = symbol_table_entry(&table, index);
-		if (sieve_passes(sieve, bias + symbol.start - 1, symbol.size + 2))
-			break;
-	}
-	return index;
-}
-
 /* Libraries give one function many names, which are weak or reserved. */
 static bool is_own_name(const struct code_symbol *symbol)
 {
@@ -173,14 +137,15 @@ static void offer(const struct code_symbol *candidate, struct code_symbol *best)
 	best->twin = twin;
 }
 
-static void cover_from_table(struct process *process, struct module *module, const struct symbol_table *table,
-			     const uint64_t *addresses, size_t count, struct code_symbol *found)
+static void cover_from_entries(struct process *process, struct module *module, const struct symbol_table *table,
+			       const struct sieve *sieve, struct code_symbol *found)
 {
-	struct sieve sieve = sieve_of(addresses, count);
+	const uint64_t *addresses = sieve->addresses;
+	size_t count = sieve->count;
 
 	for (size_t index = 0;; index++) {
 		if (!module->symbols->descriptors)
-			index = next_passing(&sieve, *table, module->bias, index);
+			index = sieve_next(sieve, table, module->bias, index);
 		if (index >= table->count)
 			return;
 		struct symbol symbol = symbol_table_entry(table, index);
@@ -188,12 +153,30 @@ static void cover_from_table(struct process *process, struct module *module, con
 		if (!read_code_symbol(process, module, &symbol, &code))
 			continue;
 		size_t i = code.start ? count_up_to(addresses, count, sizeof *addresses, code.start - 1) : 0;
-		for (; i < count && covers(&code, addresses[i]); i++) {
-			code.name = symbol_table_name(table, &symbol);
-			if (is_name(code.name))
-				offer(&code, &found[i]);
-		}
+		if (i == count || !covers(&code, addresses[i]))
+			continue;
+		code.name = fetch_string(table->image, table->names, symbol.name_offset) ?: "";
+		for (; is_name(code.name) && i < count && covers(&code, addresses[i]); i++)
+			offer(&code, &found[i]);
 	}
+}
+
+static void cover_from_table(struct process *process, struct module *module, const struct symbol_table *table,
+			     const struct sieve *sieve, struct code_symbol *found)
+{
+	if (!table->count || !fetch_is_worthwhile(table->image, table->entries)) {
+		cover_from_entries(process, module, table, sieve, found);
+		return;
+	}
+	size_t entry_size = symbol_table_entry_size(table->image), part_size = ENTRIES_AT_ONCE * entry_size;
+	uint8_t *buffer = arena_resize(process->arena, NULL, 1, part_size);
+	struct symbol_table part = *table;
+	for (size_t offset = 0; offset < table->entries.size; offset += part_size) {
+		part.entries = fetch_bytes(table->image, bytes_slice(table->entries, offset, part_size), buffer);
+		part.count = part.entries.size / entry_size;
+		cover_from_entries(process, module, &part, sieve, found);
+	}
+	arena_release(process->arena, buffer);
 }
 
 /* The section that holds the address, if that is code and a full symbol table describes it; or NULL. */
@@ -212,10 +195,14 @@ void symbols_cover(struct process *process, struct module *module, const uint64_
 		   struct code_symbol *found)
 {
 	struct module_symbols *symbols = open_symbols(process, module);
+	struct sieve sieve;
 
+	if (!count)
+		return;
 	memset(found, 0, count * sizeof *found);
-	for (size_t i = 0; i < COUNT_OF(symbols->tables) && count; i++)
-		cover_from_table(process, module, &symbols->tables[i], addresses, count, found);
+	sieve_init(&sieve, addresses, count);
+	for (size_t i = 0; i < COUNT_OF(symbols->tables); i++)
+		cover_from_table(process, module, &symbols->tables[i], &sieve, found);
 	for (size_t i = 0; i < count; i++) {
 		const struct section *section = found[i].name ? NULL : described_section(module, addresses[i]);
 		const struct code_symbol *stretched =

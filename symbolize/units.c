@@ -16,16 +16,22 @@ Dwarf *units_dwarf(struct process *process, struct module *module)
 	return file ? libdw_file(file) : NULL;
 }
 
+bool units_entry(const struct die *die, Dwarf_Die *entry)
+{
+	struct unit *unit = die->unit;
+
+	if (!unit->skeleton)
+		return dwarf_offdie(libdw_file(unit->file), unit->offset + die->offset, entry);
+	return libdw_split_unit(unit, entry) &&
+	       (die->offset == unit->root || dwarf_offdie(dwarf_cu_getdwarf(entry->cu), die->offset, entry));
+}
+
 bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit)
 {
 	struct unit *found = debug_info_unit(process, module, address);
+	struct die root;
 
-	if (!found)
-		return false;
-	found = unit_content(found);
-	if (found->skeleton)
-		return libdw_split_unit(found, unit);
-	return dwarf_offdie(libdw_file(found->file), found->offset + found->root, unit);
+	return found && die_root(unit_content(found), &root) && units_entry(&root, unit);
 }
 
 bool units_split(struct process *process, struct module *module, Dwarf_Die *skeleton, Dwarf_Die *unit)
@@ -89,10 +95,8 @@ size_t units_scopes_at(struct process *process, struct module *module, uint64_t 
 	struct die function;
 
 	if (!units_find(process, module, address, unit) ||
-	    !functions_find(debug_info_unit(process, module, address), address, &function))
-		return 0;
-	Dwarf_Off offset = dwarf_dieoffset(unit) - dwarf_cuoffset(unit) + function.offset;
-	if (!dwarf_offdie(dwarf_cu_getdwarf(unit->cu), offset, scopes))
+	    !functions_find(debug_info_unit(process, module, address), address, &function) ||
+	    !units_entry(&function, scopes))
 		return 0;
 	return add_inner_scopes(address, scopes);
 }

@@ -14,6 +14,10 @@ enum {
  * half, as the last argument of dwarf_get_units() does: it would open the file by itself. */
 Dwarf *units_dwarf(struct process *process, struct module *module);
 
+/* The entry that our own reader has found. */
+struct die;
+bool units_entry(const struct die *die, Dwarf_Die *entry);
+
 /* The unit that holds the code at the address. A split one has a Dwarf of its own, without a line table. */
 bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit);
 

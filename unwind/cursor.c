@@ -58,25 +58,3 @@ struct step cursor_follow(struct walker *walker, const struct cursor *callee, co
 	}
 	return step;
 }
-
-bool cursor_advance(struct walker *walker, struct cursor *cursor, uint64_t *cfa)
-{
-	struct process *process = walker->process;
-	const struct row *row = &cursor->recipe->plain_row;
-	struct row_preview preview;
-
-	if (walker->wary || !row_preview(process, row, &cursor->registers, &preview))
-		return false;
-	const struct recipe *next = map_get(&walker->recipes[false], preview.pc & process->code_mask);
-	if (!next || !next->behind_call)
-		return false;
-	row_commit(process, row, &preview, &cursor->registers);
-	cursor->recipe = next;
-	cursor->method = METHOD_CFI;
-	cursor->after_gap = false;
-	if (cursor->doubtful.bits[0] || cursor->doubtful.bits[1])
-		clear_doubts(process->machine, row, &cursor->doubtful);
-	cursor->floor = cursor->registers.value[process->machine->sp];
-	*cfa = preview.cfa;
-	return true;
-}

@@ -21,7 +21,3 @@ void cursor_start(struct walker *walker, struct cursor *cursor, enum method meth
 /* Sets `caller` by the row, without judging the result. */
 struct step cursor_follow(struct walker *walker, const struct cursor *callee, const struct row *row, enum method method,
 			  struct cursor *caller);
-
-/* Moves the cursor itself, if its frame is plain and the caller's address is known to be behind a call: then CFI is
- * the first method of the chain, and no check could refuse its step. Otherwise false, and nothing has changed. */
-bool cursor_advance(struct walker *walker, struct cursor *cursor, uint64_t *cfa);

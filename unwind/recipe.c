@@ -30,9 +30,9 @@ const struct recipe *recipe_for(struct walker *walker, const struct registers *r
 		recipe->tables = tables_find(walker, address, registers->interrupted);
 	recipe->behind_call = recipe->is_code && !registers->interrupted && may_be_behind_call(walker, registers);
 	const struct table_row *tables = &recipe->tables;
-	if (recipe->behind_call && tables->row && tables->row->depth && tables->method == METHOD_CFI &&
-	    !tables->row_key)
-		recipe->plain_row = *tables->row;
+	recipe->is_ordinary = recipe->behind_call && !recipe->trampoline && !tables->needs_registers;
+	if (recipe->is_ordinary && tables->row && tables->method == METHOD_CFI && !tables->row_key)
+		recipe->plain_row = plain_row_of(walker->process->machine, tables->row);
 	map_put(walker->process->arena, recipes, registers->pc, recipe);
 	return recipe;
 }

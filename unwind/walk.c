@@ -9,6 +9,7 @@
 #include "unwind/code.h"
 #include "unwind/replay.h"
 #include "unwind/scan.h"
+#include "unwind/stride.h"
 
 /* Only so many frames in a row can have their return addresses in registers. */
 enum {
@@ -89,7 +90,7 @@ static bool can_be_replayed(const struct walk *walk)
 	       walk->cursor->method != METHOD_SCAN;
 }
 
-static inline __attribute__((always_inline)) struct frame frame_at_cursor(const struct walk *walk)
+static struct frame frame_at_cursor(const struct walk *walk)
 {
 	struct walker *walker = walk->walker;
 	const struct cursor *cursor = walk->cursor;
@@ -156,10 +157,7 @@ static struct step step_out(struct walk *walk)
 
 	if (stepper)
 		return stepper->step(walk->stepper_state, walker->options.methods, &callee->registers, &callee->method);
-	struct step step = {.result = STEP_DONE, .from_memory = true};
-	if (cursor_advance(walker, callee, &step.cfa))
-		return step;
-	step = chain_step(walker, callee, caller);
+	struct step step = chain_step(walker, callee, caller);
 	if (step.result == STEP_DONE && caller->after_gap && !walk->gap)
 		walk->gap = "the frame pointer passes over a function that keeps none";
 	walk->damaged |= step.result == STEP_FAILED && callee->recipe->tables.row && !walker->process->missing_size;
@@ -212,6 +210,51 @@ static void extend(struct walk *walk)
 		vec_push(walk->walker->process->arena, &walk->stack.frames, frame);
 }
 
+/* How many frames may follow before one needs more than a stride gives it. */
+static size_t stride_room(const struct walk *walk)
+{
+	const struct walker *walker = walk->walker;
+	size_t count = walk->stack.frames.count, room = walk->stack.frames.room - count;
+
+	if (walker->arch->stepper || deadline_passed || vec_last(&walk->stack.frames)->state ||
+	    walker->frame_count >= LIMIT_FRAMES)
+		return 0;
+	if (walker->options.keep_registers && !walk->lean)
+		room = count < REPLAY_FIRST_FRAME
+			       ? 0
+			       : (size_t)min_u64(room, REPLAY_DISTANCE - 1 - (count - 1) % REPLAY_DISTANCE);
+	return (size_t)min_u64(room, LIMIT_FRAMES - 1 - walker->frame_count);
+}
+
+/* Adds the plain frames that follow, and notes what check_progress() would have. */
+static void extend_by_stride(struct walk *walk)
+{
+	struct stack *stack = &walk->stack;
+	size_t room = stride_room(walk);
+	size_t added = room ? stride_out(walk->walker, walk->cursor, stack->frames.at[walk->landmark].sp,
+					 stack->frames.at + stack->frames.count, room)
+			    : 0;
+
+	if (!added)
+		return;
+	stack->frames.count += added;
+	walk->walker->frame_count += added;
+	walk->steps_without_memory = 0;
+	walk->last_floor = walk->cursor->floor;
+	while (2 * walk->landmark + 1 < stack->frames.count) {
+		walk->landmark = 2 * walk->landmark + 1;
+		walk->landmark_floor = stack->frames.at[walk->landmark].sp;
+	}
+}
+
+static void extend_to_end(struct walk *walk)
+{
+	while (!walk->stack.end) {
+		extend_by_stride(walk);
+		extend(walk);
+	}
+}
+
 static struct stack walk_from(struct walker *walker, const struct thread *thread, const struct registers *registers,
 			      bool *damaged)
 {
@@ -225,8 +268,7 @@ static struct stack walk_from(struct walker *walker, const struct thread *thread
 	walk.stack.frames.room = USUAL_DEPTH;
 	walk.stack.frames.at = arena_resize(walker->process->arena, NULL, USUAL_DEPTH, sizeof(struct frame));
 	vec_push(walker->process->arena, &walk.stack.frames, frame_at_cursor(&walk));
-	while (!walk.stack.end)
-		extend(&walk);
+	extend_to_end(&walk);
 	*damaged = walk.damaged;
 	return walk.stack;
 }
@@ -288,8 +330,7 @@ void walk_task(struct walker *walker, const struct registers *registers, bool ke
 		cursor_start(walker, walk.cursor, METHOD_REGISTERS);
 		vec_push(walker->process->arena, &walk.stack.frames, frame_at_cursor(&walk));
 	}
-	while (!walk.stack.end)
-		extend(&walk);
+	extend_to_end(&walk);
 	walker->frame_count = frames_before;
 	*stack = walk.stack;
 }

@@ -6,18 +6,27 @@
 #include <isa-l/crc64.h>
 #include <isa-l/igzip_lib.h>
 
-struct inflater {
-	struct inflate_state state;
+/* ISA-L inflates 64 KiB at its first call if it has the input, and a small report needs a few of each section. So it
+ * gets its input in parts, which grow. */
+enum {
+	FIRST_PART_SIZE = 2 << 10,
+	ZLIB_HEADER_SIZE = 2,
 };
 
-struct inflater *deflate_open(struct arena *arena, struct bytes stream)
+struct inflater {
+	struct inflate_state state;
+	struct bytes stream;
+	size_t given;
+};
+
+struct inflater *deflate_open(struct arena *arena, struct bytes stream, bool checked)
 {
 	struct inflater *inflater = arena_resize(arena, NULL, 1, sizeof *inflater);
 
 	isal_inflate_init(&inflater->state);
-	inflater->state.crc_flag = ISAL_ZLIB;
-	inflater->state.next_in = (uint8_t *)stream.data;
-	inflater->state.avail_in = (uint32_t)min_u64(stream.size, UINT32_MAX);
+	inflater->state.crc_flag = checked ? ISAL_ZLIB : ISAL_DEFLATE;
+	inflater->stream = bytes_slice(stream, checked ? 0 : ZLIB_HEADER_SIZE, UINT64_MAX);
+	inflater->given = 0;
 	return inflater;
 }
 
@@ -27,8 +36,20 @@ bool deflate_read(struct inflater *inflater, uint8_t *buffer, uint32_t size, boo
 
 	state->next_out = buffer;
 	state->avail_out = size;
-	return isal_inflate(state) == ISAL_DECOMP_OK && !state->avail_out &&
-	       (!last || state->block_state == ISAL_BLOCK_FINISH);
+	for (;;) {
+		if (isal_inflate(state) != ISAL_DECOMP_OK)
+			return false;
+		bool has_ended = state->block_state == ISAL_BLOCK_FINISH;
+		if (!state->avail_out && (!last || has_ended))
+			return true;
+		size_t part_size = (size_t)min_u64(FIRST_PART_SIZE + inflater->given / 2, UINT32_MAX);
+		struct bytes part = bytes_slice(inflater->stream, inflater->given, part_size);
+		if (has_ended || state->avail_in || !part.size)
+			return false;
+		state->next_in = (uint8_t *)part.data;
+		state->avail_in = (uint32_t)part.size;
+		inflater->given += part.size;
+	}
 }
 
 uint32_t deflate_crc32(uint32_t seed, const void *data, size_t size)

@@ -15,13 +15,14 @@ static void end_inflater(void *stream)
 	inflateEnd(stream);
 }
 
-struct inflater *deflate_open(struct arena *arena, struct bytes stream)
+struct inflater *deflate_open(struct arena *arena, struct bytes stream, bool checked)
 {
 	struct inflater *inflater = arena_new(arena, struct inflater);
 
 	if (inflateInit(&inflater->stream) != Z_OK)
 		arena_exhausted(arena);
 	arena_defer(arena, end_inflater, &inflater->stream);
+	inflateValidate(&inflater->stream, checked);
 	inflater->stream.next_in = stream.data;
 	inflater->stream.avail_in = (uInt)min_u64(stream.size, UINT32_MAX);
 	return inflater;

@@ -1,7 +1,6 @@
 #include "report/build/build.h"
 
 #include "base/deadline.h"
-#include "cause/bad_pointer.h"
 #include "cause/cause.h"
 #include "process/machines.h"
 #include "process/signals.h"
@@ -16,6 +15,7 @@
 #include "report/build/source.h"
 #include "report/build/tasks.h"
 #include "report/build/variables.h"
+#include "symbolize/debug_info.h"
 #include "unwind/tail_calls.h"
 
 #include <inttypes.h>
@@ -106,6 +106,20 @@ static int compare_tasks(const void *left, const void *right)
 	return a->tid != b->tid ? compare_u64((uint32_t)a->tid, (uint32_t)b->tid) : (a > b) - (a < b);
 }
 
+/* A further thread mostly waits in the C library, and has frames far into its DWARF, which takes longer to inflate than
+ * all the rest of a report. */
+static void begin_inflating(const struct builder *builder)
+{
+	const struct build_options *options = builder->options;
+	struct process *process = builder->process;
+	struct registers registers;
+
+	if (process->threads.count > 1 && process->machine && !options->symbolize.names_only &&
+	    !options->crashed_thread && !options->tids.count &&
+	    thread_registers(process, &process->threads.at[1], false, &registers))
+		debug_info_begin_inflating(process, registers.pc);
+}
+
 static void walk_threads(struct builder *builder)
 {
 	const struct process *process = builder->process;
@@ -148,15 +162,10 @@ static void add_thread(struct builder *builder, struct task *task)
 
 static void find_cause(struct builder *builder)
 {
-	struct inquiry inquiry = {builder->arena,
-				  builder->process,
-				  builder->runtimes,
-				  builder->walker,
-				  &builder->tasks,
-				  builder->report,
-				  NULL};
+	struct inquiry inquiry = {builder->arena,  builder->process, builder->runtimes, builder->walker,
+				  &builder->tasks, &builder->sites,  builder->report,   NULL};
 
-	cause_find(&inquiry);
+	cause_find(&inquiry, !builder->options->no_signature);
 	builder->culprit = inquiry.culprit;
 }
 
@@ -184,8 +193,6 @@ static struct report *build(struct process *process, const struct build_options 
 		return NULL;
 	walk.keep_registers =
 		options->args || options->locals || options->origin_details || options->questions.expressions.count;
-	if (!options->symbolize.names_only)
-		bad_pointer_prepare(process);
 	symbolize_start(process, &options->symbolize);
 	builder.report = arena_new(process->arena, struct report);
 	builder.walker = walker_open(process, &walk);
@@ -193,6 +200,7 @@ static struct report *build(struct process *process, const struct build_options 
 	builder.tail_calls = tail_calls_open(builder.walker);
 	describe_process(&builder);
 
+	begin_inflating(&builder);
 	walk_threads(&builder);
 	watch_deadline(&builder);
 	options = builder.options;
@@ -238,7 +246,8 @@ struct report *build_report(struct process *process, const struct build_options 
 	/* Fewer methods shorten the stacks that are shown, but the cause is what all of them find. */
 	struct build_options plain = {.walk = {.methods = METHODS_ALL, .runtimes = options->walk.runtimes},
 				      .symbolize = options->symbolize,
-				      .no_tasks = true};
+				      .no_tasks = true,
+				      .no_signature = options->no_signature};
 	cause_adopt(process->arena, report, &build(process, &plain, error)->crash);
 	return report;
 }

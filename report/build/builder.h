@@ -14,6 +14,7 @@ struct builder {
 	struct variables *variables; /* NULL until a frame needs it */
 	struct replay *replay;       /* the same */
 	struct tasks tasks;          /* the first is the thread that took the signal */
+	struct report_sites sites;   /* of native frames */
 	const struct task *culprit;  /* the one that holds the blamed frame */
 	struct map modules;          /* struct report_module by the address of its struct module */
 	struct report *report;

@@ -2,38 +2,58 @@
 
 #include "value/target.h"
 
+/* Where the machine has a register stack. */
+static void add_bsps(struct builder *builder, const struct stack *stack, struct report_frames *frames)
+{
+	vec_each (frame, frames)
+		report_extra_of(builder->arena, frame)->bsp = report_known(stack->frames.at[frame->walked].bsp);
+}
+
+/* The last frames are those of the walked one that a signal's handler returns to. */
+static void mark_trampoline(struct report_frames frames, size_t walked)
+{
+	for (size_t back = frames.count; back-- > 0 && frames.at[back].walked == walked;)
+		frames.at[back].trampoline = true;
+}
+
 void frames_build(struct builder *builder, const struct sites *sites, struct task *task)
 {
-	const struct stepper *stepper = builder->process->machine ? arch_of(builder->process)->stepper : NULL;
-	const struct stack *stack = &task->stack;
-	struct report_thread *thread = &task->report;
+	const struct stack stack = task->stack;
+	struct report_frames frames = {.room = stack.frames.count};
+	struct report_frame like = {0};
+	unsigned method = METHOD_COUNT;
 
-	thread->complete = stack->complete;
-	thread->end = stack->end;
-	thread->frames.room = stack->frames.count + stack->frames.count / 2; /* for inlined calls */
-	thread->frames.at = arena_resize(builder->arena, NULL, thread->frames.room, sizeof *thread->frames.at);
-	vec_each (frame, &stack->frames) {
-		const struct report_site *first = sites_in_stack(sites, stack, frame);
-		const char *method = method_name(frame->method);
-		bool guessed = method_is_guess(frame->method);
-		for (const struct report_site *site = first; site == first || site[-1].inlined; site++) {
-			struct report_frame added = {
-				.site = site,
-				.sp = frame->sp,
-				.method = method,
-				.walked = (uint32_t)(frame - stack->frames.at),
-				.guessed = guessed,
-				.exact_pc = frame->exact_pc,
-				.virtual = frame->method == METHOD_TAIL_CALL,
-				.after_gap = frame->after_gap && site == first,
-				.trampoline = frame < vec_last(&stack->frames) && frame[1].method == METHOD_SIGNAL,
-			};
-			if (stepper)
-				report_extra_of(builder->arena, &added)->bsp = report_known(frame->bsp);
-			vec_push(builder->arena, &thread->frames, added);
+	if (!builder->options->symbolize.names_only)
+		frames.room += frames.room / 2; /* for inlined calls */
+	frames.at = arena_resize(builder->arena, NULL, frames.room, sizeof *frames.at);
+	for (size_t i = 0; i < stack.frames.count; i++) {
+		const struct frame *frame = &stack.frames.at[i];
+		if (frame->method != method) {
+			method = frame->method;
+			like = (struct report_frame){.method = method_name(method),
+						     .guessed = method_is_guess(method),
+						     .virtual = method == METHOD_TAIL_CALL};
 		}
+		if (method == METHOD_SIGNAL)
+			mark_trampoline(frames, i - 1);
+		const struct report_site *site = sites_in_stack(sites, &stack, frame);
+		bool after_gap = frame->after_gap;
+		do {
+			vec_push(builder->arena, &frames, like);
+			struct report_frame *added = vec_last(&frames);
+			added->site = site;
+			added->sp = frame->sp;
+			added->walked = (uint32_t)i;
+			added->exact_pc = frame->exact_pc;
+			added->after_gap = after_gap;
+			after_gap = false;
+		} while (site++->inlined); /* NOLINT(clang-analyzer-core.NullDereference): every frame has sites */
 	}
-	task->native = thread->frames;
+	if (builder->process->machine && arch_of(builder->process)->stepper)
+		add_bsps(builder, &stack, &frames);
+	task->report.complete = stack.complete;
+	task->report.end = stack.end;
+	task->native = task->report.frames = frames;
 }
 
 void frames_trim(struct builder *builder, struct report_thread *thread)

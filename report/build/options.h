@@ -14,6 +14,7 @@ struct build_options {
 	bool crashed_thread;
 	size_t skip, max_frames; /* max_frames is 0 for no limit */
 	bool fold, no_tasks;
+	bool no_signature; /* and no fingerprint, which spares loading the library with their checksum */
 
 	bool args, locals, registers, source, modules;
 	bool heap;

@@ -5,12 +5,6 @@
 #include "symbolize/demangle.h"
 #include "symbolize/folded.h"
 
-struct sites {
-	struct map by_pc[2]; /* by frame.exact_pc */
-	struct map shared;   /* the places that have a twin, by address */
-	struct map called;   /* the sites of frames there, by call_key() */
-};
-
 static struct report_site *sites_of_place(struct builder *builder, const struct place *place, uint64_t pc)
 {
 	struct report_site *sites = arena_array(builder->arena, place->count, struct report_site);
@@ -33,6 +27,7 @@ static struct report_site *sites_of_place(struct builder *builder, const struct 
 		};
 		runtimes_each (instance, builder->runtimes, role_of)
 			sites[i].roles |= instance->runtime->role_of(instance->self, &sites[i]);
+		vec_push(builder->arena, &builder->sites, &sites[i]);
 	}
 	if (builder->options->foreign_names)
 		foreign_names_add(builder, place, &sites[place->count - 1]);
@@ -124,16 +119,11 @@ struct sites *sites_build(struct builder *builder, const struct tasks *tasks)
 	return sites;
 }
 
-const struct report_site *sites_in_stack(const struct sites *sites, const struct stack *stack,
-					 const struct frame *frame)
+const struct report_site *sites_by_caller(const struct sites *sites, const struct stack *stack,
+					  const struct frame *frame)
 {
-	bool shared = sites->called.count && frame < vec_last(&stack->frames) && !frame[1].after_gap &&
+	bool shared = frame < vec_last(&stack->frames) && !frame[1].after_gap &&
 		      map_get(&sites->shared, frame_lookup_address(frame));
 
-	return (shared ? map_get(&sites->called, call_key(frame)) : NULL) ?: sites_of(sites, frame);
-}
-
-const struct report_site *sites_of(const struct sites *sites, const struct frame *frame)
-{
-	return map_get(&sites->by_pc[frame->exact_pc], frame->pc);
+	return shared ? map_get(&sites->called, call_key(frame)) : NULL;
 }

@@ -11,22 +11,16 @@ enum {
 	MIN_NAME_WIDTH = 24,  /* what a name keeps before the rest of its line is dropped */
 	NARROW_WIDTH = 72,    /* a terminal below this has no room for addresses */
 	SHORT_ADDRESS_DIGITS = 12,
+	INDEX_ROOM = 16,  /* for the start of a line, up to its address */
 	ORIGIN_LINE = 15, /* on a terminal, the last that the origin's frame may be on */
-};
-
-/* Where the width is free: all that follows the index of a frame without marks, in a stack with these columns. */
-struct site_line {
-	struct site_line *other;
-	uint8_t name_column, address_digits;
-	struct writer_piece piece;
 };
 
 /* What is worked out once for a site, however many frames stand there. */
 struct site_text {
-	struct writer_piece name, tail; /* the latter has the file, the line and the module */
-	size_t name_width;              /* 0 until it is measured */
+	uint32_t name_width; /* 0 until it is measured */
 	bool has_tail;
-	struct site_line *lines;
+	/* Where the width is free: the address with the name; the file, the line and the module; the name alone. */
+	struct writer_piece head, tail, name;
 };
 
 /* Where the parts of a stack's lines begin. */
@@ -79,8 +73,14 @@ static void write_tail(const struct text *text, const char *place, const char *m
 	}
 }
 
+static inline size_t padding_of(const struct site_text *kept, size_t name_column)
+{
+	return kept->has_tail && kept->name_width < name_column ? name_column - kept->name_width : 0;
+}
+
+/* `head_position` is where the address was written, or UINT64_MAX. */
 static void write_site(const struct text *text, const struct report_frame *frame, struct site_text *kept,
-		       size_t name_column)
+		       size_t name_column, uint64_t head_position)
 {
 	const struct report_site *site = frame->site;
 	uint64_t position = writer_position(text->out);
@@ -88,11 +88,10 @@ static void write_site(const struct text *text, const struct report_frame *frame
 	if (!writer_repeat(text->out, kept->name)) {
 		write_name(text, site, wording_name(text->arena, site));
 		kept->name = writer_keep(text->out, text->arena, position);
+	} else if (!kept->head.text && head_position != UINT64_MAX) {
+		kept->head = writer_keep(text->out, text->arena, head_position);
 	}
-	if (!kept->has_tail)
-		return;
-	if (kept->name_width < name_column)
-		writer_spaces(text->out, name_column - kept->name_width);
+	writer_spaces(text->out, padding_of(kept, name_column));
 	position = writer_position(text->out);
 	if (!writer_repeat(text->out, kept->tail)) {
 		write_tail(text, wording_place(text->arena, site),
@@ -165,6 +164,7 @@ static void write_description(const struct text *text, const struct report_frame
 {
 	struct writer *out = text->out;
 	const char *mark = method_mark(frame);
+	uint64_t head_position = columns.address_digits && !repeats_pc ? writer_position(out) : UINT64_MAX;
 
 	if (columns.address_digits)
 		write_address(text, frame, columns.address_digits, repeats_pc);
@@ -174,7 +174,7 @@ static void write_description(const struct text *text, const struct report_frame
 			      (frame->trampoline ? strlen(handler_mark) : 0) + (mark ? strlen(mark) + 4 : 0);
 		write_site_within(text, frame, columns.name, text->width - (size_t)min_u64(used, text->width));
 	} else {
-		write_site(text, frame, kept, columns.name);
+		write_site(text, frame, kept, columns.name, head_position);
 	}
 	if (frame->trampoline)
 		writer_text(out, handler_mark);
@@ -187,23 +187,60 @@ static void write_description(const struct text *text, const struct report_frame
 	writer_char(out, '\n');
 }
 
-static void write_plain_description(const struct text *text, const struct report_frame *frame, struct columns columns,
-				    struct site_text *kept)
+/* Whether it has no mark, and no line before or behind its own. */
+static inline bool is_plain(const struct report_frame *frame)
 {
-	struct site_line *line = kept->lines;
-	uint64_t position = writer_position(text->out);
+	return !(frame->trampoline | frame->scripted | frame->guessed | frame->virtual | frame->after_gap) &&
+	       !frame->extra;
+}
 
-	while (line && (line->name_column != columns.name || line->address_digits != columns.address_digits))
-		line = line->other;
-	if (!line) {
-		line = arena_new(text->arena, struct site_line);
-		*line = (struct site_line){kept->lines, (uint8_t)columns.name, (uint8_t)columns.address_digits, {0}};
-		kept->lines = line;
+/* Fills in "  #12   ", and returns where its last digit is. */
+static size_t spell_index(char start[INDEX_ROOM], size_t index)
+{
+	size_t last = strlen("  #") + digits_of(index) - 1;
+
+	memset(start, ' ', INDEX_ROOM);
+	start[2] = '#';
+	for (size_t at = last; at > 2; at--, index /= 10)
+		start[at] = (char)('0' + index % 10);
+	return last;
+}
+
+/* Most of a long report: writes frames for as long as their lines are kept and the buffer has room, with copies of
+ * fixed sizes. The frame before the first has been written. Returns how many. */
+static size_t repeat_lines(const struct text *text, const struct report_frame *first, const struct report_frame *end,
+			   size_t index, struct columns columns, const struct site_text *sites)
+{
+	struct writer *out = text->out;
+	char *at = out->buffer + out->used, start[INDEX_ROOM];
+	const size_t line_room = INDEX_ROOM + WRITER_PIECE_ROOM + MAX_NAME_COLUMN + WRITER_PIECE_ROOM + 1;
+	const char *limit = out->buffer + sizeof out->buffer - line_room;
+	const struct report_frame *frame = first, *origin = text->origin;
+	size_t start_size = strlen("  #  ") + columns.index, last_digit = spell_index(start, index);
+	bool unfolded = text->options->unfolded;
+
+	if (!columns.address_digits)
+		return 0;
+	for (size_t ones = index % 10; frame < end && at <= limit; frame++) {
+		const struct site_text kept = sites[frame->site->id];
+		if (!kept.head.text || !kept.tail.text || kept.head.size > WRITER_PIECE_ROOM ||
+		    kept.tail.size > WRITER_PIECE_ROOM || !is_plain(frame) || frame == origin ||
+		    (!unfolded && frame[-1].walked == frame->walked))
+			break;
+		memcpy(at, start, INDEX_ROOM);
+		at[last_digit] = (char)('0' + ones);
+		memcpy(at += start_size, kept.head.text, WRITER_PIECE_ROOM);
+		memset(at += kept.head.size, ' ', MAX_NAME_COLUMN);
+		memcpy(at += padding_of(&kept, columns.name), kept.tail.text, WRITER_PIECE_ROOM);
+		at += kept.tail.size;
+		*at++ = '\n';
+		if (++ones == 10) {
+			ones = 0;
+			last_digit = spell_index(start, index + (size_t)(frame - first) + 1);
+		}
 	}
-	if (!writer_repeat(text->out, line->piece)) {
-		write_description(text, frame, false, columns, kept);
-		line->piece = writer_keep(text->out, text->arena, position);
-	}
+	out->used = (size_t)(at - out->buffer);
+	return (size_t)(frame - first);
 }
 
 static void write_frame(const struct text *text, const struct report_frame *frame, size_t index, bool repeats_pc,
@@ -222,10 +259,7 @@ static void write_frame(const struct text *text, const struct report_frame *fram
 	writer_decimal(out, index);
 	writer_spaces(out, 2 + columns.index - (size_t)(writer_position(out) - position));
 
-	if (text->width || repeats_pc || frame->trampoline || frame->scripted || method_mark(frame))
-		write_description(text, frame, repeats_pc, columns, kept);
-	else
-		write_plain_description(text, frame, columns, kept);
+	write_description(text, frame, repeats_pc, columns, kept);
 	if (frame->extra) {
 		write_variables(text, "arg", report_args(frame));
 		write_variables(text, "local", report_locals(frame));
@@ -239,7 +273,8 @@ static void measure_site(const struct text *text, const struct report_frame *fra
 	const struct report_site *site = frame->site;
 	struct text_tally *tally = text->tally;
 
-	kept->name_width = strlen(wording_name(text->arena, site)) + (site->inlined ? strlen(inlined_mark) : 0);
+	kept->name_width =
+		(uint32_t)(strlen(wording_name(text->arena, site)) + (site->inlined ? strlen(inlined_mark) : 0));
 	kept->has_tail = site->file || shows_module(text->report, frame);
 	if (site->function || !site->module || map_get(&tally->has_nameless, (uintptr_t)site->module))
 		return;
@@ -329,8 +364,15 @@ static void write_frames(const struct text *text, const struct report_thread *th
 		bool repeats_pc = !text->options->unfolded && shown && shown->walked == frame->walked &&
 				  shown->site->pc == frame->site->pc;
 		write_frame(text, frame, report_count(&counter, frame), repeats_pc, columns, &sites[frame->site->id]);
-		shown = frame;
-		text->tally->frames++;
+		size_t end = next_fold < folds.count ? folds.at[next_fold].first : thread->frames.count;
+		size_t repeated =
+			cycle || counter.left_in_cycle
+				? 0
+				: repeat_lines(text, frame + 1, thread->frames.at + end, counter.next, columns, sites);
+		i += repeated;
+		counter.next += repeated;
+		shown = frame + repeated;
+		text->tally->frames += 1 + repeated;
 		if (cycle && !counter.left_in_cycle) {
 			write_repetition(text, cycle);
 			cycle = NULL;

@@ -91,7 +91,7 @@ static bool find_paused(struct glibc_ids *ids, const struct task *task, struct g
 
 	if (!call || !call->name || (strcmp(call->name, "pause") != 0 && strcmp(call->name, "ppoll") != 0))
 		return false;
-	const char *named = futex_kind_by_frames(task, functions, 0);
+	const char *named = futex_kind_by_frames(ids->process, task, functions, 0);
 	const struct report_frame *caller = task_frame(task, 1);
 	return named && strcmp(named, "mutex") == 0 && caller && find_refused(ids, task, caller->sp, lock);
 }
@@ -100,7 +100,8 @@ static bool find_lock(struct glibc_ids *ids, const struct task *task, const stru
 		      struct glibc_lock *lock)
 {
 	enum caller caller = caller_of(ids->process, task);
-	const char *named = futex_kind_by_frames(task, functions, caller == CALLER_UNKNOWN ? 0 : ROLE_SYSTEM);
+	const char *named =
+		futex_kind_by_frames(ids->process, task, functions, caller == CALLER_UNKNOWN ? 0 : ROLE_SYSTEM);
 
 	if (caller == CALLER_OTHER)
 		return false;

@@ -205,7 +205,7 @@ static bool waits_for(void *process, const struct task *task, struct wait *wait)
 								strcmp(earlier->kind, "futex") != 0))) ||
 	    !futex_wait_of(task, &waiter.futex) || waiter.futex.operation == FUTEX_OPERATION_WAIT_BITSET)
 		return false;
-	const char *named = futex_kind_by_frames(task, functions, 0);
+	const char *named = futex_kind_by_frames(process, task, functions, 0);
 	/* pthread_once leaves no frame that a stripped library names. */
 	if (!named && in_library && waiter.futex.expected == ONCE_AWAITED && !waiter.futex.timed &&
 	    !(frame->site->function && strcmp(frame->site->function, "syscall") == 0))

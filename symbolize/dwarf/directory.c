@@ -1,57 +1,21 @@
 #include "symbolize/dwarf/directory.h"
 
 #include "symbolize/dwarf/hints.h"
+#include "symbolize/dwarf/listed.h"
 #include "symbolize/dwarf/ranges.h"
 
 enum {
 	BUDGET_PER_LOOKUP = 1 << 16,
-	USUAL_PAIR_SIZE = 16,
 	DEAR_SIZE = 1 << 20, /* of .debug_info */
 };
 
-static void read_listed_unit(struct debug_file *file, struct reader *set, uint8_t offset_size)
-{
-	uint16_t version = reader_u16(set);
-	uint64_t unit = reader_uint(set, offset_size);
-	uint8_t word = reader_u8(set), segment_size = reader_u8(set);
-	size_t pair_size = 2 * (size_t)word;
-
-	if (version != 2 || (word != 4 && word != 8) || segment_size)
-		return;
-	reader_skip(set, -set->offset & (pair_size - 1));
-	while (reader_left(set) >= pair_size) {
-		uint64_t start = reader_uint(set, word), end = start + reader_uint(set, word);
-		if (range_is_real(start, end))
-			vec_push(file->arena, &file->listed, (struct indexed_range){start, end, unit});
-	}
-}
-
-static void read_aranges(struct debug_file *file)
-{
-	struct debug_section *section = &file->sections[DEBUG_ARANGES];
-	uint8_t offset_size;
-
-	if (file->has_listed)
-		return;
-	file->has_listed = true;
-	size_t size = section_whole(section).size;
-	file->listed.room = size / USUAL_PAIR_SIZE;
-	file->listed.at = arena_resize(file->arena, NULL, file->listed.room, sizeof *file->listed.at);
-	for (size_t offset = 0; offset < size;) {
-		struct reader set = section_table(section, offset, file->image->header.encoding, &offset_size);
-		if (set.failed)
-			break;
-		offset += set.bytes.size;
-		read_listed_unit(file, &set, offset_size);
-	}
-}
-
 static void list_starts(struct debug_file *file)
 {
-	read_aranges(file);
+	const struct range_index *listed = listed_ranges(file);
+
 	if (file->listed_starts.count)
 		return;
-	vec_each (range, &file->listed)
+	vec_each (range, listed)
 		vec_push(file->arena, &file->listed_starts, range->offset);
 	vec_sort_by_key(file->arena, &file->listed_starts);
 }
@@ -108,15 +72,12 @@ static void index_unlisted(struct debug_file *file)
 
 static const struct indexed_range *find_in_tables(struct debug_file *file, uint64_t address)
 {
-	read_aranges(file);
-	return range_index_find(file->arena, &file->listed, address)
-		       ?: range_index_find(file->arena, hints_ranges(file), address);
+	return listed_find(file, address) ?: range_index_find(file->arena, hints_ranges(file), address);
 }
 
 static bool has_tables(struct debug_file *file)
 {
-	read_aranges(file);
-	return file->listed.count || hints_ranges(file)->count;
+	return listed_has_any(file) || hints_ranges(file)->count;
 }
 
 void directory_expect(struct debug_file *file, uint64_t address)
@@ -152,8 +113,7 @@ struct unit *directory_unit(struct debug_file *file, uint64_t address)
 {
 	file->budget += BUDGET_PER_LOOKUP;
 	sections_expect(file->sections, file->expected);
-	read_aranges(file);
-	const struct indexed_range *range = range_index_find(file->arena, &file->listed, address);
+	const struct indexed_range *range = listed_find(file, address);
 	struct unit *hinted = range ? NULL : hinted_unit(file, address);
 	if (hinted)
 		return hinted;

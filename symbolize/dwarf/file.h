@@ -16,19 +16,20 @@ struct debug_file {
 	void *context;
 	struct debug_file *alternate;
 
-	struct map units, abbreviations; /* by offset */
-	struct map offers;               /* of a second thread, by the unit's offset */
-	struct range_index listed;       /* the units in .debug_aranges */
-	struct range_index unlisted;     /* the others */
-	struct range_index hinted;       /* see hints.h */
+	struct map units, abbreviations;     /* by offset */
+	struct map offers;                   /* of a second thread, by the unit's offset */
+	struct range_index listed;           /* see listed.h */
+	struct range_index unlisted;         /* the others */
+	struct range_index hinted;           /* see hints.h */
+	struct stored_ranges *stored_ranges; /* see listed.c */
 	bool has_listed, has_unlisted, has_hinted;
 	VEC(uint64_t) listed_starts; /* ascending, as are these: */
 	VEC(uint64_t) starts;        /* of all units before `next_start` */
 	uint64_t next_start;
 	uint64_t expected; /* the farthest unit that a lookup is known to need */
 
-	struct sparse_strings *sparse_strings; /* see strings.c */
-	struct Dwarf *libdw;                   /* see libdw.h */
+	struct map fetched_strings; /* see strings.c */
+	struct Dwarf *libdw;        /* see libdw.h */
 	bool libdw_tried;
 	uint64_t budget; /* see debug_file_spend() */
 	bool damaged;    /* something that was looked for could not be read */
@@ -47,7 +48,7 @@ struct unit {
 	struct abbreviations *abbreviations;
 
 	/* From the first entry; for a split unit, partly from its skeleton's. */
-	uint64_t base_address, addr_base, str_offsets_base, ranges_base;
+	uint64_t base_address, addr_base, str_offsets_base, ranges_base, locations_base;
 	uint64_t split_id;
 	uint64_t language;
 

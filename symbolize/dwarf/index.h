@@ -24,3 +24,11 @@ static inline bool range_is_real(uint64_t start, uint64_t end)
 
 /* Of the ranges that hold the address, the one that starts last; or NULL. It is valid until the next search. */
 const struct indexed_range *range_index_find(struct arena *arena, struct range_index *index, uint64_t address);
+
+/* Sorts the ranges now. */
+void range_index_sort(struct arena *arena, struct range_index *index);
+
+/* The same search in sorted ranges. Unless it is NULL, fetch() is called before each one is read, and ends the search
+ * with false. */
+const struct indexed_range *range_search(const struct indexed_range *sorted, size_t count, uint64_t address,
+					 bool (*fetch)(void *context, size_t index), void *context);

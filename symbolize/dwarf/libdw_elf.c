@@ -1,7 +1,6 @@
 #include "symbolize/dwarf/libdw_elf.h"
 
 #include "base/buffer.h"
-#include "base/thread.h"
 
 #include <unistd.h>
 
@@ -28,26 +27,6 @@ static void end_elf(void *elf)
 static void end_dwarf(void *dwarf)
 {
 	dwarf_end(dwarf);
-}
-
-static void *call_libdw(void *unused)
-{
-	dwarf_errno();
-	return unused;
-}
-
-static void join(void *thread)
-{
-	pthread_join(*(pthread_t *)thread, NULL);
-}
-
-void libdw_load_ahead(struct arena *arena)
-{
-	static bool started;
-	pthread_t *thread = arena_new(arena, pthread_t);
-
-	if (!started && (started = thread_start(thread, call_libdw, NULL)))
-		arena_defer(arena, join, thread);
 }
 
 static Elf *open_in_memory(struct arena *arena, uint8_t *image, size_t size)

@@ -16,6 +16,3 @@ Dwarf *libdw_begin(struct arena *arena, Elf *elf);
 
 /* For DWARF that libdw would not take from its file: an image in memory that has these sections. */
 Dwarf *libdw_of_sections(const struct debug_file *file, const struct bytes contents[DEBUG_KINDS]);
-
-/* Where libdw is loaded at its first call, has a second thread make that call. */
-void libdw_load_ahead(struct arena *arena);

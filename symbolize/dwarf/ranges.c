@@ -12,16 +12,29 @@ struct bytes ranges_old_section(const struct unit *unit)
 	return bytes_slice(unit_section(unit->skeleton, DEBUG_RANGES), unit->ranges_base, UINT64_MAX);
 }
 
+static enum debug_kind kind_of_list(const struct attribute *attribute)
+{
+	if (attribute->name == DW_AT_ranges)
+		return attribute->unit->version < 5 ? DEBUG_RANGES : DEBUG_RNGLISTS;
+	return attribute->unit->version < 5 ? DEBUG_LOC : DEBUG_LOCLISTS;
+}
+
+static bool is_indexed(const struct attribute *attribute)
+{
+	return attribute->form == DW_FORM_rnglistx || attribute->form == DW_FORM_loclistx;
+}
+
 static struct reader list_of(const struct attribute *attribute)
 {
 	const struct unit *unit = attribute->unit;
+	enum debug_kind kind = kind_of_list(attribute);
+	struct reader list =
+		reader_of(kind == DEBUG_RANGES ? ranges_old_section(unit) : unit_section(unit, kind), unit->encoding);
+	uint64_t base = kind == DEBUG_LOCLISTS ? unit->locations_base : unit->ranges_base;
 
-	if (unit->version < 5)
-		return reader_at(ranges_old_section(unit), attribute->value, unit->encoding);
-	struct reader list = reader_of(unit_section(unit, DEBUG_RNGLISTS), unit->encoding);
-	if (attribute->form == DW_FORM_rnglistx) {
-		reader_seek(&list, unit->ranges_base + attribute->value * unit->offset_size);
-		reader_seek(&list, unit->ranges_base + reader_uint(&list, unit->offset_size));
+	if (is_indexed(attribute)) {
+		reader_seek(&list, base + attribute->value * unit->offset_size);
+		reader_seek(&list, base + reader_uint(&list, unit->offset_size));
 	} else {
 		reader_seek(&list, attribute->value);
 	}
@@ -38,12 +51,12 @@ static void open_list(struct die_ranges *ranges, const struct attribute *attribu
 {
 	struct unit *unit = ranges->unit;
 
-	if (unit->parts || unit->skeleton || attribute->form == DW_FORM_rnglistx) {
+	if (unit->parts || unit->skeleton || is_indexed(attribute)) {
 		ranges->section = NULL;
 		ranges->list = list_of(attribute);
 		return;
 	}
-	ranges->section = &unit->file->sections[unit->version < 5 ? DEBUG_RANGES : DEBUG_RNGLISTS];
+	ranges->section = &unit->file->sections[kind_of_list(attribute)];
 	move_window(ranges, attribute->value);
 }
 
@@ -98,10 +111,9 @@ static uint64_t read_indexed(struct die_ranges *ranges)
 	return address;
 }
 
-static bool read_item(struct die_ranges *ranges)
+static bool read_item(struct die_ranges *ranges, unsigned kind)
 {
 	struct reader *list = &ranges->list;
-	uint8_t kind = reader_u8(list);
 
 	switch (kind) {
 	case DW_RLE_base_addressx:
@@ -131,6 +143,13 @@ static bool read_item(struct die_ranges *ranges)
 	}
 }
 
+static bool has_more(const struct die_ranges *ranges)
+{
+	const struct unit *unit = ranges->unit;
+
+	return reader_left(&ranges->list) && debug_file_spend(unit->skeleton ? unit->skeleton->file : unit->file);
+}
+
 bool ranges_next(struct die_ranges *ranges)
 {
 	if (ranges->single) {
@@ -138,9 +157,9 @@ bool ranges_next(struct die_ranges *ranges)
 		ranges->list = (struct reader){0};
 		return range_is_real(ranges->start, ranges->end);
 	}
-	struct unit *unit = ranges->unit;
-	while (reader_left(&ranges->list) && debug_file_spend(unit->skeleton ? unit->skeleton->file : unit->file)) {
-		bool is_range = unit->version < 5 ? read_old_item(ranges) : read_item(ranges);
+	while (has_more(ranges)) {
+		bool is_range =
+			ranges->unit->version < 5 ? read_old_item(ranges) : read_item(ranges, reader_u8(&ranges->list));
 		if (ranges->list.failed)
 			break;
 		if (ranges->section && ranges->list.offset > WINDOW_SIZE - MAX_ITEM_SIZE)
@@ -157,6 +176,62 @@ bool ranges_cover(const struct die *die, uint64_t address)
 		if (address >= each.start && address < each.end)
 			return true;
 	return false;
+}
+
+/* The start of an item in a list of locations. Returns whether an expression follows. */
+static bool read_location_item(struct die_ranges *ranges)
+{
+	enum {
+		GNU_VIEW_PAIR = 9
+	};
+	struct reader *list = &ranges->list;
+	bool is_old = ranges->unit->version < 5;
+
+	if (is_old && !ranges->unit->skeleton)
+		return read_old_item(ranges);
+	unsigned kind = reader_u8(list);
+	ranges->start = ranges->end = 0;
+	if (kind == GNU_VIEW_PAIR) {
+		reader_uleb(list);
+		reader_uleb(list);
+		return false;
+	}
+	/* GNU's split units had the first kinds before DWARF 5 did, with a length of four bytes. */
+	if (is_old && kind == DW_LLE_startx_length) {
+		ranges->start = read_indexed(ranges);
+		ranges->end = ranges->start + reader_u32(list);
+		return true;
+	}
+	/* No compiler writes a default location. The kinds behind that one are numbered one higher than for ranges. */
+	if (kind != DW_LLE_default_location && !read_item(ranges, kind - (kind > DW_LLE_default_location)))
+		ranges->end = 0;
+	return kind != DW_LLE_base_addressx && kind != DW_LLE_base_address;
+}
+
+struct bytes ranges_expression_at(const struct attribute *location, uint64_t address)
+{
+	struct die_ranges ranges = {.unit = location->unit, .base = location->unit->base_address};
+
+	if (location->form != DW_FORM_sec_offset && location->form != DW_FORM_loclistx &&
+	    location->form != DW_FORM_data4 && location->form != DW_FORM_data8)
+		return location->block;
+	for (open_list(&ranges, location); has_more(&ranges);) {
+		bool has_expression = read_location_item(&ranges);
+		uint64_t size = !has_expression            ? 0
+				: ranges.unit->version < 5 ? reader_u16(&ranges.list)
+							   : reader_uleb(&ranges.list);
+		uint64_t offset = ranges.window_at + ranges.list.offset;
+		if (ranges.list.failed || size > UINT32_MAX)
+			break;
+		if (has_expression && address >= ranges.start && address < ranges.end)
+			return ranges.section ? section_part(ranges.section, offset, size)
+					      : reader_bytes(&ranges.list, size);
+		if (ranges.section)
+			move_window(&ranges, offset + size);
+		else
+			reader_skip(&ranges.list, size);
+	}
+	return (struct bytes){0};
 }
 
 /* Nearly every function of gcc's has an address and then a size of one word. */

@@ -21,6 +21,9 @@ bool ranges_next(struct die_ranges *ranges);
 
 bool ranges_cover(const struct die *die, uint64_t address);
 
+/* The expression that a variable's location has at the address, in a list or for all addresses; or none. */
+struct bytes ranges_expression_at(const struct attribute *location, uint64_t address);
+
 /* Adds an entry's ranges to an index, each for the entry or unit at `offset`. */
 void ranges_index(struct range_index *index, const struct die *die, uint64_t offset);
 

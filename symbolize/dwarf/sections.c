@@ -14,6 +14,7 @@ enum {
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	MIN_RESERVED_SIZE = 128 << 10,
 	HUGE_PAGE_SIZE = 2 << 20,
+	MAX_POPULATED_SIZE = 16 << 20, /* a damaged stream may give far less than its header says */
 	FIRST_STRING_WINDOW = 128,
 };
 
@@ -28,7 +29,7 @@ struct inflation {
 	struct cache_entry *to_write;
 
 	/* One attempt, which another thread may make. */
-	size_t wanted;
+	atomic_size_t wanted; /* it may grow meanwhile */
 	bool had_memory;
 	struct teamwork *teamwork; /* while that may be under way */
 };
@@ -95,7 +96,7 @@ void sections_open(const struct image *image, bool split, struct cache *cache,
 }
 
 /* A build ID alone does not stand for the contents: dwz rewrites a debug file under its ID, and anyone can copy one. */
-static struct cache_entry *entry_for(const struct inflation *inflation)
+static struct cache_entry *entry_for(const struct inflation *inflation, const char *suffix, size_t size)
 {
 	const struct image *image = inflation->image;
 	const struct image_stamp *stamp = &image->stamp;
@@ -103,11 +104,16 @@ static struct cache_entry *entry_for(const struct inflation *inflation)
 	if (!inflation->cache || inflation->packed.size < MIN_CACHED_SIZE || !stamp->size || !image->build_id.size ||
 	    image->build_id.size > MAX_CACHED_ID_SIZE)
 		return NULL;
-	const char *name =
-		arena_printf(image->arena, "%s-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "%s",
-			     elf_build_id_text(image->arena, image->build_id), stamp->inode, stamp->size,
-			     stamp->changed_seconds, stamp->changed_nanoseconds, sections_name(inflation->kind));
-	return cache_entry(inflation->cache, name, inflation->packed.size);
+	const char *name = arena_printf(image->arena, "%s-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "-%" PRIx64 "%s%s",
+					elf_build_id_text(image->arena, image->build_id), stamp->inode, stamp->size,
+					stamp->changed_seconds, stamp->changed_nanoseconds,
+					sections_name(inflation->kind), suffix);
+	return cache_entry(inflation->cache, name, size);
+}
+
+struct cache_entry *section_derived_entry(const struct debug_section *section, const char *suffix, size_t size)
+{
+	return section->inflation ? entry_for(section->inflation, suffix, size) : NULL;
 }
 
 /* Memory of which only the pages that are filled count, and that can be made of huge ones. */
@@ -123,12 +129,23 @@ static uint8_t *reserve(struct arena *arena, size_t size)
 	return start + -(uintptr_t)start % HUGE_PAGE_SIZE;
 }
 
+/* What was handed out of it stays valid, so the section is inflated into the same memory. */
+static void give_up_entry(struct inflation *inflation)
+{
+	if (cache_can_write(inflation->entry))
+		inflation->to_write = inflation->entry;
+	inflation->entry = NULL;
+}
+
 static void begin(struct debug_section *section)
 {
 	struct inflation *inflation = section->inflation;
 
-	section->data = inflation->buffer = reserve(inflation->image->arena, section->size);
-	inflation->entry = entry_for(inflation);
+	inflation->entry = entry_for(inflation, "", section->size);
+	uint8_t *mapped = inflation->entry ? cache_map(inflation->entry) : NULL;
+	if (inflation->entry && !mapped)
+		give_up_entry(inflation);
+	section->data = inflation->buffer = mapped ?: reserve(inflation->image->arena, section->size);
 }
 
 static bool read_cached(struct debug_section *section, size_t offset, size_t size)
@@ -137,17 +154,19 @@ static bool read_cached(struct debug_section *section, size_t offset, size_t siz
 
 	if (!inflation->buffer)
 		begin(section);
-	if (!inflation->entry)
-		return false;
-	if (cache_read(inflation->entry, inflation->buffer, offset, size)) {
-		if (size == section->size)
-			section->ready = size;
-		return true;
-	}
-	if (cache_can_write(inflation->entry))
-		inflation->to_write = inflation->entry;
-	inflation->entry = NULL;
-	return false;
+	if (inflation->entry && !cache_check(inflation->entry, offset, size))
+		give_up_entry(inflation);
+	if (inflation->entry && size == section->size)
+		section->ready = size;
+	return inflation->entry;
+}
+
+/* Page faults would take a third of the time. */
+static void ask_for_huge_pages(const struct inflation *inflation)
+{
+	if (inflation->wanted >= HUGE_PAGE_SIZE / 2)
+		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
+			MADV_HUGEPAGE);
 }
 
 /* Decides how far to inflate for the bytes before `end`. The cache takes whole sections only. */
@@ -156,19 +175,19 @@ static void plan(struct debug_section *section, size_t end)
 	struct inflation *inflation = section->inflation;
 
 	inflation->wanted = inflation->to_write ? section->size : (size_t)min_u64(end + READ_AHEAD, section->size);
-	packed_start(inflation->image->arena, &inflation->packed);
+	ask_for_huge_pages(inflation);
+	packed_start(inflation->image->arena, &inflation->packed, inflation->wanted);
 }
 
 static void attempt(struct inflation *inflation)
 {
-	bool is_much = inflation->wanted >= inflation->packed.ready + MIN_SHARED_SIZE;
+	size_t before = inflation->packed.ready, wanted;
 
-	/* Page faults would take a third of the time. */
-	if (inflation->wanted >= HUGE_PAGE_SIZE / 2)
-		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
-			MADV_HUGEPAGE);
-	inflation->had_memory = packed_inflate(&inflation->packed, inflation->buffer, inflation->wanted);
-	if (is_much)
+	do {
+		wanted = inflation->wanted;
+		inflation->had_memory = packed_inflate(&inflation->packed, inflation->buffer, wanted);
+	} while (inflation->had_memory && inflation->wanted > wanted);
+	if (wanted >= before + MIN_SHARED_SIZE)
 		image_forget(inflation->image, inflation->packed.stream);
 }
 
@@ -189,8 +208,13 @@ static void *attempt_all(void *data)
 {
 	struct teamwork *teamwork = data;
 
-	for (size_t i; (i = teamwork->taken++) < teamwork->count;)
+	for (size_t i; (i = teamwork->taken++) < teamwork->count;) {
+		const struct inflation *info = teamwork->sections[0]->inflation;
+		/* .debug_info takes longest, so the thread that is spared it takes its page faults. */
+		if (i == 1)
+			madvise(info->buffer, (size_t)min_u64(info->wanted, MAX_POPULATED_SIZE), MADV_POPULATE_WRITE);
 		attempt(teamwork->sections[i]->inflation);
+	}
 	return NULL;
 }
 
@@ -247,8 +271,11 @@ bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset
 
 	if (offset >= info->size || offset < info->ready || !info->inflation)
 		return false;
-	if (info->inflation->teamwork)
+	if (info->inflation->teamwork) {
+		if (offset >= info->inflation->wanted)
+			plan(info, (size_t)offset + 1);
 		return true;
+	}
 	if (!is_due(info, offset + 1) || info->inflation->wanted - info->ready < MIN_SHARED_SIZE)
 		return false;
 	struct arena *arena = info->inflation->image->arena;

@@ -18,10 +18,9 @@ enum debug_kind {
 	DEBUG_ADDR,
 	DEBUG_STR_OFFSETS,
 	DEBUG_CU_INDEX,
-	/* Only libdw reads the rest. */
 	DEBUG_LOCLISTS,
 	DEBUG_LOC,
-	DEBUG_TYPES,
+	DEBUG_TYPES, /* only libdw reads it */
 	DEBUG_KINDS
 };
 
@@ -62,6 +61,10 @@ static inline struct bytes section_whole(struct debug_section *section)
 {
 	return section_part(section, 0, UINT64_MAX);
 }
+
+/* The cache's entry for something of this size that is made from the section alone. NULL unless the section is cached
+ * itself, and has not been inflated to its end. */
+struct cache_entry *section_derived_entry(const struct debug_section *section, const char *suffix, size_t size);
 
 /* The string at the offset, or NULL. */
 const char *section_string(struct debug_section *section, uint64_t offset);

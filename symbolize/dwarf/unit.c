@@ -39,7 +39,7 @@ static void set_default_bases(struct unit *unit)
 	if (unit->version < 5)
 		return;
 	unit->str_offsets_base = unit->addr_base = length_size + 4;
-	unit->ranges_base = length_size + 8;
+	unit->ranges_base = unit->locations_base = length_size + 8;
 }
 
 static bool read_root(struct unit *unit)
@@ -65,6 +65,9 @@ static bool read_root(struct unit *unit)
 			break;
 		case DW_AT_rnglists_base:
 			unit->ranges_base = attribute.value;
+			break;
+		case DW_AT_loclists_base:
+			unit->locations_base = attribute.value;
 			break;
 		case DW_AT_language:
 			unit->language = attribute.value;

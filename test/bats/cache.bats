@@ -49,10 +49,17 @@ assert_empty() {
 	same_report
 	whole=$(entries)
 	for damage in 'truncate -s 0' 'truncate -s 3000' 'shred -n 0 -z -x' 'sed -i s/[a-z]/X/g'; do
-		LC_ALL=C $damage "$folder"/*.debug_{info,abbrev,line,str,aranges}
+		LC_ALL=C $damage "$folder"/*.debug_{info,abbrev,line,str,aranges*}
 		same_report
 		assert_equal "$(entries)" "$whole"
 	done
+}
+
+@test "the sorted ranges of units take the place of .debug_aranges" {
+	same_report
+	rm "$folder"/*.debug_aranges
+	same_report
+	assert_equal "$(find "$folder" -name '*.debug_aranges*' -printf '%f\n' | sed 's/.*\.//; s/-.e$//')" debug_aranges-sorted
 }
 
 @test "a FIFO, a link or a folder in an entry's place is a miss" {

@@ -58,6 +58,20 @@ assert_inlined_frames() {
 	done
 }
 
+@test "names and callers come from a program with megabytes of code and symbols" {
+	awk 'BEGIN { print ".section .note.GNU-stack,\"\"\n.text"
+		for (i = 0; i < 70000; i++) printf "a_bystander_with_a_long_name_%d: .fill 100, 1, 0\n", i }' >filler.s
+	build gcc chain.c -O2 -o plain
+	crash ./plain
+	walk core
+	expected=$(field '[.threads[0].frames[] | [.function, .method]] | tostring')
+	build gcc chain.c -O2 filler.s
+	crash ./exe
+	walk core
+	assert_field '[.threads[0].frames[] | [.function, .method]] | tostring' "$expected"
+	assert_field '.crash.instruction != null and .threads[0].frames[0].function != null' true
+}
+
 @test "short and long names are read from a .debug_str of many megabytes" {
 	long=$(printf 'n%.0s' {1..600})
 	printf '%s\n' '.section .debug_str,"MS",@progbits,1' '.fill 9000000, 1, 65' '.byte 0' >filler.s

@@ -463,3 +463,15 @@ serve() {
 	assert_field '[.modules[] | select(.status == "missing" or .status == "mismatch") | "\(.name) \(.status)"] | sort | join(", ")' \
 		"lib2.so missing, lib4.so mismatch"
 }
+
+@test "large libraries do not each keep a descriptor" {
+	printf '%s\n' '.section .note.GNU-stack,""' .text '.fill 9000000, 1, 0' >filler.s
+	build gcc inputs/relay.c -O2 -fno-omit-frame-pointer -shared -fPIC -DLINK filler.s -o link.so
+	build gcc inputs/relay.c -O2
+	tee ./lib{1..30}.so <link.so >/dev/null
+	crash ./exe ./lib{1..30}.so
+	ulimit -S -n 24
+	walk core
+	assert_field '[.threads[0].frames[] | select(.function == "pass_on").module] | join(" ")' "$(echo lib{30..1}.so)"
+	assert_field '[.modules[] | select(.status == "missing")] | length' 0
+}

@@ -16,15 +16,15 @@ setup() {
 	! readelf -d "$BUILD/corewalk" | grep -q 'lib[a-z]*san' || skip "a sanitizer brings libraries of its own"
 }
 
-# loaded ARGUMENT...: which of four libraries a run loads.
+# loaded ARGUMENT...: which of five libraries a run loads.
 loaded() {
 	LD_DEBUG=files corewalk "$@" 2>&1 >"$BATS_TEST_TMPDIR/report" |
-		sed -nE 's/.*calling init: .*lib(dw|json-c|lz4|zstd)\.so.*/\1/p' | sort | xargs
+		sed -nE 's/.*calling init: .*lib(dw|isal|json-c|lz4|zstd)\.so.*/\1/p' | sort | xargs
 }
 
 @test "no function is missing from the stand-ins in cmd/on_demand.c" {
 	nm --dynamic --undefined-only "$BUILD/corewalk" >"$BATS_TEST_TMPDIR/linked"
-	run -1 grep -E ' (dwarf_|dwelf_|g?elf_|json_|LZ4|MD5|ZSTD_|gz|__b64)' "$BATS_TEST_TMPDIR/linked"
+	run -1 grep -E ' (dwarf_|dwelf_|isal_|g?elf_|json_|LZ4|MD5|ZSTD_|gz|__b64)' "$BATS_TEST_TMPDIR/linked"
 }
 
 @test "a library is loaded for the first core that needs it" {
@@ -33,6 +33,15 @@ loaded() {
 	grep -q ' main$' "$BATS_TEST_TMPDIR/report"
 	[[ $(loaded --args core exe) == dw* ]]
 	grep -q 'count = 1' "$BATS_TEST_TMPDIR/report"
+}
+
+@test "with a warm cache, naming a plain operand loads no library" {
+	cd "$BATS_TEST_TMPDIR"
+	build gcc values/operands.c -g -O2
+	crash ./exe chain
+	corewalk core exe >/dev/null
+	assert_equal "$(loaded core exe)" ''
+	grep -q 'order->customer->home is null' report
 }
 
 @test "a library that cannot be loaded ends only the run that needs it, with a message" {

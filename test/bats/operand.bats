@@ -25,6 +25,38 @@ assert_operand() {
 	done
 }
 
+@test "the access is spelled alike from every form of DWARF" {
+	for options in 'gcc -gdwarf-2' 'gcc -gdwarf-4' 'clang -gdwarf-4' 'gcc -g -gz' \
+		'gcc -gdwarf-4 -gsplit-dwarf' 'gcc -gdwarf-5 -gsplit-dwarf' 'gcc -gdwarf-4 -fdebug-types-section' \
+		'gcc -g -gvariable-location-views=incompat5' 'g++ -g'; do
+		echo "$options"
+		read -ra words <<<"$options"
+		build "${words[0]}" values/operands.c -O2 "${words[@]:1}"
+		assert_operand store "order->customer->home->flat.rooms[2]" "order->customer->home is null"
+		assert_operand argument "order->id" "order is null"
+		assert_operand global "absent->id" "absent is null"
+	done
+}
+
+@test "bit fields, tables and virtual bases beside a member do not change its name" {
+	for options in 'g++ -gdwarf-3' 'g++ -gdwarf-5' 'clang++ -gdwarf-5'; do
+		echo "$options"
+		read -ra words <<<"$options"
+		build "${words[0]}" values/layouts.cc -O2 "${words[@]:1}"
+		assert_operand flagged "cell->weight" "cell is null"
+		assert_operand table "cell->grid[1][2]" "cell is null"
+		assert_operand derived "leaf->own" "leaf is null"
+		assert_operand scoped "store::current->weight" "store::current is null"
+	done
+}
+
+@test "a static member keeps the name of its class, also under link-time optimization" {
+	for optimization in -fno-lto -flto; do
+		build g++ values/layouts.cc -g -O2 "$optimization"
+		assert_operand member "Shelf::top->weight" "Shelf::top is null"
+	done
+}
+
 @test "a pointer that is text or poison is called so, with or without DWARF" {
 	[[ $(uname -m) == x86_64 ]] || skip "the values are those of a 64-bit, little-endian machine"
 	build gcc values/operands.c -g -O2

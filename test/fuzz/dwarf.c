@@ -1,14 +1,16 @@
-/* An ELF file, whose DWARF is asked for the lines and inlined calls all over its code. It is its own dwz file, .dwo
- * and package. */
+/* An ELF file, whose DWARF is asked for the lines, inlined calls and variables all over its code. It is its own dwz
+ * file, .dwo and package. */
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
 #include "symbolize/dwarf/hints.h"
 #include "symbolize/dwarf/lines.h"
 #include "symbolize/dwarf/split.h"
+#include "symbolize/dwarf/visible.h"
 
 enum {
 	ADDRESSES = 48,
-	STEP = 7
+	STEP = 7,
+	MAX_VARIABLES = 20,
 };
 
 static struct debug_file *find_alternate(struct debug_file *file)
@@ -36,6 +38,12 @@ static void look_up(struct debug_file *file, uint64_t address)
 		functions_name(&chain[depth], NULL);
 		lines_file(unit, die_number(&chain[depth], DW_AT_call_file));
 	}
+	if (!functions_find(unit, address, chain))
+		return;
+	struct visible_variables variables = visible_at(chain, address, MAX_VARIABLES);
+	vec_each (variable, &variables)
+		visible_in_register(variable, address, 0);
+	visible_global(chain->unit, address, chain);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

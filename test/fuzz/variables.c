@@ -1,7 +1,9 @@
-/* The input is an ELF file. Its variables are shown at many addresses, in frames that know all of their registers. */
+/* The input is an ELF file. Its variables are shown at many addresses, in frames that know all of their registers, and
+ * the access at each is named. */
 #include "value/variables.h"
 #include "elf/image.h"
 #include "test/support/fake_core.h"
+#include "value/operand/operand.h"
 
 enum {
 	MODULE_SIZE = 0x2000,
@@ -68,7 +70,11 @@ static void run(void *data)
 
 	if (!image)
 		return;
-	struct variables *variables = variables_open(core_with(trial, image));
+	struct process *process = core_with(trial, image);
+	struct variables *variables = variables_open(process);
+	struct activation activation;
+	for (size_t index = 0; get_activation(trial, index, &activation); index++)
+		trial->length += strlen(operand_find(process, &activation, NULL, true).text ?: "");
 	for (size_t index = 0; index < FRAMES; index++)
 		for (unsigned kind = 0; kind < 4; kind++)
 			variables_each(variables, &stack, index, kind / 2, kind % 2, read_texts, &trial->length);

@@ -100,6 +100,15 @@ WATCHED(bool, memory_uint, size, (size, value), size_t size, uint64_t *value)
 WATCHED(bool, memory_word, process->encoding.word, (value), uint64_t *value)
 WATCHED(struct bytes, memory_load, size, (size), uint64_t size)
 WATCHED(char *, memory_string, min_u64(limit, USUAL_STRING), (limit), size_t limit)
+
+__typeof__(memory_view) __wrap_memory_view, __real_memory_view;
+struct bytes __wrap_memory_view(struct process *process, uint64_t address)
+{
+	enter(process, address, FAULT_REACH, __builtin_return_address(0));
+	struct bytes result = __real_memory_view(process, address);
+	watch.in_memory_read = false;
+	return result;
+}
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
 
 static void on_fault(int number, siginfo_t *info, void *context)

@@ -68,6 +68,7 @@ static void choose_options(struct work *work)
 	if (!run->open)
 		options->files.executable = operand;
 	options->build.origin_details = true;
+	options->build.no_signature = false;
 	options->build.fold = run->variant % 4 < 2;
 	options->output.unfolded = !options->build.fold;
 	options->output.color = run->variant % 2;

@@ -36,7 +36,7 @@ static const char *new_folder(struct arena *arena)
 
 static const char *file_of(struct arena *arena, const char *folder, const char *name)
 {
-	return arena_printf(arena, "%s/corewalk-v2-%s", folder, name);
+	return arena_printf(arena, "%s/corewalk-v3-%s", folder, name);
 }
 
 static void fill(uint8_t contents[SIZE], const char *name)
@@ -59,12 +59,14 @@ static void store(const char *folder, const char *name)
 static bool has(const char *folder, const char *name, size_t offset, size_t size)
 {
 	struct arena run = {0};
-	uint8_t expected[SIZE], contents[SIZE] = {0};
-	bool found = cache_read(cache_entry(cache_open(&run, folder, LIMIT), name, SIZE), contents, offset, size);
+	struct cache_entry *entry = cache_entry(cache_open(&run, folder, LIMIT), name, SIZE);
+	const uint8_t *contents = cache_map(entry);
+	bool found = contents && cache_check(entry, offset, size);
+	uint8_t expected[SIZE];
 
-	arena_free(&run);
 	fill(expected, name);
 	CHECK(!found || memcmp(contents + offset, expected + offset, size) == 0);
+	arena_free(&run);
 	return found;
 }
 
@@ -111,21 +113,27 @@ TEST(past_the_limit_the_least_recently_used_entry_goes_and_no_other_file)
 	CHECK(!cache_entry(cache_open(arena, folder, LIMIT), "large", LIMIT));
 }
 
-TEST(many_entries_take_few_descriptors)
+TEST(an_entry_that_is_cut_short_is_a_miss)
+{
+	const char *folder = new_folder(arena);
+
+	store(folder, "a");
+	CHECK_EQUAL(truncate(file_of(arena, folder, "a"), CACHE_CHUNK_SIZE), 0);
+	CHECK(!has(folder, "a", 0, 1));
+}
+
+TEST(entries_hold_no_descriptors_and_writing_to_one_leaves_its_file_alone)
 {
 	const char *folder = new_folder(arena);
 	struct cache *cache = cache_open(arena, folder, LIMIT);
-	uint8_t contents[SIZE];
 
 	store(folder, "a");
+	memset(cache_map(cache_entry(cache, "a", SIZE)), 0, SIZE);
 	int before = dup(0);
 	close(before);
-	struct cache_entry *first = cache_entry(cache, "a", SIZE);
-	CHECK(cache_read(first, contents, 0, 1));
-	for (unsigned i = 0; i < 200; i++)
-		CHECK(cache_read(cache_entry(cache, "a", SIZE), contents, 0, 1));
-	CHECK(cache_read(first, contents, SIZE - 1, 1));
+	CHECK(cache_map(cache_entry(cache, "a", SIZE)));
 	int after = dup(0);
 	close(after);
-	CHECK(after - before < 20);
+	CHECK_EQUAL(after, before);
+	CHECK(has(folder, "a", 0, SIZE));
 }

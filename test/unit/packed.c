@@ -47,7 +47,7 @@ TEST(every_part_of_a_stream_is_the_start_of_the_whole)
 		struct blob section = pack(arena, contents, level, (struct encoding){level & 2, level & 4 ? 4 : 8});
 		struct packed packed = packed_of(blob_contents(&section), section.encoding);
 		CHECK_EQUAL(packed.size, SIZE);
-		packed_start(arena, &packed);
+		packed_start(arena, &packed, level % 4 ? packed.size : 1);
 		memset(out, 0xa5, SIZE);
 		for (size_t wanted = 0; wanted < SIZE;) {
 			wanted = (size_t)min_u64(SIZE, wanted + 1 + check_random(&seed) % (SIZE / 20));
@@ -64,7 +64,7 @@ TEST(a_stream_that_is_damaged_at_its_end_still_gives_its_start)
 
 	*vec_last(&section.bytes) ^= 1;
 	struct packed packed = packed_of(blob_contents(&section), section.encoding);
-	packed_start(arena, &packed);
+	packed_start(arena, &packed, packed.size);
 	CHECK(packed_inflate(&packed, out, SIZE));
 	CHECK(packed.damaged && packed.ready < SIZE);
 	CHECK(packed.ready >= SIZE / 2 && memcmp(out, contents, packed.ready) == 0);

@@ -48,6 +48,12 @@ static void declare_children(struct block *block, Dwarf_Die *scope)
 	}
 }
 
+void scopes_warn_of_limit(struct process *process)
+{
+	warnings_add(process->warnings, "a function has more variables than the limit of %d, and the rest are left out",
+		     SCOPES_MAX_VARIABLES);
+}
+
 static void add_block(struct process *process, struct level *level, Dwarf_Die *scope)
 {
 	struct block block = {process, level, level->declarations.count, false};
@@ -61,9 +67,7 @@ static void add_block(struct process *process, struct level *level, Dwarf_Die *s
 		qsort(level->declarations.at + block.first, level->declarations.count - block.first,
 		      sizeof(struct declaration), compare_keys);
 	if (block.is_cut)
-		warnings_add(process->warnings,
-			     "a function has more variables than the limit of %d, and the rest are left out",
-			     SCOPES_MAX_VARIABLES);
+		scopes_warn_of_limit(process);
 }
 
 /* Compilers give the prologue a row of its own in the line table. */

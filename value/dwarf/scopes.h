@@ -55,3 +55,6 @@ struct variables {
 };
 
 struct scopes *scopes_of(struct variables *variables, const struct activation *activation);
+
+/* Says that a function has more than SCOPES_MAX_VARIABLES. */
+void scopes_warn_of_limit(struct process *process);

@@ -1,5 +1,7 @@
 #include "value/operand/block.h"
 
+#include "symbolize/dwarf/ranges.h"
+
 enum {
 	MAX_FUNCTION_SIZE = 256 << 10
 };
@@ -40,16 +42,14 @@ static void sweep_range(struct sweep *sweep, uint64_t start, uint64_t end)
 	}
 }
 
-bool block_before(const struct location_frame *frame, struct straight_code *block)
+bool block_before(struct process *process, const struct activation *activation, const struct die *function,
+		  uint64_t bias, struct straight_code *block)
 {
-	struct scopes *scopes = frame->scopes;
-	struct sweep sweep = {frame->variables->process, frame->activation.pc,
-			      frame->activation.registers->alternate_mode, .budget = MAX_FUNCTION_SIZE};
-	Dwarf_Addr base, start, end;
+	struct sweep sweep = {process, activation->pc, activation->registers->alternate_mode,
+			      .budget = MAX_FUNCTION_SIZE};
 
-	for (ptrdiff_t next = 0;
-	     sweep.budget && (next = dwarf_ranges(&scopes->function, next, &base, &start, &end)) > 0;)
-		sweep_range(&sweep, start + scopes->bias, end + scopes->bias);
+	for (struct die_ranges each = ranges_of(function); sweep.budget && ranges_next(&each);)
+		sweep_range(&sweep, each.start + bias, each.end + bias);
 	block->count = 0;
 	block->has_unknown_entries = sweep.has_unknown_entries;
 	for (uint64_t at = sweep.is_in_step ? sweep.entry : sweep.pc; at <= sweep.pc;) {

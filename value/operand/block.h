@@ -1,8 +1,9 @@
 /* The instructions that have certainly run, in this order, just before the one that a frame stands at. */
 #pragma once
 
+#include "symbolize/dwarf/die.h"
+#include "value/activation.h"
 #include "value/code.h"
-#include "value/dwarf/location.h"
 
 enum {
 	BLOCK_MAX_STEPS = 32
@@ -20,7 +21,8 @@ struct straight_code {
 };
 
 /* False if the frame's own instruction cannot be decoded. */
-bool block_before(const struct location_frame *frame, struct straight_code *block);
+bool block_before(struct process *process, const struct activation *activation, const struct die *function,
+		  uint64_t bias, struct straight_code *block);
 
 /* The latest step before `position` that writes the register, or `position` itself if none does. */
 size_t block_writer(const struct straight_code *block, size_t position, unsigned number);

@@ -1,12 +1,18 @@
 #include "value/operand/operand.h"
 
 #include "arch/access.h"
+#include "elf/image.h"
 #include "symbolize/data_symbols.h"
+#include "symbolize/debug_info.h"
+#include "symbolize/dwarf/functions.h"
+#include "symbolize/dwarf/references.h"
+#include "symbolize/dwarf/visible.h"
+#include "symbolize/language.h"
+#include "symbolize/units.h"
 #include "value/dwarf/declared.h"
-#include "value/dwarf/dw.h"
-#include "value/dwarf/lists.h"
 #include "value/dwarf/qualified.h"
 #include "value/operand/block.h"
+#include "value/operand/outline.h"
 #include "value/operand/spelling.h"
 #include "value/variables.h"
 
@@ -16,7 +22,11 @@ enum {
 
 struct trace {
 	struct process *process;
-	struct location_frame frame;
+	struct module *module;
+	struct die function;
+	struct visible_variables visible;
+	struct outlines outlines;
+	struct location_frame frame; /* without scopes until libdw is needed */
 	struct straight_code block;
 	unsigned steps, location_steps;
 };
@@ -44,37 +54,22 @@ static bool register_before(const struct trace *trace, size_t position, unsigned
 					  registers_get(trace->frame.activation.registers, number, contents));
 }
 
-static bool is_in_register(struct encoding encoding, Dwarf_Die *variable, uint64_t address, unsigned number)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Op *operations;
-	size_t count;
-
-	return lists_expression_at(encoding, dwarf_attr(variable, DW_AT_location, &attribute), address, &operations,
-				   &count) &&
-	       count == 1 && number < DECODER_LINK && operations->atom == DW_OP_reg0 + number;
-}
-
 static bool variable_in_register(struct trace *trace, size_t position, unsigned number, enum type_kind kind,
 				 struct spelled *variable)
 {
-	struct scopes *scopes = trace->frame.scopes;
-	struct scope *scope = declared_scope(trace->frame.variables, scopes->module);
-	uint64_t contents;
+	uint64_t address = trace->block.steps[position].address - trace->module->bias, contents;
 
-	for (size_t depth = scopes->levels.count; depth-- > 0 && scope;) {
-		vec_each (declaration, &scopes->levels.at[depth].declarations) {
-			if (!is_in_register(trace->process->encoding, &declaration->die,
-					    trace->block.steps[position].address - scopes->bias, number))
-				continue;
-			struct type *type = types_of(scope, &declaration->die);
-			if (!type || type->kind != kind)
-				continue;
-			bool is_known = register_before(trace, position, number, &contents);
-			*variable = (struct spelled){declaration->name, value_computed(trace->process, type, contents)};
-			variable->value.failure = is_known ? NULL : VALUE_OPTIMIZED_OUT;
-			return true;
-		}
+	vec_each (visible, &trace->visible) {
+		const char *name = number < DECODER_LINK && visible_in_register(visible, address, number)
+					   ? die_string(&visible->die, DW_AT_name)
+					   : NULL;
+		struct type *type = name ? outline_of(&trace->outlines, &visible->die) : NULL;
+		if (!type || type->kind != kind)
+			continue;
+		bool is_known = register_before(trace, position, number, &contents);
+		*variable = (struct spelled){name, value_computed(trace->process, type, contents)};
+		variable->value.failure = is_known ? NULL : VALUE_OPTIMIZED_OUT;
+		return true;
 	}
 	return false;
 }
@@ -101,24 +96,31 @@ static bool lies_at(struct index_entry *entry, void *address)
 	return index_address_of(&entry->die) == *(uint64_t *)address;
 }
 
+/* One that completes a declaration may stand for a member of a class or a namespace. */
+static const char *name_of_global(struct trace *trace, const struct die *variable)
+{
+	struct attribute specification;
+	Dwarf_Die entry;
+
+	if (!language_has_scoped_names(variable->unit->language) ||
+	    !die_inherited(variable, DW_AT_specification, &specification) || !units_entry(variable, &entry))
+		return die_string(variable, DW_AT_name);
+	return qualified_name(trace->process, &entry);
+}
+
 /* Most are in the frame's own unit, and that spares sorting the symbols. */
 static bool own_global_at(struct trace *trace, uint64_t address, struct reach reach, struct spelled *part)
 {
-	struct scopes *scopes = trace->frame.scopes;
-	struct scope *scope = declared_scope(trace->frame.variables, scopes->module);
-	Dwarf_Die die;
+	const struct module *module = trace->module;
+	struct die die;
 
-	dw_each_child (die, &scopes->unit) {
-		uint64_t start = scope && dwarf_tag(&die) == DW_TAG_variable ? index_address_of(&die) : 0;
-		if (start && start + scopes->bias == address && dwarf_diename(&die)) {
-			reach.offset = 0;
-			return spelling_within(
-				(struct spelled){qualified_name(trace->process, &die),
-						 value_at(trace->process, types_of(scope, &die), address)},
-				reach, part);
-		}
-	}
-	return false;
+	if ((module->image && !image_segment_at(module->image, address - module->bias)) ||
+	    !visible_global(trace->function.unit, address - module->bias, &die))
+		return false;
+	struct spelled whole = {name_of_global(trace, &die),
+				value_at(trace->process, outline_of(&trace->outlines, &die), address)};
+	reach.offset = 0;
+	return whole.text && spelling_within(whole, reach, part);
 }
 
 static bool global_at(struct trace *trace, uint64_t address, struct reach reach, struct spelled *part)
@@ -182,8 +184,9 @@ static bool follow_access(struct trace *trace, size_t position, struct memory_ac
 	if (!register_before(trace, position, access.base, &base))
 		return false;
 	base = (base + (uint64_t)access.offset) & word_mask(trace->process->encoding);
-	return local_at(trace, base, reach, object) || own_global_at(trace, base, reach, object) ||
-	       global_at(trace, base, reach, object);
+	return own_global_at(trace, base, reach, object) ||
+	       (location_frame_at(&trace->frame, 0) &&
+		(local_at(trace, base, reach, object) || global_at(trace, base, reach, object)));
 }
 
 static bool follow_load(struct trace *trace, size_t position, struct held *held)
@@ -242,12 +245,30 @@ static bool is_fault_at(const struct trace *trace, const struct memory_access *a
 	return address - computed < access->size || address == computed - computed % MEMORY_PAGE_SIZE;
 }
 
+/* False unless DWARF describes the function, and its code can be read. */
+static bool open_function(struct trace *trace)
+{
+	struct process *process = trace->process;
+	const struct activation *activation = &trace->frame.activation;
+	struct module *module = module_at(process, activation->pc);
+	struct unit *unit = module ? debug_info_unit(process, module, activation->pc - module->bias) : NULL;
+
+	if (!unit || !functions_find(unit, activation->pc - module->bias, &trace->function))
+		return false;
+	trace->module = module;
+	trace->visible = visible_at(&trace->function, activation->pc - module->bias, SCOPES_MAX_VARIABLES);
+	if (trace->visible.is_cut)
+		scopes_warn_of_limit(process);
+	trace->outlines = (struct outlines){trace->frame.variables, .module = module};
+	return block_before(process, activation, &trace->function, module->bias, &trace->block);
+}
+
 static void add_names(struct trace *trace, struct memory_access access, struct operand *operand)
 {
 	struct spelled object;
 	struct held held;
 
-	if (!location_frame_at(&trace->frame, 0) || !block_before(&trace->frame, &trace->block))
+	if (!open_function(trace))
 		return;
 	bool has_object = follow_access(trace, trace->block.count - 1, access, &held, &object);
 	if (!held.pointer.text) {

@@ -1,0 +1,13 @@
+/* The ranges of units that .debug_aranges lists. Where that section is compressed, the cache keeps them sorted, so that
+ * a later run reads only the few chunks that its searches come to. */
+#pragma once
+
+#include "symbolize/dwarf/file.h"
+
+/* All of them. */
+struct range_index *listed_ranges(struct debug_file *file);
+
+bool listed_has_any(struct debug_file *file);
+
+/* As range_index_find(). */
+const struct indexed_range *listed_find(struct debug_file *file, uint64_t address);
