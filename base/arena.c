@@ -17,8 +17,7 @@
 enum {
 	BLOCK_SIZE = 128 << 10,
 	HEAP_STEP = 32 << 20,
-	HUGE_BLOCK = 2 << 20,
-	PAGES_SIZE = 8 * HUGE_BLOCK,
+	LARGE_BLOCK_SIZE = 8 * ARENA_HUGE_PAGE_SIZE,
 	/* A huge page costs as much as some fifty small ones. A small report stays within these, and pays for none. */
 	SMALL_HEAP = 768 << 10,
 	SMALL_SHARED_SIZE = 2 * BLOCK_SIZE,
@@ -26,14 +25,6 @@ enum {
 
 struct arena_block {
 	struct arena_block *newer, *older;
-	alignas(max_align_t) char data[];
-};
-
-/* A block of huge pages for small objects. It is not taken from malloc(), which would touch it, and so wait for its
- * zeroing, under a lock that other threads need. */
-struct arena_pages {
-	struct arena_pages *older;
-	void *mapping; /* which begins a little earlier */
 	alignas(max_align_t) char data[];
 };
 
@@ -52,13 +43,28 @@ static void clean_up(const struct arena_cleanup *cleanup)
 		munmap(cleanup->resource, cleanup->mapped_size);
 }
 
+/* If memory runs out, it is carried out at once. */
+static bool try_defer(struct arena *arena, struct arena_cleanup cleanup)
+{
+	struct arena_cleanup *kept = malloc(sizeof *kept);
+
+	if (!kept) {
+		clean_up(&cleanup);
+		return false;
+	}
+	*kept = cleanup;
+	kept->older = arena->cleanups;
+	arena->cleanups = kept;
+	return true;
+}
+
 void arena_prepare_heap(struct arena *arena)
 {
 	static bool is_aligned;
 
 	/* The small pages end where a huge one can begin. */
 	if (!is_aligned)
-		sbrk((intptr_t)(-((uintptr_t)sbrk(0) + SMALL_HEAP) % HUGE_BLOCK));
+		sbrk((intptr_t)(-((uintptr_t)sbrk(0) + SMALL_HEAP) % ARENA_HUGE_PAGE_SIZE));
 	is_aligned = true;
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_ARENA_MAX, 1); /* other threads use this heap too */
@@ -79,7 +85,7 @@ static void *keep_pages_huge(struct arena *arena, void *block, size_t size)
 	if (end > arena->huge_end) {
 		advise_huge(arena->huge_end, end);
 		arena->huge_end = end;
-	} else if (end && size >= HUGE_BLOCK) {
+	} else if (end && size >= ARENA_HUGE_PAGE_SIZE) {
 		advise_huge((uintptr_t)block, (uintptr_t)block + size);
 	}
 	return block;
@@ -109,18 +115,17 @@ void arena_exhausted(struct arena *arena)
 
 void arena_free(struct arena *arena)
 {
+	/* What is released may still look at any memory. */
+	arena_abandon(arena);
 	for (struct arena_cleanup *cleanup = arena->cleanups, *older; cleanup; cleanup = older) {
 		older = cleanup->older;
-		clean_up(cleanup);
+		if (!cleanup->release)
+			clean_up(cleanup);
 		free(cleanup);
 	}
 	for (struct arena_block *block = arena->blocks, *older; block; block = older) {
 		older = block->older;
 		free(block);
-	}
-	for (struct arena_pages *pages = arena->pages, *older; pages; pages = older) {
-		older = pages->older;
-		munmap(pages->mapping, PAGES_SIZE + HUGE_BLOCK);
 	}
 	*arena = (struct arena){.escape = arena->escape};
 }
@@ -195,17 +200,35 @@ static void *try_block(struct arena *arena, size_t size)
 	return block ? adopt_block(arena, block) : NULL;
 }
 
-static void *try_pages(struct arena *arena)
+static void *try_reserve(struct arena *arena, size_t size)
 {
-	char *mapping = mmap(NULL, PAGES_SIZE + HUGE_BLOCK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t mapped_size = size + 2 * (size_t)ARENA_HUGE_PAGE_SIZE;
+	char *start =
+		mmap(NULL, mapped_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	if (mapping == MAP_FAILED)
+	if (start == MAP_FAILED ||
+	    !try_defer(arena, (struct arena_cleanup){.resource = start, .mapped_size = mapped_size}))
 		return NULL;
-	struct arena_pages *pages = (struct arena_pages *)(mapping + -(uintptr_t)mapping % HUGE_BLOCK);
-	madvise(pages, PAGES_SIZE, MADV_HUGEPAGE);
-	*pages = (struct arena_pages){arena->pages, mapping};
-	arena->pages = pages;
-	return pages->data;
+	return start + -(uintptr_t)start % ARENA_HUGE_PAGE_SIZE;
+}
+
+void *arena_reserve(struct arena *arena, size_t size)
+{
+	void *start = try_reserve(arena, total_size(arena, 1, size));
+
+	if (!start)
+		arena_exhausted(arena);
+	return start;
+}
+
+/* malloc() would touch them, and so wait for their zeroing, under a lock that other threads need. */
+static void *try_huge_pages(struct arena *arena, size_t size)
+{
+	void *start = try_reserve(arena, size);
+
+	if (start)
+		madvise(start, size, MADV_HUGEPAGE);
+	return start;
 }
 
 void *arena_try(struct arena *arena, size_t size)
@@ -215,8 +238,8 @@ void *arena_try(struct arena *arena, size_t size)
 	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (size > arena->left) {
 		bool is_small = arena->shared_size < SMALL_SHARED_SIZE;
-		size_t block_size = is_small ? BLOCK_SIZE : PAGES_SIZE - sizeof(struct arena_pages);
-		char *block = is_small ? try_block(arena, block_size) : try_pages(arena);
+		size_t block_size = is_small ? BLOCK_SIZE : LARGE_BLOCK_SIZE;
+		char *block = (is_small ? try_block : try_huge_pages)(arena, block_size);
 		if (!block)
 			return NULL;
 		arena->next = block;
@@ -282,27 +305,16 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	return text;
 }
 
-static void defer(struct arena *arena, struct arena_cleanup cleanup)
-{
-	struct arena_cleanup *kept = malloc(sizeof *kept);
-
-	if (!kept) {
-		clean_up(&cleanup);
-		arena_exhausted(arena);
-	}
-	*kept = cleanup;
-	kept->older = arena->cleanups;
-	arena->cleanups = kept;
-}
-
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
 {
-	defer(arena, (struct arena_cleanup){.release = release, .resource = resource});
+	if (!try_defer(arena, (struct arena_cleanup){.release = release, .resource = resource}))
+		arena_exhausted(arena);
 }
 
 void arena_defer_unmap(struct arena *arena, void *start, size_t size)
 {
-	defer(arena, (struct arena_cleanup){.resource = start, .mapped_size = size});
+	if (!try_defer(arena, (struct arena_cleanup){.resource = start, .mapped_size = size}))
+		arena_exhausted(arena);
 }
 
 static void close_descriptor(void *fd)

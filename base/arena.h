@@ -13,10 +13,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+enum {
+	ARENA_HUGE_PAGE_SIZE = 2 << 20
+};
+
 /* All zeros is an empty arena. */
 struct arena {
 	struct arena_block *blocks;     /* everything that came from malloc */
-	struct arena_pages *pages;      /* and what came from mmap */
 	char *next;                     /* the free part of the block that small objects share */
 	size_t left;                    /* its size */
 	size_t shared_size;             /* of all such blocks */
@@ -51,6 +54,9 @@ void *arena_try(struct arena *arena, size_t size);
 /* Memory that is not zeroed and can be resized or given back early. `buffer` is NULL or an earlier result. */
 void *arena_resize(struct arena *arena, void *buffer, size_t count, size_t size) __attribute__((returns_nonnull));
 void arena_release(struct arena *arena, void *buffer);
+
+/* Memory of which only the pages that are filled count. It starts where a huge page can, and has room to end one. */
+void *arena_reserve(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 
 void *arena_copy(struct arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 

@@ -36,6 +36,12 @@ static inline struct bytes bytes_slice(struct bytes whole, uint64_t offset, uint
 	return (struct bytes){whole.data + offset, size < left ? (size_t)size : left};
 }
 
+/* Whether all of that part is there, and `offset` is not the end. */
+static inline bool bytes_hold(struct bytes whole, uint64_t offset, uint64_t size)
+{
+	return offset < whole.size && size <= whole.size - offset;
+}
+
 static inline bool bytes_equal(struct bytes left, struct bytes right)
 {
 	return left.size == right.size && (!left.size || memcmp(left.data, right.data, left.size) == 0);

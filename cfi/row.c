@@ -113,40 +113,6 @@ static struct register_set kept_registers(const struct machine *machine, const s
 	return kept;
 }
 
-/* A row's rules are applied between these two. */
-static inline void begin_storing(const struct machine *machine, const struct row *row, uint64_t cfa,
-				 struct registers *registers)
-{
-	struct register_set kept = kept_registers(machine, row);
-
-	registers->known.bits[0] &= kept.bits[0];
-	registers->known.bits[1] &= kept.bits[1];
-	if (row->loose_sp)
-		registers_forget(registers, machine->sp);
-	else
-		registers_set(registers, machine->sp, cfa + (uint64_t)(int64_t)machine->cfa_to_sp);
-}
-
-static inline void end_storing(const struct process *process, const struct row *row, uint64_t pc,
-			       struct registers *registers)
-{
-	const struct machine *machine = process->machine;
-
-	registers->value[machine->sp] =
-		(registers->value[machine->sp] + machine->stack_bias) & word_mask(process->encoding);
-	/* The call overwrote what the caller had there. */
-	if (!row->signal_frame)
-		registers_forget(registers, row->return_column);
-	registers->pc = pc & process->code_mask;
-	registers->alternate_mode = pc & machine->mode_bit;
-	registers->interrupted = row->signal_frame;
-}
-
-static uint64_t pc_of_return(const struct machine *machine, const struct row *row, uint64_t address)
-{
-	return address && !row->signal_frame ? address + machine->return_offset : address;
-}
-
 /* A step by a frame record loses sp. If the next function made such a record too, its row says how far from the CFA. */
 static bool cfa_from_record(struct evaluation *evaluation, const struct rule *return_rule, uint64_t *cfa)
 {
@@ -166,6 +132,7 @@ static bool cfa_from_record(struct evaluation *evaluation, const struct rule *re
 
 struct step row_apply(struct process *process, const struct row *row, struct registers *registers)
 {
+	const struct machine *machine = process->machine;
 	struct evaluation evaluation = {.process = process, .row = row, .registers = registers};
 	const struct rule *return_rule = row_rule(row, row->return_column);
 	uint64_t values[REGISTER_COUNT], cfa, pc;
@@ -184,17 +151,32 @@ struct step row_apply(struct process *process, const struct row *row, struct reg
 		values[i] = pc;
 		known[i] = &row->rules[i] == return_rule || evaluate(&evaluation, &row->rules[i], &values[i]);
 	}
-	begin_storing(process->machine, row, evaluation.cfa, registers);
+	struct register_set kept = kept_registers(machine, row);
+	registers->known.bits[0] &= kept.bits[0];
+	registers->known.bits[1] &= kept.bits[1];
+	if (row->loose_sp)
+		registers_forget(registers, machine->sp);
+	else
+		registers_set(registers, machine->sp, evaluation.cfa + (uint64_t)(int64_t)machine->cfa_to_sp);
 	for (unsigned i = 0; i < row->count; i++) {
 		if (known[i])
 			registers_set(registers, row->rules[i].column, values[i]);
-		else if (row->rules[i].column != process->machine->sp)
+		else if (row->rules[i].column != machine->sp)
 			registers_forget(registers, row->rules[i].column);
 	}
-	end_storing(process, row, pc_of_return(process->machine, row, pc), registers);
+	registers->value[machine->sp] =
+		(registers->value[machine->sp] + machine->stack_bias) & word_mask(process->encoding);
+	/* The call overwrote what the caller had there. */
+	if (!row->signal_frame)
+		registers_forget(registers, row->return_column);
+	if (pc && !row->signal_frame)
+		pc += machine->return_offset;
+	registers->pc = pc & process->code_mask;
+	registers->alternate_mode = pc & machine->mode_bit;
+	registers->interrupted = row->signal_frame;
 
 	/* A window's return address was read from memory by the step before, as this one reads the next. */
-	if (process->machine->has_windows && return_rule && return_rule->kind == RULE_REGISTER)
+	if (machine->has_windows && return_rule && return_rule->kind == RULE_REGISTER)
 		return_rule = row_rule(row, return_rule->base);
 	unsigned kind = return_rule ? return_rule->kind : RULE_NONE;
 	return (struct step){

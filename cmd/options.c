@@ -238,7 +238,7 @@ static void finish(struct argp_state *state, struct parser *parser)
 	options->build.modules = options->output.modules || options->format->needs_modules;
 	choose_layout(options);
 	options->build.foreign_names = options->format->needs_foreign_names;
-	options->build.no_signature = options->format == &format_text;
+	options->build.no_signature = options->format->lacks_signature;
 	options->build.fold &= options->format->can_fold;
 	options->build.symbolize.cache = parser->no_cache ? NULL : cache_folder(parser->arena);
 }

@@ -94,7 +94,7 @@ static inline const uint8_t *at_hand(const struct process *process, uint64_t add
 	const struct memory_page *page = &process->memory.cache[address / MEMORY_PAGE_SIZE % MEMORY_CACHED_PAGES];
 	uint64_t offset = address - page->start;
 
-	return offset < page->bytes.size && size <= page->bytes.size - offset ? page->bytes.data + offset : NULL;
+	return bytes_hold(page->bytes, offset, size) ? page->bytes.data + offset : NULL;
 }
 
 static size_t copy_out(struct process *process, uint64_t address, void *buffer, size_t size, bool from_files)

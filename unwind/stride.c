@@ -1,16 +1,5 @@
 #include "unwind/stride.h"
 
-/* The part of the stack that was read last. */
-struct window {
-	uint64_t start;
-	struct bytes bytes;
-};
-
-static inline bool window_has(struct window window, uint64_t address, size_t size)
-{
-	return address - window.start < window.bytes.size && size <= window.bytes.size - (address - window.start);
-}
-
 /* It is compiled twice, since most cores have words that need no decoding. */
 static inline __attribute__((always_inline)) size_t stride_with(struct walker *walker, struct cursor *cursor,
 								uint64_t barrier, struct frame *callers, size_t room,
@@ -25,7 +14,8 @@ static inline __attribute__((always_inline)) size_t stride_with(struct walker *w
 	uint64_t *values = cursor->registers.value, *sp_value = &values[machine->sp];
 	uint64_t known = cursor->registers.known.bits[0], restored = 0, sp = cursor->floor;
 	struct frame *caller = callers;
-	struct window window = {0};
+	struct bytes window = {0}; /* the part of the stack that was read last */
+	uint64_t window_start = 0;
 
 	for (; caller < callers + room; caller++) {
 		const struct plain_row *row = &recipe->plain_row;
@@ -34,12 +24,13 @@ static inline __attribute__((always_inline)) size_t stride_with(struct walker *w
 		uint64_t cfa = (values[row->cfa_base] + (uint64_t)(int64_t)row->cfa_offset) & mask;
 		/* A slot that is not aligned may reach past the CFA. */
 		uint64_t lowest = cfa - row->depth, size = row->depth + slot_size - 1;
-		if (!window_has(window, lowest, size)) {
-			window = (struct window){lowest, memory_view(process, lowest)};
-			if (!window_has(window, lowest, size))
+		if (!bytes_hold(window, lowest - window_start, size)) {
+			window_start = lowest;
+			window = memory_view(process, lowest);
+			if (window.size < size)
 				break;
 		}
-		const uint8_t *at_cfa = window.bytes.data + (cfa - window.start);
+		const uint8_t *at_cfa = window.data + (cfa - window_start);
 		uint64_t pc = decode_uint(at_cfa - row->slots->depth, slot_size, big_endian) & code_mask;
 		uint64_t next_sp = (cfa + cfa_to_sp) & mask;
 		const struct recipe *next = map_probe(&recipes, pc)->value;

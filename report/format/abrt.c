@@ -61,4 +61,5 @@ static void write_abrt(struct arena *arena, const struct report *report, const s
 	writer_char(out, '\n');
 }
 
-const struct format format_abrt = {.name = "abrt", .needs_foreign_names = true, .write = write_abrt};
+const struct format format_abrt = {
+	.name = "abrt", .needs_foreign_names = true, .lacks_signature = true, .write = write_abrt};

@@ -16,6 +16,7 @@ struct format {
 	bool needs_modules;       /* it lists every module, so all must be looked for */
 	bool can_fold;            /* it can show a folded cycle */
 	bool needs_foreign_names; /* see struct report_site */
+	bool lacks_signature;     /* it shows neither that nor the fingerprint */
 	bool is_one_page;         /* several reports cannot follow each other */
 	void (*write)(struct arena *arena, const struct report *report, const struct format_options *options,
 		      struct writer *out);

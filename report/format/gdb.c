@@ -147,4 +147,5 @@ static void write_gdb(struct arena *arena, const struct report *report, const st
 		write_thread(arena, out, report, thread);
 }
 
-const struct format format_gdb = {.name = "gdb", .needs_foreign_names = true, .write = write_gdb};
+const struct format format_gdb = {
+	.name = "gdb", .needs_foreign_names = true, .lacks_signature = true, .write = write_gdb};

@@ -84,4 +84,4 @@ static void write_text(struct arena *arena, const struct report *report, const s
 		writer_flush(out);
 }
 
-const struct format format_text = {.name = "text", .can_fold = true, .write = write_text};
+const struct format format_text = {.name = "text", .can_fold = true, .lacks_signature = true, .write = write_text};

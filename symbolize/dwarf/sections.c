@@ -13,7 +13,6 @@ enum {
 	GROWTH = 4,                  /* of the window in which the end of a string is sought */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	MIN_RESERVED_SIZE = 128 << 10,
-	HUGE_PAGE_SIZE = 2 << 20,
 	MAX_POPULATED_SIZE = 16 << 20, /* a damaged stream may give far less than its header says */
 	FIRST_STRING_WINDOW = 128,
 };
@@ -116,17 +115,9 @@ struct cache_entry *section_derived_entry(const struct debug_section *section, c
 	return section->inflation ? entry_for(section->inflation, suffix, size) : NULL;
 }
 
-/* Memory of which only the pages that are filled count, and that can be made of huge ones. */
 static uint8_t *reserve(struct arena *arena, size_t size)
 {
-	if (size < MIN_RESERVED_SIZE)
-		return arena_resize(arena, NULL, 1, size);
-	size += (size_t)2 * HUGE_PAGE_SIZE;
-	uint8_t *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (start == MAP_FAILED)
-		arena_exhausted(arena);
-	arena_defer_unmap(arena, start, size);
-	return start + -(uintptr_t)start % HUGE_PAGE_SIZE;
+	return size < MIN_RESERVED_SIZE ? arena_resize(arena, NULL, 1, size) : arena_reserve(arena, size);
 }
 
 /* What was handed out of it stays valid, so the section is inflated into the same memory. */
@@ -164,9 +155,10 @@ static bool read_cached(struct debug_section *section, size_t offset, size_t siz
 /* Page faults would take a third of the time. */
 static void ask_for_huge_pages(const struct inflation *inflation)
 {
-	if (inflation->wanted >= HUGE_PAGE_SIZE / 2)
-		madvise(inflation->buffer, (inflation->wanted + HUGE_PAGE_SIZE / 2) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE,
-			MADV_HUGEPAGE);
+	size_t count = (inflation->wanted + ARENA_HUGE_PAGE_SIZE / 2) / ARENA_HUGE_PAGE_SIZE;
+
+	if (count)
+		madvise(inflation->buffer, count * ARENA_HUGE_PAGE_SIZE, MADV_HUGEPAGE);
 }
 
 /* Decides how far to inflate for the bytes before `end`. The cache takes whole sections only. */

@@ -51,7 +51,8 @@ static size_t read_core(struct byte_source *source, uint64_t offset, void *buffe
 
 static void choose_options(struct work *work)
 {
-	static const char *const details[] = {"corewalk", "--core=core", "--no-cache", "--full", "--heap", "--env"};
+	static const char *const details[] = {"corewalk", "--core=core", "--no-cache", "--json",
+					      "--full",   "--heap",      "--env"};
 	struct whole_run *run = work->run;
 	struct options *options = &work->options;
 	VEC(char *) words = {0};
@@ -68,7 +69,6 @@ static void choose_options(struct work *work)
 	if (!run->open)
 		options->files.executable = operand;
 	options->build.origin_details = true;
-	options->build.no_signature = false;
 	options->build.fold = run->variant % 4 < 2;
 	options->output.unfolded = !options->build.fold;
 	options->output.color = run->variant % 2;
