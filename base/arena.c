@@ -77,17 +77,28 @@ static void advise_huge(uintptr_t start, uintptr_t end)
 	madvise((void *)start, end - start, MADV_HUGEPAGE);
 }
 
-/* Covers what the heap has grown by, or a block that malloc() has mapped apart from it. */
-static void *keep_pages_huge(struct arena *arena, void *block, size_t size)
+/* Covers what the heap has grown by. The first advice wakes a thread of the kernel's, which a small report is spared.
+ */
+static bool cover_heap(struct arena *arena)
 {
-	uintptr_t end = arena->huge_end && block ? (uintptr_t)sbrk(0) : 0;
+	uintptr_t end = arena->huge_end && arena->taken > SMALL_HEAP / 2 ? (uintptr_t)sbrk(0) : 0;
 
-	if (end > arena->huge_end) {
-		advise_huge(arena->huge_end, end);
-		arena->huge_end = end;
-	} else if (end && size >= ARENA_HUGE_PAGE_SIZE) {
+	if (end <= arena->huge_end)
+		return false;
+	advise_huge(arena->huge_end, end);
+	arena->huge_end = end;
+	return true;
+}
+
+/* realloc(), in huge pages if the heap has been prepared. */
+static void *take(struct arena *arena, void *old, size_t size)
+{
+	arena->taken += size;
+	cover_heap(arena);
+	void *block = realloc(old, size);
+	/* Unless the heap has grown, a large block may have been mapped apart from it. */
+	if (block && !cover_heap(arena) && arena->huge_end && size >= ARENA_HUGE_PAGE_SIZE)
 		advise_huge((uintptr_t)block, (uintptr_t)block + size);
-	}
 	return block;
 }
 
@@ -174,8 +185,8 @@ void *arena_resize(struct arena *arena, void *buffer, size_t count, size_t size)
 	size_t total = sizeof(struct arena_block) + total_size(arena, count, size);
 
 	if (!buffer)
-		return adopt_block(arena, keep_pages_huge(arena, malloc(total), total));
-	struct arena_block *block = keep_pages_huge(arena, realloc(block_of(buffer), total), total);
+		return adopt_block(arena, take(arena, NULL, total));
+	struct arena_block *block = take(arena, block_of(buffer), total);
 	if (!block)
 		arena_exhausted(arena);
 	return link_block(arena, block);
@@ -195,7 +206,7 @@ void arena_release(struct arena *arena, void *buffer)
 static void *try_block(struct arena *arena, size_t size)
 {
 	size_t total = sizeof(struct arena_block) + size;
-	struct arena_block *block = keep_pages_huge(arena, malloc(total), total);
+	struct arena_block *block = take(arena, NULL, total);
 
 	return block ? adopt_block(arena, block) : NULL;
 }

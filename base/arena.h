@@ -23,6 +23,7 @@ struct arena {
 	char *next;                     /* the free part of the block that small objects share */
 	size_t left;                    /* its size */
 	size_t shared_size;             /* of all such blocks */
+	uint64_t taken;                 /* from malloc, whether given back or not */
 	struct arena_cleanup *cleanups; /* newest first */
 	jmp_buf *escape;                /* where to go when memory runs out */
 	uintptr_t huge_end;             /* see arena_prepare_heap(): how far the heap has huge pages, or 0 */

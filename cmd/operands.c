@@ -33,15 +33,17 @@ static bool is_problem_folder(struct arena *arena, const char *path)
 	return false;
 }
 
+static bool is_named_like_core(const char *name)
+{
+	return strcmp(name, "core") == 0 || fnmatch("core.*[0-9]", name, 0) == 0 || fnmatch("*.core", name, 0) == 0;
+}
+
 /* A core that is empty or overwritten is known only by its name, and deserves its error. */
 static enum sniffed kind_of(const char *path)
 {
 	enum sniffed kind = strcmp(path, "-") == 0 ? SNIFFED_CORE : sniff_file(path);
-	const char *name = text_base_name(path);
-	bool named_so =
-		strcmp(name, "core") == 0 || fnmatch("core.*[0-9]", name, 0) == 0 || fnmatch("*.core", name, 0) == 0;
 
-	return kind == SNIFFED_OTHER && named_so ? SNIFFED_CORE : kind;
+	return kind == SNIFFED_OTHER && is_named_like_core(text_base_name(path)) ? SNIFFED_CORE : kind;
 }
 
 static int is_visible(const struct dirent *entry)
@@ -74,7 +76,8 @@ static void add_folder(struct arena *arena, const char *folder, unsigned depth, 
 	}
 }
 
-static bool are_several(struct arena *arena, const struct paths *given)
+/* `kinds` has one for each operand. */
+static bool are_several(struct arena *arena, const struct paths *given, const enum sniffed *kinds)
 {
 	size_t cores = 0;
 
@@ -82,7 +85,7 @@ static bool are_several(struct arena *arena, const struct paths *given)
 		bool folder = is_folder(*path);
 		if (folder && !is_problem_folder(arena, *path))
 			return true;
-		cores += given->count > 1 && (folder || kind_of(*path) == SNIFFED_CORE);
+		cores += folder || kinds[path - given->at] == SNIFFED_CORE;
 		if (cores > 1)
 			return true;
 	}
@@ -110,11 +113,15 @@ static const char *assign_several(struct arena *arena, const struct paths *given
 
 const char *operands_assign(struct arena *arena, const struct paths *given, struct operands *operands)
 {
-	if (!operands->core && are_several(arena, given))
+	enum sniffed *kinds = arena_array(arena, given->count, enum sniffed);
+
+	for (size_t i = 0; given->count > 1 && i < given->count; i++)
+		kinds[i] = kind_of(given->at[i]);
+	if (!operands->core && are_several(arena, given, kinds))
 		return assign_several(arena, given, operands);
 	if (given->count > 2)
 		return too_many;
-	bool swapped = given->count == 2 && kind_of(given->at[0]) < kind_of(given->at[1]);
+	bool swapped = given->count == 2 && kinds[0] < kinds[1];
 	for (size_t i = 0; i < given->count; i++) {
 		const char **slot = operands->core ? &operands->executable : &operands->core;
 		if (*slot)

@@ -1,12 +1,13 @@
 #include "symbolize/sieve.h"
 
 enum {
-	SLICES_PER_ADDRESS = 64
+	SLICES_PER_ADDRESS = 64,
+	MIN_SPAN = 256 << 10, /* or a few addresses would get slices that most symbols are larger than */
 };
 
 void sieve_init(struct sieve *sieve, const uint64_t *addresses, size_t count)
 {
-	uint64_t span = addresses[count - 1] - addresses[0];
+	uint64_t span = max_u64(addresses[count - 1] - addresses[0], MIN_SPAN);
 	uint64_t most = min_u64(SIEVE_MAX_SLICES, (uint64_t)count * SLICES_PER_ADDRESS);
 	size_t slice = 0;
 
