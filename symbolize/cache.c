@@ -16,7 +16,7 @@
 
 /* Every file of ours begins with the prefix and the version of its format. Those of other versions age out. */
 #define PREFIX "corewalk-v"
-#define VERSION "3"
+#define VERSION "4"
 
 enum {
 	SUM_SIZE = 8,
@@ -31,14 +31,15 @@ struct cache {
 	int folder; /* or -1 */
 };
 
-/* The file holds the contents, and then a checksum for each chunk, which covers the name and the chunk's number too. */
+/* The file holds a checksum for each chunk, which covers the name and the chunk's number too, and then the contents.
+ * A small report needs only the beginning of both, and one page fault maps that. */
 struct cache_entry {
 	struct cache *cache;
 	const char *name;
 	uint64_t seed; /* the hash of the name */
 	size_t size, chunks;
-	uint8_t *mapped;
-	bool *is_sound; /* for each chunk that has been checked */
+	uint8_t *sums, *contents; /* once it is mapped */
+	bool *is_sound;           /* for each chunk that has been checked */
 };
 
 struct aged_file {
@@ -203,7 +204,8 @@ uint8_t *cache_map(struct cache_entry *entry)
 		return NULL;
 	arena_defer_unmap(cache->arena, mapped, stored_size(entry));
 	entry->is_sound = arena_array(cache->arena, entry->chunks, bool);
-	return entry->mapped = mapped;
+	entry->sums = mapped;
+	return entry->contents = entry->sums + entry->chunks * SUM_SIZE;
 }
 
 bool cache_check(struct cache_entry *entry, size_t offset, size_t size)
@@ -211,8 +213,8 @@ bool cache_check(struct cache_entry *entry, size_t offset, size_t size)
 	for (size_t chunk = offset / CACHE_CHUNK_SIZE; chunk * CACHE_CHUNK_SIZE < offset + size; chunk++) {
 		if (entry->is_sound[chunk])
 			continue;
-		uint64_t sum = sum_of(entry, entry->mapped, chunk);
-		if (memcmp(&sum, entry->mapped + entry->size + chunk * SUM_SIZE, SUM_SIZE) != 0)
+		uint64_t sum = sum_of(entry, entry->contents, chunk);
+		if (memcmp(&sum, entry->sums + chunk * SUM_SIZE, SUM_SIZE) != 0)
 			return false;
 		entry->is_sound[chunk] = true;
 	}
@@ -242,9 +244,9 @@ void cache_write(struct cache_entry *entry, const uint8_t *contents)
 	if (fd < 0)
 		return;
 	writer_start(&out, fd);
-	writer_bytes(&out, contents, entry->size);
 	for (size_t chunk = 0; chunk < entry->chunks; chunk++)
 		writer_bytes(&out, &(uint64_t){sum_of(entry, contents, chunk)}, SUM_SIZE);
+	writer_bytes(&out, contents, entry->size);
 	bool whole = writer_flush(&out);
 	if (close(fd) != 0 || !whole || renameat(cache->folder, partial, cache->folder, entry->name) != 0)
 		unlinkat(cache->folder, partial, 0);

@@ -12,6 +12,7 @@ enum {
 	READ_AHEAD = 8 << 10,
 	GROWTH = 4,                  /* of the window in which the end of a string is sought */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
+	SPARE_PERCENT = 8,
 	MIN_RESERVED_SIZE = 128 << 10,
 	MAX_POPULATED_SIZE = 16 << 20, /* a damaged stream may give far less than its header says */
 	FIRST_STRING_WINDOW = 128,
@@ -162,7 +163,7 @@ static void ask_for_huge_pages(const struct inflation *inflation)
 }
 
 /* Decides how far to inflate for the bytes before `end`. The cache takes whole sections only. */
-static void plan(struct debug_section *section, size_t end)
+static void plan(struct debug_section *section, uint64_t end)
 {
 	struct inflation *inflation = section->inflation;
 
@@ -253,8 +254,17 @@ static bool is_due(struct debug_section *section, uint64_t end)
 	end = min_u64(end, section->size);
 	if (!section->inflation || section->ready >= end || read_cached(section, 0, 0))
 		return false;
-	plan(section, (size_t)end);
+	plan(section, end);
 	return true;
+}
+
+/* The linker puts the units' tables in the order of the units, and their strings in none. Too short a guess costs only
+ * time. */
+static uint64_t likely_end(const struct debug_section sections[DEBUG_KINDS], enum debug_kind kind, uint64_t offset)
+{
+	uint64_t percent = offset * 100 / sections[DEBUG_INFO].size + SPARE_PERCENT;
+
+	return kind == DEBUG_STR || kind == DEBUG_LINE_STR ? sections[kind].size : sections[kind].size * percent / 100;
 }
 
 bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset)
@@ -264,8 +274,12 @@ bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset
 	if (offset >= info->size || offset < info->ready || !info->inflation)
 		return false;
 	if (info->inflation->teamwork) {
-		if (offset >= info->inflation->wanted)
-			plan(info, (size_t)offset + 1);
+		if (offset < info->inflation->wanted)
+			return true;
+		plan(info, offset + 1);
+		for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
+			if (sections[kind].inflation && sections[kind].inflation->teamwork)
+				plan(&sections[kind], likely_end(sections, kind, offset));
 		return true;
 	}
 	if (!is_due(info, offset + 1) || info->inflation->wanted - info->ready < MIN_SHARED_SIZE)
@@ -274,7 +288,7 @@ bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset
 	struct teamwork *teamwork = arena_new(arena, struct teamwork);
 	teamwork->sections[teamwork->count++] = info;
 	for (enum debug_kind kind = DEBUG_ABBREV; kind <= DEBUG_RANGES; kind++)
-		if (is_due(&sections[kind], UINT64_MAX))
+		if (is_due(&sections[kind], likely_end(sections, kind, offset)))
 			teamwork->sections[teamwork->count++] = &sections[kind];
 	arena_defer(arena, stop_teamwork, teamwork);
 	for (size_t i = 0; i < teamwork->count; i++)
