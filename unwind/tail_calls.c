@@ -41,8 +41,9 @@ struct chain {
 };
 
 struct call {
-	uint64_t target;   /* 0 if not known */
-	struct map chains; /* by the callee's lookup address */
+	uint64_t target;    /* 0 if not known */
+	struct span called; /* the function there, once a callee has been in it; without a target, anywhere */
+	struct map chains;  /* for other callees, by their lookup address */
 };
 
 struct tail_calls {
@@ -165,6 +166,8 @@ static struct call *call_before(struct tail_calls *tail_calls, uint64_t pc)
 		call = arena_new(process->arena, struct call);
 		if (code_call_before(tail_calls->exits.code, pc, tail_is_alternate(process, pc - 1), &site))
 			call->target = site.target;
+		if (!call->target)
+			call->called.end = UINT64_MAX;
 		map_put(process->arena, &tail_calls->calls, pc, call);
 	}
 	return call;
@@ -184,14 +187,19 @@ static const struct chain *chain_behind(struct tail_calls *tail_calls, const str
 	struct call *call = is_sure_caller(&callee[1]) ? call_before(tail_calls, callee[1].pc) : NULL;
 	uint64_t address = frame_lookup_address(callee);
 
-	if (!call || !call->target)
+	if (!call || span_has(call->called, address))
 		return &none;
 	struct chain *chain = map_get(&call->chains, address);
-	if (!chain) {
-		chain = arena_new(tail_calls->process->arena, struct chain);
-		find_chain(tail_calls, call->target, address, chain);
-		map_put(tail_calls->process->arena, &call->chains, address, chain);
+	struct span function;
+	if (chain)
+		return chain;
+	if (code_extent(tail_calls->exits.code, address, &function) && span_has(function, call->target)) {
+		call->called = function;
+		return &none;
 	}
+	chain = arena_new(tail_calls->process->arena, struct chain);
+	find_chain(tail_calls, call->target, address, chain);
+	map_put(tail_calls->process->arena, &call->chains, address, chain);
 	return chain;
 }
 

@@ -2,6 +2,10 @@
 
 #include "value/target.h"
 
+enum {
+	SPARE_FRAMES = 32
+};
+
 /* Where the machine has a register stack. */
 static void add_bsps(struct builder *builder, const struct stack *stack, struct report_frames *frames)
 {
@@ -24,7 +28,7 @@ void frames_build(struct builder *builder, const struct sites *sites, struct tas
 	unsigned method = METHOD_COUNT;
 
 	if (!builder->options->symbolize.names_only)
-		frames.room += frames.room / 2; /* for inlined calls */
+		frames.room += frames.room / 2 + SPARE_FRAMES; /* for inlined calls */
 	frames.at = arena_resize(builder->arena, NULL, frames.room, sizeof *frames.at);
 	for (size_t i = 0; i < stack.frames.count; i++) {
 		const struct frame *frame = &stack.frames.at[i];
@@ -49,6 +53,8 @@ void frames_build(struct builder *builder, const struct sites *sites, struct tas
 			after_gap = false;
 		} while (site++->inlined); /* NOLINT(clang-analyzer-core.NullDereference): every frame has sites */
 	}
+	frames.room = frames.count;
+	frames.at = arena_resize(builder->arena, frames.at, frames.room, sizeof *frames.at);
 	if (builder->process->machine && arch_of(builder->process)->stepper)
 		add_bsps(builder, &stack, &frames);
 	task->report.complete = stack.complete;
