@@ -88,8 +88,11 @@ bool __wrap_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 
 static void check_json(void *context, struct bytes document)
 {
+	static const char no_signature[] = "\"signature\":null";
 	struct sample *sample = context;
 
+	if (!sample->sealed && memmem(document.data, document.size, no_signature, strlen(no_signature)))
+		sample->flaw = "no signature";
 	if (json_syntax_is_valid(document))
 		return;
 	sample->flaw = "invalid JSON";
