@@ -6,8 +6,9 @@
 enum {
 	/* A read that begins at most so far behind the last continues a run. A long run is read ahead. */
 	MAX_RUN_GAP = 2 << 10,
-	LONG_RUN = 8,
+	LONG_RUN = 32,
 	AHEAD_SIZE = 64 << 10,
+	MAX_STEP_SIZE = AHEAD_SIZE / 8,
 };
 
 struct file_source {
@@ -34,11 +35,12 @@ static size_t copy_part(struct bytes bytes, uint64_t offset, void *buffer, size_
 	return part.size;
 }
 
-static size_t read_directly(const struct file_source *file, uint64_t offset, void *buffer, size_t size)
+static size_t read_directly(struct byte_source *source, uint64_t offset, void *buffer, size_t size)
 {
+	const struct file_source *file = (struct file_source *)source;
 	size_t done = 0;
 
-	while (done < size && offset < file->source.size && done < file->source.size - offset) {
+	while (done < size && offset < source->size && done < source->size - offset) {
 		ssize_t got = pread(file->fd, (char *)buffer + done, size - done, (off_t)(offset + done));
 		if (got > 0)
 			done += (size_t)got;
@@ -56,10 +58,10 @@ static size_t read_file(struct byte_source *source, uint64_t offset, void *buffe
 	file->run = offset > file->last.start && offset <= file->last.end + MAX_RUN_GAP ? file->run + 1 : 0;
 	file->last = (struct byte_range){offset, offset + size};
 	if (bytes_slice(file->ahead, offset - file->ahead_offset, size).size < size) {
-		if (file->run < LONG_RUN || size > AHEAD_SIZE / LONG_RUN)
-			return read_directly(file, offset, buffer, size);
+		if (file->run < LONG_RUN || size > MAX_STEP_SIZE)
+			return read_directly(source, offset, buffer, size);
 		file->ahead_offset = offset;
-		file->ahead.size = read_directly(file, offset, file->buffer, AHEAD_SIZE);
+		file->ahead.size = read_directly(source, offset, file->buffer, AHEAD_SIZE);
 	}
 	return copy_part(file->ahead, offset - file->ahead_offset, buffer, size);
 }
@@ -68,7 +70,7 @@ struct byte_source *byte_source_of_file(struct arena *arena, int fd, uint64_t si
 {
 	struct file_source *file = arena_new(arena, struct file_source);
 
-	*file = (struct file_source){{.read = read_file, .size = size}, .fd = fd};
+	*file = (struct file_source){{.read = read_file, .read_apart = read_directly, .size = size}, .fd = fd};
 	file->ahead.data = file->buffer = arena_resize(arena, NULL, 1, AHEAD_SIZE);
 	return &file->source;
 }

@@ -12,6 +12,8 @@ struct byte_source {
 	/* Reads up to `size` bytes and returns how many there were. Fewer than asked, before `size` below is reached,
 	 * means that the next byte was not kept. */
 	size_t (*read)(struct byte_source *source, uint64_t offset, void *buffer, size_t size);
+	/* Optional: the same, for a second thread. */
+	size_t (*read_apart)(struct byte_source *source, uint64_t offset, void *buffer, size_t size);
 	uint64_t size;
 	VEC(struct byte_range) lost; /* what a stream let go, in order; every other byte below `size` can be read */
 	struct byte_source *spare;   /* optional: `read` asks it for those bytes, and it may have them */

@@ -146,6 +146,22 @@ static void add_mappings(struct core_file *core, struct process *process)
 	process->lists_files = core->files.count;
 }
 
+static size_t read_memory(struct process_source *source, const struct mapping *mapping, uint64_t address, void *buffer,
+			  size_t size)
+{
+	struct byte_source *bytes = ((struct elf_core *)source)->file.bytes;
+
+	return bytes->read(bytes, mapping->offset + (address - mapping->start), buffer, size);
+}
+
+static size_t read_memory_apart(struct process_source *source, const struct mapping *mapping, uint64_t address,
+				void *buffer, size_t size)
+{
+	struct byte_source *bytes = ((struct elf_core *)source)->file.bytes;
+
+	return bytes->read_apart(bytes, mapping->offset + (address - mapping->start), buffer, size);
+}
+
 static bool describe(struct process_source *source, struct process *process, struct error *error)
 {
 	struct elf_core *self = (struct elf_core *)source;
@@ -163,16 +179,9 @@ static bool describe(struct process_source *source, struct process *process, str
 		warnings_add(process->warnings, "the core is truncated: %s", explain_truncation(core, process));
 	process->recorded_executable = self->input->executable;
 	source->size = core->bytes->size;
+	source->read_apart = core->bytes->read_apart ? read_memory_apart : NULL;
 	add_mappings(core, process);
 	return true;
-}
-
-static size_t read_memory(struct process_source *source, const struct mapping *mapping, uint64_t address, void *buffer,
-			  size_t size)
-{
-	struct byte_source *bytes = ((struct elf_core *)source)->file.bytes;
-
-	return bytes->read(bytes, mapping->offset + (address - mapping->start), buffer, size);
 }
 
 static enum memory_gap explain(struct process_source *source, const struct mapping *mapping, uint64_t address)

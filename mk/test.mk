@@ -12,7 +12,7 @@ SUPPORT = $(BUILD)/libsupport.a
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/unit/*.c))
 TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/tools/*.c))
 TESTS ?= $(wildcard test/bats/*.bats) $(UNITS)
-THREADED_TESTS += test/bats/cache.bats test/bats/files.bats test/bats/live.bats
+THREADED_TESTS += test/bats/cache.bats test/bats/files.bats test/bats/live.bats test/bats/stack_tops.bats
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DARENA_SHARED_SIZE=0
 
 .PHONY: check check-programs sanitized-programs check-sanitized check-threads check-release

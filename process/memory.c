@@ -2,8 +2,13 @@
 
 #include "elf/fetch.h"
 #include "process/module.h"
+#include "process/stack_tops.h"
 
 #include <inttypes.h>
+
+enum {
+	NEARBY_SIZE = 256
+};
 
 bool memory_is_code(struct process *process, uint64_t address)
 {
@@ -16,17 +21,17 @@ bool memory_is_code(struct process *process, uint64_t address)
 	return mapping->module && module_may_have_code(process, mapping->module, address);
 }
 
-/* Reads the dumped part of the address's page into the cache. */
-static bool fill_page(struct process *process, struct memory_page *page, struct mapping *mapping, uint64_t address)
+/* A stack is read upwards, so what lies well below the address is left out until that is asked for too. */
+static void read_page(struct process *process, struct memory_page *page, const struct mapping *mapping,
+		      uint64_t address)
 {
-	uint64_t aligned = address & ~(uint64_t)(MEMORY_PAGE_SIZE - 1);
-	uint64_t start = max_u64(aligned, mapping->start), into = start - mapping->start;
+	uint64_t aligned = address - address % MEMORY_PAGE_SIZE;
+	bool is_first = page->start - aligned >= MEMORY_PAGE_SIZE;
+	uint64_t start = max_u64(is_first ? address - address % NEARBY_SIZE : aligned, mapping->start);
+	size_t size = (size_t)min_u64(MEMORY_PAGE_SIZE - (start - aligned), mapping->dumped - (start - mapping->start));
 
-	if (address - mapping->start >= mapping->dumped)
-		return false;
 	if (!page->buffer)
 		page->buffer = arena_resize(process->arena, NULL, 1, MEMORY_PAGE_SIZE);
-	size_t size = (size_t)min_u64(MEMORY_PAGE_SIZE - (start - aligned), mapping->dumped - into);
 	size_t got = process->source->read(process->source, mapping, start, page->buffer, size);
 	if (got <= address - start && process->source->is_scattered) {
 		got = process->source->read(process->source, mapping, address, page->buffer,
@@ -35,9 +40,22 @@ static bool fill_page(struct process *process, struct memory_page *page, struct 
 	}
 	page->start = start;
 	page->bytes = (struct bytes){page->buffer, got};
+}
+
+/* Puts the dumped part of the address's page into the cache. */
+static bool fill_page(struct process *process, struct memory_page *page, struct mapping *mapping, uint64_t address)
+{
+	const struct memory_page *top = stack_tops_page(process, address);
+
+	if (address - mapping->start >= mapping->dumped)
+		return false;
+	if (top)
+		*page = (struct memory_page){top->start, top->bytes, page->buffer};
+	else
+		read_page(process, page, mapping, address);
 	if (process->memory.recording && page->bytes.size)
-		map_put(process->arena, &process->memory.served, aligned, mapping);
-	return address - start < page->bytes.size;
+		map_put(process->arena, &process->memory.served, address - address % MEMORY_PAGE_SIZE, mapping);
+	return address - page->start < page->bytes.size;
 }
 
 /* Only what the process could not write is sure to be as in the file. */

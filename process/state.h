@@ -43,8 +43,9 @@ struct memory {
 	VEC(struct mapping) mappings; /* by address, and without overlaps */
 	uint32_t hints[256];          /* by page: the index of a mapping that was found there */
 	struct memory_page cache[MEMORY_CACHED_PAGES];
-	struct memory_page fetched; /* the last page that came from a large file */
-	bool is_partial;            /* the process had other mappings too, and a stack's is only the part in use */
+	struct memory_page fetched;    /* the last page that came from a large file */
+	struct stack_tops *stack_tops; /* see stack_tops.h; or NULL */
+	bool is_partial;               /* the process had other mappings too, and a stack's is only the part in use */
 	bool recording;
 	struct map served; /* while recording: the address of each page that was read from the core, to its mapping */
 };
@@ -121,6 +122,9 @@ struct process_source {
 	/* Reads from the dumped part of a mapping, and returns how many bytes were there without a gap. */
 	size_t (*read)(struct process_source *self, const struct mapping *mapping, uint64_t address, void *buffer,
 		       size_t size);
+	/* Optional: the same, for a second thread. It may be set by `describe`. */
+	size_t (*read_apart)(struct process_source *self, const struct mapping *mapping, uint64_t address, void *buffer,
+			     size_t size);
 	/* Why that gave nothing at the address. */
 	enum memory_gap (*explain)(struct process_source *self, const struct mapping *mapping, uint64_t address);
 

@@ -4,6 +4,7 @@
 #include "cause/cause.h"
 #include "process/machines.h"
 #include "process/signals.h"
+#include "process/stack_tops.h"
 #include "report/build/answers.h"
 #include "report/build/fold.h"
 #include "report/build/frames.h"
@@ -101,9 +102,10 @@ static bool is_wanted(const struct build_options *options, const struct report_t
 
 static int compare_tasks(const void *left, const void *right)
 {
-	const struct thread *a = ((const struct task *)left)->thread, *b = ((const struct task *)right)->thread;
+	const struct task *a = left, *b = right;
 
-	return a->tid != b->tid ? compare_u64((uint32_t)a->tid, (uint32_t)b->tid) : (a > b) - (a < b);
+	return compare_u64((uint32_t)a->report.tid, (uint32_t)b->report.tid)
+		       ?: (a->thread > b->thread) - (a->thread < b->thread);
 }
 
 /* A further thread mostly waits in the C library, and has frames far into its DWARF, which takes longer to inflate than
@@ -200,6 +202,8 @@ static struct report *build(struct process *process, const struct build_options 
 	builder.tail_calls = tail_calls_open(builder.walker);
 	describe_process(&builder);
 
+	if (!options->crashed_thread && !options->tids.count)
+		stack_tops_start(process);
 	begin_inflating(&builder);
 	walk_threads(&builder);
 	watch_deadline(&builder);

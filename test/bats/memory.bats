@@ -44,6 +44,8 @@ starve() {
 	sample heap ./blocks write-binned
 	build gcc locks.c -pthread -o locks
 	sample waits ./locks 3
+	build g++ text/exports.cc -pthread -o threads
+	sample threads ./threads null 300
 	sample python /usr/bin/python3 -BS "$CORES/python/variables.py"
 	sample ruby ruby --disable-gems "$CORES/scripts/traced.rb" calls
 	sample perl perl "$CORES/scripts/traced.pl" calls

@@ -129,7 +129,7 @@ static void report_on_core(void *data)
 
 bool whole_run(struct whole_run *run)
 {
-	struct work work = {.source = {.read = read_core, .size = run->core.size}, .run = run};
+	struct work work = {.source = {.read = read_core, .read_apart = read_core, .size = run->core.size}, .run = run};
 
 	run->reported = false;
 	bool finished = arena_run(&work.arena, report_on_core, &work);

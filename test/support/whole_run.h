@@ -13,7 +13,7 @@ struct whole_run {
 	/* All of these are optional. */
 	const char *const *arguments; /* more of the command line, up to a NULL */
 	int (*open)(void *context, enum files_origin origin, const char *path); /* takes the place of `binary` */
-	void (*on_read)(uint64_t offset, size_t size);                          /* of the core */
+	void (*on_read)(uint64_t offset, size_t size);                          /* of the core, by any thread */
 	void (*on_json)(void *context, struct bytes document);
 	void *context;
 	unsigned variant; /* 0 writes every format. Others choose a layout, and one format beside JSON */
