@@ -77,8 +77,7 @@ static void advise_huge(uintptr_t start, uintptr_t end)
 	madvise((void *)start, end - start, MADV_HUGEPAGE);
 }
 
-/* Covers what the heap has grown by. The first advice wakes a thread of the kernel's, which a small report is spared.
- */
+/* Covers what the heap has grown by. Advice wakes a thread of the kernel's, so a small report gives none. */
 static bool cover_heap(struct arena *arena)
 {
 	uintptr_t end = arena->huge_end && arena->taken > SMALL_HEAP / 2 ? (uintptr_t)sbrk(0) : 0;

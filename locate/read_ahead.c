@@ -108,8 +108,7 @@ struct image *read_ahead_take(struct process *process, const struct module *modu
 		slot->done = true;
 		return NULL;
 	}
-	/* Frames often come in the order of the modules. Then this thread catches up, and takes a share of the files.
-	 */
+	/* Frames often come in the order of the modules. Then this thread catches up, and shares the work. */
 	while (!slot->done && state->read_ahead->is_running)
 		if (!open_next(state->read_ahead, process->arena))
 			join(state->read_ahead);

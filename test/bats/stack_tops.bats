@@ -18,8 +18,9 @@ setup() {
 
 # The program gives each thread a number from 4096 on, whose bits choose its calls.
 paths() {
-	field '[.threads[1:][] | select(.complete) | reduce (.frames[].function // empty | select(startswith("turn_")))
-		as $turn (1; 2 * . + if $turn | startswith("turn_left") then 1 else 0 end)] | sort[]'
+	field '[.threads[1:][] | select(.complete) | [.frames[].function // empty | select(startswith("turn_"))
+		| if startswith("turn_left") then 1 else 0 end] | "2#1" + join("")] | sort[]' |
+		while read -r bits; do echo $((bits)); done
 }
 
 @test "each of many threads has its own stack" {
