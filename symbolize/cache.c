@@ -16,7 +16,7 @@
 
 /* Every file of ours begins with the prefix and the version of its format. Those of other versions age out. */
 #define PREFIX "corewalk-v"
-#define VERSION "4"
+#define VERSION "3"
 
 enum {
 	SUM_SIZE = 8,

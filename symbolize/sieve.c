@@ -1,13 +1,12 @@
 #include "symbolize/sieve.h"
 
 enum {
-	SLICES_PER_ADDRESS = 64,
-	MIN_SPAN = 256 << 10, /* or a few addresses would get slices that most symbols are larger than */
+	SLICES_PER_ADDRESS = 64
 };
 
 void sieve_init(struct sieve *sieve, const uint64_t *addresses, size_t count)
 {
-	uint64_t span = max_u64(addresses[count - 1] - addresses[0], MIN_SPAN);
+	uint64_t span = addresses[count - 1] - addresses[0];
 	uint64_t most = min_u64(SIEVE_MAX_SLICES, (uint64_t)count * SLICES_PER_ADDRESS);
 	size_t slice = 0;
 
@@ -29,7 +28,7 @@ void sieve_init(struct sieve *sieve, const uint64_t *addresses, size_t count)
 static inline __attribute__((always_inline)) size_t next_with(const struct sieve *sieve, struct symbol_table table,
 							      uint64_t bias, size_t index, struct encoding encoding)
 {
-	const uint64_t *addresses = sieve->addresses, first = addresses[0];
+	const uint64_t *addresses = sieve->addresses, first = addresses[0], span = addresses[sieve->count - 1] - first;
 	const unsigned shift = sieve->shift;
 	const uint64_t slices = sieve->slices, origin = first - ((uint64_t)1 << shift);
 
@@ -37,6 +36,9 @@ static inline __attribute__((always_inline)) size_t next_with(const struct sieve
 		struct symbol symbol = symbol_table_decode(table.entries.data, index, encoding);
 		uint64_t start = bias + symbol.start, lowest = start & ~(uint64_t)1;
 		if (!(sieve->is_near[min_u64((lowest - origin) >> shift, slices + 1)] | (symbol.size | 1) >> shift))
+			continue;
+		/* A few close addresses have slices that most symbols are larger than. */
+		if (first + span - lowest > span && first - lowest - 1 > symbol.size)
 			continue;
 		size_t next = sieve->before[min_u64((max_u64(lowest, first) - first) >> shift, slices)];
 		/* Most slices have one address or none. */
