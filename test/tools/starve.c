@@ -29,7 +29,7 @@
 #include <unistd.h>
 
 enum {
-	PLACE_FRAMES = 6, /* of which this program and the arena have three to five */
+	PLACE_FRAMES = 7, /* of which this program and the arena have three to six */
 	MAX_PLACES = 1 << 15,
 	WATCHED_DESCRIPTORS = 64,
 };
