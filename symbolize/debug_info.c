@@ -1,6 +1,7 @@
 #include "symbolize/debug_info.h"
 
 #include "locate/debug_file.h"
+#include "symbolize/dwarf/assembly.h"
 #include "symbolize/dwarf/die.h"
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/references.h"
@@ -99,13 +100,13 @@ struct unit *debug_info_unit(struct process *process, struct module *module, uin
 	return file ? directory_unit(file, address) : NULL;
 }
 
-void debug_info_expect(struct process *process, uint64_t address)
+void debug_info_expect(struct process *process, uint64_t address, bool with_variables)
 {
 	struct module *module = module_at(process, address);
 	struct debug_file *file = module ? debug_info_file(process, module) : NULL;
 
 	if (file)
-		directory_expect(file, address - module->bias);
+		(with_variables ? directory_expect : assembly_expect)(file, address - module->bias);
 }
 
 void debug_info_begin_inflating(struct process *process, uint64_t address)
@@ -124,7 +125,7 @@ void debug_info_inflate_ahead(struct process *process)
 {
 	vec_each (module, &process->modules) {
 		struct debug_file *file = (*module)->dwarf ? (*module)->dwarf->file : NULL;
-		if (file && file->expected && sections_expect(file->sections, file->expected))
+		if (file && file->expected && directory_inflate_ahead(file))
 			return; /* one thread will do */
 	}
 }

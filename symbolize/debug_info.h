@@ -10,8 +10,8 @@ struct debug_file *debug_info_file(struct process *process, struct module *modul
 /* The unit that covers the address, or NULL. */
 struct unit *debug_info_unit(struct process *process, struct module *module, uint64_t address);
 
-/* Says that an address of the process will be looked up. */
-void debug_info_expect(struct process *process, uint64_t address);
+/* Says that an address of the process will be looked up, for its lines and functions at least. */
+void debug_info_expect(struct process *process, uint64_t address, bool with_variables);
 
 /* Starts to inflate what those lookups need, where that is much. */
 void debug_info_inflate_ahead(struct process *process);

@@ -2,6 +2,7 @@
 
 #include "process/machine.h"
 #include "symbolize/debug_info.h"
+#include "symbolize/dwarf/assembly.h"
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
 #include "symbolize/dwarf/index_ahead.h"
@@ -87,7 +88,7 @@ static struct unit *unit_of(struct debug_file *file, const struct place *place)
 
 	if (place->symbol && strcmp(place->symbol, "_start") == 0 && directory_is_dear(file, address))
 		return NULL;
-	return directory_unit(file, address);
+	return assembly_far_unit(file, address) ?: directory_unit(file, address);
 }
 
 void locations_expect(struct process *process, const struct place *places, size_t count)
@@ -115,7 +116,7 @@ void locations_add(struct process *process, struct place *places, size_t count)
 	if (!file)
 		return;
 	for (size_t i = 0; i < count; i++)
-		directory_expect(file, places[i].address - module->bias);
+		assembly_expect(file, places[i].address - module->bias);
 
 	struct lookup *lookups = arena_array(process->arena, count, struct lookup);
 	for (size_t i = 0; i < count; i++) {

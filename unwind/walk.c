@@ -67,7 +67,7 @@ void walker_announce(const struct walker *walker)
 		for (size_t i = 0; i < recipes->room; i++) {
 			const struct recipe *recipe = recipes->entries[i].value;
 			if (recipe && (interrupted || recipe->behind_call))
-				debug_info_expect(walker->process, recipes->entries[i].key - !interrupted);
+				debug_info_expect(walker->process, recipes->entries[i].key - !interrupted, false);
 		}
 	}
 	debug_info_inflate_ahead(walker->process);

@@ -162,6 +162,14 @@ static void add_thread(struct builder *builder, struct task *task)
 	vec_push(builder->arena, &builder->report->threads, task->report);
 }
 
+/* The cause is sought among the variables of the frame that faulted. */
+static void announce(const struct builder *builder)
+{
+	if (builder->tasks.count && builder->tasks.at->stack.frames.count)
+		debug_info_expect(builder->process, builder->tasks.at->stack.frames.at->pc, true);
+	walker_announce(builder->walker);
+}
+
 static void find_cause(struct builder *builder)
 {
 	struct inquiry inquiry = {builder->arena,  builder->process, builder->runtimes, builder->walker,
@@ -209,7 +217,7 @@ static struct report *build(struct process *process, const struct build_options 
 	watch_deadline(&builder);
 	options = builder.options;
 	if (!options->symbolize.names_only)
-		walker_announce(builder.walker);
+		announce(&builder);
 	if (!options->symbolize.names_only && methods_have(walk.methods, METHOD_TAIL_CALL))
 		vec_each (task, &builder.tasks)
 			tail_calls_insert(builder.tail_calls, &task->stack);

@@ -9,28 +9,14 @@ enum {
 	DEAR_SIZE = 1 << 20, /* of .debug_info */
 };
 
-static void list_starts(struct debug_file *file)
-{
-	const struct range_index *listed = listed_ranges(file);
-
-	if (file->listed_starts.count)
-		return;
-	vec_each (range, listed)
-		vec_push(file->arena, &file->listed_starts, range->offset);
-	vec_sort_by_key(file->arena, &file->listed_starts);
-}
-
 /* Goes from header to header, until past the offset. A unit that .debug_aranges lists gets the walk back on its way
  * behind a damaged length. */
 static void find_starts(struct debug_file *file, uint64_t offset)
 {
 	struct debug_section *info = &file->sections[DEBUG_INFO];
 
-	list_starts(file);
 	while (file->next_start <= offset && file->next_start < info->size) {
-		uint64_t start = file->next_start;
-		size_t passed = vec_count_up_to(&file->listed_starts, start);
-		uint64_t limit = passed < file->listed_starts.count ? file->listed_starts.at[passed] : info->size;
+		uint64_t start = file->next_start, limit = listed_start_after(file, start);
 		struct reader head = reader_of(section_part(info, start, sizeof(uint32_t) + sizeof(uint64_t)),
 					       file->image->header.encoding);
 		uint64_t length = reader_u32(&head);
@@ -88,6 +74,14 @@ void directory_expect(struct debug_file *file, uint64_t address)
 		file->expected = max_u64(file->expected, range->offset);
 }
 
+bool directory_inflate_ahead(struct debug_file *file)
+{
+	bool is_under_way = sections_expect(file->sections, file->expected);
+
+	sections_expect_lines(file->sections, file->expected_lines);
+	return is_under_way;
+}
+
 bool directory_is_dear(struct debug_file *file, uint64_t address)
 {
 	return file->sections[DEBUG_INFO].size >= DEAR_SIZE && has_tables(file) && !find_in_tables(file, address);
@@ -112,7 +106,7 @@ static struct unit *hinted_unit(struct debug_file *file, uint64_t address)
 struct unit *directory_unit(struct debug_file *file, uint64_t address)
 {
 	file->budget += BUDGET_PER_LOOKUP;
-	sections_expect(file->sections, file->expected);
+	directory_inflate_ahead(file);
 	const struct indexed_range *range = listed_find(file, address);
 	struct unit *hinted = range ? NULL : hinted_unit(file, address);
 	if (hinted)

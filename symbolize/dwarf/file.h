@@ -26,7 +26,9 @@ struct debug_file {
 	VEC(uint64_t) listed_starts; /* ascending, as are these: */
 	VEC(uint64_t) starts;        /* of all units before `next_start` */
 	uint64_t next_start;
-	uint64_t expected; /* the farthest unit that a lookup is known to need */
+	uint64_t expected;         /* the farthest unit that a lookup is known to need */
+	uint64_t expected_lines;   /* the farthest whose line table may do */
+	struct assembly *assembly; /* see assembly.c */
 
 	struct map fetched_strings; /* see strings.c */
 	struct Dwarf *libdw;        /* see libdw.h */

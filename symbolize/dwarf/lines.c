@@ -109,6 +109,18 @@ static void read_header(struct line_table *table, uint64_t offset)
 	(table->version >= 5 ? read_entries : read_old_entries)(table, &reader, &table->files);
 }
 
+static struct line_table *new_table(struct unit *unit)
+{
+	unit->lines = arena_new(unit->file->arena, struct line_table);
+	unit->lines->forms = *unit;
+	return unit->lines;
+}
+
+void lines_open(struct unit *unit, uint64_t offset)
+{
+	read_header(new_table(unit), offset);
+}
+
 static struct line_table *table_of(struct unit *unit)
 {
 	struct attribute offset;
@@ -116,8 +128,7 @@ static struct line_table *table_of(struct unit *unit)
 
 	if (unit->lines)
 		return unit->lines;
-	unit->lines = arena_new(unit->file->arena, struct line_table);
-	unit->lines->forms = *unit;
+	new_table(unit);
 	if (die_root(unit, &root) && die_attribute(&root, DW_AT_stmt_list, &offset))
 		read_header(unit->lines, offset.value);
 	return unit->lines;
@@ -131,16 +142,26 @@ static const char *name_of(struct line_table *table, const struct line_entry *en
 					     : attribute_string(&name);
 }
 
+/* Where the compiler ran. DWARF 5 repeats that as the table's first folder. */
+static const char *own_folder(struct unit *unit)
+{
+	struct line_table *table = unit->lines;
+	struct die root;
+
+	if (!unit->bytes.size)
+		return table->folders.count ? name_of(table, table->folders.at) : NULL;
+	return die_root(unit, &root) ? die_string(&root, DW_AT_comp_dir) : NULL;
+}
+
 static const char *path_of(struct unit *unit, const struct line_entry *file)
 {
 	struct line_table *table = unit->lines;
 	struct arena *arena = unit->file->arena;
 	const char *path = name_of(table, file);
-	struct die root;
 
 	if (!path || *path == '/')
 		return path;
-	const char *own = die_root(unit, &root) ? die_string(&root, DW_AT_comp_dir) : NULL;
+	const char *own = own_folder(unit);
 	const char *folder =
 		file->folder < table->folders.count ? name_of(table, &table->folders.at[file->folder]) : NULL;
 	if (table->version < 5 && file->folder == 0)

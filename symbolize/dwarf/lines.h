@@ -10,6 +10,9 @@ struct line_row {
 	bool found;
 };
 
+/* Gives a unit without entries the table at this offset of .debug_line. */
+void lines_open(struct unit *unit, uint64_t offset);
+
 /* Fills in rows of which the address is set, in one run of the unit's line program. They must be sorted by it. */
 void lines_find(struct unit *unit, struct line_row *rows, size_t count);
 

@@ -95,6 +95,19 @@ struct range_index *listed_ranges(struct debug_file *file)
 	return &file->listed;
 }
 
+uint64_t listed_start_after(struct debug_file *file, uint64_t offset)
+{
+	const struct range_index *listed = listed_ranges(file);
+
+	if (!file->listed_starts.count) {
+		vec_each (range, listed)
+			vec_push(file->arena, &file->listed_starts, range->offset);
+		vec_sort_by_key(file->arena, &file->listed_starts);
+	}
+	size_t passed = vec_count_up_to(&file->listed_starts, offset);
+	return passed < file->listed_starts.count ? file->listed_starts.at[passed] : file->sections[DEBUG_INFO].size;
+}
+
 bool listed_has_any(struct debug_file *file)
 {
 	return stored_ranges(file)->is_usable || listed_ranges(file)->count;

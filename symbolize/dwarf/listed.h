@@ -7,6 +7,9 @@
 /* All of them. */
 struct range_index *listed_ranges(struct debug_file *file);
 
+/* The offset of the first listed unit behind this offset, or the size of .debug_info. */
+uint64_t listed_start_after(struct debug_file *file, uint64_t offset);
+
 bool listed_has_any(struct debug_file *file);
 
 /* As range_index_find(). */

@@ -13,6 +13,7 @@ enum {
 	GROWTH = 4,                  /* of the window in which the end of a string is sought */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	SPARE_PERCENT = 8,
+	FAR_SIZE = 128 << 10,
 	MIN_RESERVED_SIZE = 128 << 10,
 	MAX_POPULATED_SIZE = 16 << 20, /* a damaged stream may give far less than its header says */
 	FIRST_STRING_WINDOW = 128,
@@ -166,8 +167,11 @@ static void ask_for_huge_pages(const struct inflation *inflation)
 static void plan(struct debug_section *section, uint64_t end)
 {
 	struct inflation *inflation = section->inflation;
+	size_t wanted = inflation->to_write ? section->size : (size_t)min_u64(end + READ_AHEAD, section->size);
 
-	inflation->wanted = inflation->to_write ? section->size : (size_t)min_u64(end + READ_AHEAD, section->size);
+	if (wanted <= inflation->wanted)
+		return;
+	inflation->wanted = wanted;
 	ask_for_huge_pages(inflation);
 	packed_start(inflation->image->arena, &inflation->packed, inflation->wanted);
 }
@@ -294,6 +298,22 @@ bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset
 	for (size_t i = 0; i < teamwork->count; i++)
 		teamwork->sections[i]->inflation->teamwork = teamwork;
 	return teamwork->is_running = thread_start(&teamwork->thread, attempt_all, teamwork);
+}
+
+void sections_expect_lines(struct debug_section sections[DEBUG_KINDS], uint64_t offset)
+{
+	struct debug_section *lines = &sections[DEBUG_LINE];
+
+	if (offset < sections[DEBUG_INFO].size && lines->inflation && lines->inflation->teamwork)
+		plan(lines, likely_end(sections, DEBUG_LINE, offset));
+}
+
+bool section_is_far(struct debug_section *section, uint64_t offset)
+{
+	const struct inflation *inflation = section->inflation;
+
+	return inflation && offset < section->size && offset > max_u64(section->ready, inflation->wanted) + FAR_SIZE &&
+	       !read_cached(section, 0, 0) && !inflation->to_write;
 }
 
 const char *section_string(struct debug_section *section, uint64_t offset)

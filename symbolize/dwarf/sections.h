@@ -43,6 +43,12 @@ void sections_open(const struct image *image, bool split, struct cache *cache,
  * to inflate the sections, and the result is true. The first read of one of them helps it to finish. */
 bool sections_expect(struct debug_section sections[DEBUG_KINDS], uint64_t offset);
 
+/* Has that thread also get to the line table of the unit at this offset. */
+void sections_expect_lines(struct debug_section sections[DEBUG_KINDS], uint64_t offset);
+
+/* Whether reading at the offset would inflate much that nothing else is known to need. */
+bool section_is_far(struct debug_section *section, uint64_t offset);
+
 /* Tries to make a part available that lies within the section. Call section_part(). */
 bool section_fill(struct debug_section *section, size_t offset, size_t size);
 

@@ -58,6 +58,43 @@ assert_inlined_frames() {
 	done
 }
 
+# far_relay SUFFIX FLAG...: crashes through relay(), whose small unit lies behind a large one in compressed DWARF.
+far_relay() {
+	printf '%s\n' 'void relay(void (*)(void));' 'static void fault(void) { *(volatile int *)0 = 0; }' \
+		'int main(void) { relay(fault); }' >main.c
+	echo "enum { $(echo e{1..170000},) } filler;" >filler.c
+	printf '%s\n' 'static inline void hop(void (*next)(void)) { next(); __asm__ volatile(""); }' \
+		'void relay(void (*next)(void)) { hop(next); }' >relay.c
+	mkdir folder
+	gcc -O2 -S relay.c -o folder/relay.s
+	mv relay.c folder
+	gcc -O2 -gdwarf-5 "${@:2}" -c "folder/relay.$1"
+	gcc -gdwarf-5 -gz main.c filler.c relay.o -o exe
+	crash ./exe
+}
+
+@test "a far assembler's unit gives its line without the units before it" {
+	far_relay s
+	walk core
+	frame='.threads[0].frames[1] | "\(.function) \(.file):\(.line) \(.language)"'
+	offset=$(field '.threads[0].frames[1].module_offset')
+	expected="relay $(addr2line -e exe "$(printf %x $((offset - 1)))") assembly"
+	assert_regex "$expected" '/folder/relay.s:[1-9]'
+	assert_field "$frame" "$expected"
+
+	read -r start size < <(readelf -SW exe | sed -n 's/.* \.debug_info *PROGBITS *[0-9a-f]* //p' | cut -d' ' -f1,2)
+	dd if=/dev/zero of=exe bs=1 seek=$((16#$start + 16#$size - 500)) count=500 conv=notrunc status=none
+	walk --no-cache core
+	assert_field "$frame" "$expected"
+	assert_field '.warnings | length' 0
+}
+
+@test "a far unit of C that is as small keeps its inlined call" {
+	far_relay c -g1 -gno-column-info
+	walk --no-cache core
+	assert_field '[.threads[0].frames[1:3][] | "\(.function):\(.line) \(.language)"] | join(", ")' 'hop:1 c, relay:2 c'
+}
+
 @test "names and callers come from a program with megabytes of code and symbols" {
 	awk 'BEGIN { print ".section .note.GNU-stack,\"\"\n.text"
 		for (i = 0; i < 70000; i++) printf "a_bystander_with_a_long_name_%d: .fill 100, 1, 0\n", i }' >filler.s

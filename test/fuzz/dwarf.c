@@ -1,5 +1,6 @@
 /* An ELF file, whose DWARF is asked for the lines, inlined calls and variables all over its code. It is its own dwz
  * file, .dwo and package. */
+#include "symbolize/dwarf/assembly.h"
 #include "symbolize/dwarf/directory.h"
 #include "symbolize/dwarf/functions.h"
 #include "symbolize/dwarf/hints.h"
@@ -23,17 +24,26 @@ static struct unit *find_split(struct unit *skeleton)
 	return split_find(skeleton->file->context, skeleton);
 }
 
-static void look_up(struct debug_file *file, uint64_t address)
+static void find_lines(struct unit *unit, uint64_t address)
 {
 	struct line_row rows[] = {{.address = address}, {.address = address + 1}};
-	struct die chain[DIE_MAX_DEPTH];
 
-	directory_expect(file, address);
-	struct unit *unit = directory_unit(file, address);
 	if (!unit)
 		return;
 	lines_find(unit, rows, address == UINT64_MAX ? 1 : 2);
 	lines_file(unit, rows->file);
+}
+
+static void look_up(struct debug_file *file, uint64_t address)
+{
+	struct die chain[DIE_MAX_DEPTH];
+
+	assembly_expect(file, address);
+	find_lines(assembly_unit(file, address), address);
+	struct unit *unit = directory_unit(file, address);
+	if (!unit)
+		return;
+	find_lines(unit, address);
 	for (size_t depth = functions_chain(unit, address, chain); depth--;) {
 		functions_name(&chain[depth], NULL);
 		lines_file(unit, die_number(&chain[depth], DW_AT_call_file));
