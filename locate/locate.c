@@ -264,6 +264,6 @@ struct locator *locate_start(struct arena *arena, const struct files *files)
 {
 	struct file_locator *self = arena_new(arena, struct file_locator);
 
-	*self = (struct file_locator){{locate_binary, debug_file_find, files->executable}, *files};
+	*self = (struct file_locator){{read_ahead_prepare, locate_binary, debug_file_find, files->executable}, *files};
 	return &self->locator;
 }

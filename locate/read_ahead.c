@@ -1,12 +1,17 @@
 #include "locate/read_ahead.h"
 
 #include "base/thread.h"
+#include "process/mappings.h"
+#include "process/memory.h"
+#include "process/thread.h"
 
 #include <stdatomic.h>
 
 enum {
 	REQUESTS_BEFORE_START = 16,
-	MAX_MODULES = 8192
+	MAX_MODULES = 8192,
+	MANY_MAPPINGS = 512,
+	TOP_SIZE = 2048,
 };
 
 struct slot {
@@ -72,18 +77,30 @@ static void stop(void *data)
 	arena_free(&self->arena);
 }
 
+static bool has_path(const struct mapping *mapping, const char *path)
+{
+	return mapping->path && strcmp(mapping->path, path) == 0;
+}
+
+/* It is told without the modules, which may not be known yet. The mapping is neither the first nor the last. */
+static bool begins_library(const struct mapping *mapping)
+{
+	return mapping->path && !mapping->file_offset && !has_path(mapping - 1, mapping->path) &&
+	       has_path(mapping + 1, mapping->path) &&
+	       ((mapping->flags | mapping[1].flags) & PF_X || !mapping[1].flags_known);
+}
+
 static struct read_ahead *start(struct process *process)
 {
 	struct read_ahead *self = arena_new(process->arena, struct read_ahead);
+	size_t room = (size_t)min_u64(process->memory.mappings.count / 2, MAX_MODULES);
 
-	self->slots.at = arena_array(process->arena, process->modules.count, struct slot);
-	vec_each (entry, &process->modules) {
-		const struct module *module = *entry;
-		if (module->status == MODULE_UNTRIED && module->path && self->slots.count < MAX_MODULES) {
-			struct slot *slot = &self->slots.at[self->slots.count++];
-			slot->start = module->start;
-			slot->path = module->path;
-		}
+	self->slots.at = arena_array(process->arena, room, struct slot);
+	for (size_t i = 1; i + 1 < process->memory.mappings.count && self->slots.count < room; i++) {
+		const struct mapping *mapping = &process->memory.mappings.at[i];
+		if (begins_library(mapping) && (!mapping->module || mapping->module->status == MODULE_UNTRIED))
+			self->slots.at[self->slots.count++] =
+				(struct slot){.start = mapping->start, .path = mapping->path};
 	}
 	self->is_running = thread_start(&self->thread, run, self);
 	if (self->is_running)
@@ -91,18 +108,52 @@ static struct read_ahead *start(struct process *process)
 	return self;
 }
 
+/* A callback serves one thread, and without NT_FILE the list of modules grows as their files are read. */
+static bool is_possible(struct process *process)
+{
+	return !files_of(process)->open && !files_of(process)->sysroot && process->lists_files;
+}
+
+/* How many files have code that the top of the first thread's stack points into. */
+static size_t count_files_on_stack(struct process *process)
+{
+	struct map seen = {0};
+	struct registers registers;
+	uint8_t top[TOP_SIZE];
+	uint64_t sp;
+
+	if (!process->machine || !process->threads.count ||
+	    !thread_registers(process, process->threads.at, false, &registers) ||
+	    !registers_get(&registers, process->machine->sp, &sp))
+		return 0;
+	struct reader words =
+		reader_of((struct bytes){top, memory_read_dumped(process, sp, top, sizeof top)}, process->encoding);
+	while (reader_left(&words) >= process->encoding.word) {
+		struct mapping *mapping = mapping_at(process, reader_word(&words));
+		if (mapping && mapping->path && mapping->flags & PF_X)
+			map_put(process->arena, &seen, mapping->start, mapping);
+	}
+	return seen.count;
+}
+
+void read_ahead_prepare(struct process *process)
+{
+	if (process->memory.mappings.count >= MANY_MAPPINGS && is_possible(process) &&
+	    count_files_on_stack(process) >= REQUESTS_BEFORE_START)
+		search_state(process)->read_ahead = start(process);
+}
+
 struct image *read_ahead_take(struct process *process, const struct module *module)
 {
 	struct search_state *state = search_state(process);
 
-	/* A callback serves one thread, and without NT_FILE the list of modules grows as their files are read. */
-	if (files_of(process)->open || files_of(process)->sysroot || !process->lists_files)
+	if (!is_possible(process))
 		return NULL;
-	if (++state->own_paths_tried == REQUESTS_BEFORE_START)
+	if (++state->own_paths_tried == REQUESTS_BEFORE_START && !state->read_ahead)
 		state->read_ahead = start(process);
 	size_t below = state->read_ahead ? vec_count_up_to(&state->read_ahead->slots, module->start) : 0;
 	struct slot *slot = below ? &state->read_ahead->slots.at[below - 1] : NULL;
-	if (!slot || slot->start != module->start)
+	if (!slot || slot->start != module->start || strcmp(slot->path, module->path) != 0)
 		return NULL;
 	if (!atomic_exchange(&slot->claimed, true)) {
 		slot->done = true;

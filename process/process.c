@@ -35,6 +35,8 @@ struct process *process_open(struct arena *arena, struct process_source *source,
 		return NULL;
 	if (process->machine && process->machine->foreign_code_bits)
 		process->code_mask &= ~process->machine->foreign_code_bits(process);
+	if (process->locator)
+		process->locator->prepare(process);
 	module_map_build(process);
 	if (source->add_modules)
 		source->add_modules(source, process);

@@ -147,6 +147,8 @@ struct process_source {
 
 /* Finds the files of modules; locate/ provides it. */
 struct locator {
+	/* Called once the threads and mappings are known, and before any module is. */
+	void (*prepare)(struct process *process);
 	/* Sets the module's status, image and trouble, and its bias if that was not known. */
 	void (*find_binary)(struct process *process, struct module *module);
 	struct image *(*find_debug_file)(struct process *process, struct module *module);
