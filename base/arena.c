@@ -18,7 +18,7 @@ enum {
 	BLOCK_SIZE = 128 << 10,
 	HEAP_STEP = 32 << 20,
 	LARGE_BLOCK_SIZE = 8 * ARENA_HUGE_PAGE_SIZE,
-	/* A huge page costs as much as some fifty small ones. A small report stays within these, and pays for none. */
+	/* A huge page costs as much as some fifty small ones. A report that inflates nothing may well need none. */
 	SMALL_HEAP = 768 << 10,
 	SMALL_SHARED_SIZE = 2 * BLOCK_SIZE,
 };

@@ -9,7 +9,7 @@
 enum {
 	MIN_CACHED_SIZE = 32 << 10, /* less is inflated sooner than a file is opened and checked */
 	MAX_CACHED_ID_SIZE = 64,
-	READ_AHEAD = 8 << 10,
+	READ_AHEAD = 2 << 10,
 	GROWTH = 4,                  /* of the window in which the end of a string is sought */
 	MIN_SHARED_SIZE = 512 << 10, /* of .debug_info, for a second thread to pay */
 	SPARE_PERCENT = 8,
