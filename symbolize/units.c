@@ -26,12 +26,16 @@ bool units_entry(const struct die *die, Dwarf_Die *entry)
 	       (die->offset == unit->root || dwarf_offdie(dwarf_cu_getdwarf(entry->cu), die->offset, entry));
 }
 
-bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit)
+static bool root_entry(struct unit *found, Dwarf_Die *unit)
 {
-	struct unit *found = debug_info_unit(process, module, address);
 	struct die root;
 
 	return found && die_root(unit_content(found), &root) && units_entry(&root, unit);
+}
+
+bool units_find(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit)
+{
+	return root_entry(debug_info_unit(process, module, address), unit);
 }
 
 bool units_split(struct process *process, struct module *module, Dwarf_Die *skeleton, Dwarf_Die *unit)
@@ -92,11 +96,11 @@ size_t units_scopes(Dwarf_Die *unit, uint64_t address, Dwarf_Die scopes[UNITS_MA
 size_t units_scopes_at(struct process *process, struct module *module, uint64_t address, Dwarf_Die *unit,
 		       Dwarf_Die scopes[UNITS_MAX_DEPTH])
 {
+	/* Where damaged ranges overlap, a second search may end elsewhere. */
+	struct unit *found = debug_info_unit(process, module, address);
 	struct die function;
 
-	if (!units_find(process, module, address, unit) ||
-	    !functions_find(debug_info_unit(process, module, address), address, &function) ||
-	    !units_entry(&function, scopes))
+	if (!root_entry(found, unit) || !functions_find(found, address, &function) || !units_entry(&function, scopes))
 		return 0;
 	return add_inner_scopes(address, scopes);
 }

@@ -121,8 +121,10 @@ static struct frame frame_at_cursor(const struct walk *walk)
 /* Where a step by a frame record has lost sp, the floor tells frames apart. */
 static bool comes_again(const struct walk *walk, const struct frame *frame, const struct frame *earlier, uint64_t floor)
 {
+	bool has_sp = register_set_has(&walk->cursor->registers.known, walk->walker->arch->machine.sp);
+
 	return frame->pc == earlier->pc && frame->sp == earlier->sp && frame->bsp == earlier->bsp &&
-	       (frame->sp || frame->bsp || (floor && floor == walk->cursor->floor));
+	       (has_sp || frame->bsp || (floor && floor == walk->cursor->floor));
 }
 
 /* A step by tables may change stacks, so sp need not rise. Returns why the frame cannot be believed, or NULL. */

@@ -148,7 +148,7 @@ setup_file() {
 
 @test "an unknown machine still gives the process, the signal and the modules" {
 	cp "$BATS_FILE_TMPDIR/x86_64/chain.core" core
-	printf '\x34\x12' | dd of=core bs=1 seek=18 conv=notrunc status=none
+	overwrite core 18 '\x34\x12'
 	walk core
 	assert_equal "$status" 1
 	assert_field '"\(.process.command_line), \(.crash.signal), \(.modules[0].path)"' "/exe chain, SIGSEGV, /exe"

@@ -241,10 +241,20 @@ far_relay() {
 	shapes gcc -g
 	crash ./exe
 	offset=$(readelf -SW exe | sed -n 's/.* \.debug_info  *PROGBITS  *[0-9a-f]* \([0-9a-f]*\) .*/\1/p')
-	printf '\xf0\xff\xff\x7f' | dd of=exe bs=1 seek=$((16#$offset)) conv=notrunc status=none
+	overwrite exe $((16#$offset)) '\xf0\xff\xff\x7f'
 	walk core exe
 	assert_warning 'the DWARF in .*exe is damaged'
 	assert_field 'first(.threads[0].frames[] | select(.function == "run") | .line)' null
 	assert_lines dwarf/main.c poke main
 	assert_lines dwarf/shapes.h shared
+}
+
+@test "variables are sought in one unit, even if damage makes the units' ranges overlap" {
+	tar -xf "$CORES/foreign/armeb-be32.tar.xz"
+	# Both places are in .debug_abbrev.
+	overwrite exe 0x6b4dc '\xff\xff'
+	overwrite exe 0x6bf7a '\xa4'
+	walk --full assert.core exe
+	assert_field '[.threads[0].frames[].function | select(. == "check" or . == "main")] | join(" ")' "check main"
+	assert_warning 'the DWARF in .*exe is damaged'
 }

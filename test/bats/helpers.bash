@@ -34,6 +34,11 @@ crash() {
 	"$CORES/crash" "$@"
 }
 
+# overwrite FILE OFFSET BYTES: the bytes are written as for printf.
+overwrite() {
+	printf %b "$3" | dd of="$1" bs=1 seek=$(($2)) conv=notrunc status=none
+}
+
 # need COMMAND...: skips the test where this release of Debian has no package for one of them.
 need() {
 	local command

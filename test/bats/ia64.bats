@@ -63,7 +63,7 @@ assert_frame() {
 	unpack signal-altstack
 	# Makes NT_SIGINFO say that the process, pid 38, sent itself SIGSEGV.
 	note=$(grep -obUaF IGISCORE core | cut -d: -f1)
-	printf '\13\0\0\0\0\0\0\0\372\377\377\377\0\0\0\0\46\0\0\0' | dd of=core bs=1 seek=$((note + 12)) conv=notrunc status=none
+	overwrite core $((note + 12)) '\13\0\0\0\0\0\0\0\372\377\377\377\0\0\0\0\46\0\0\0'
 	walk core exe
 	assert_field '.crash | "\(.original_signal) \(.address) \(.function)"' "SIGSEGV 0x10 load"
 }

@@ -119,7 +119,7 @@ expect() {
 	# The cores of MIPS have the common layout. Signal 12 is another on each of these.
 	for row in '\x26\x90:alpha SIGSYS' '\x0f\x00:hppa SIGXCPU' '\x2a\x00:sh null'; do
 		cp "$BATS_FILE_TMPDIR/mipsel/sys.core" core
-		printf '%b' "${row%:*}" | dd of=core bs=1 seek=18 conv=notrunc status=none
+		overwrite core 18 "${row%:*}"
 		walk core
 		assert_field '"\(.core.arch) \(.crash.signal)"' "${row#*:}"
 	done
@@ -127,7 +127,16 @@ expect() {
 
 @test "a core that has notes and no memory still gives its process" {
 	tar -xf "$CORES/m68k/m68k.tar.xz"
-	printf '\0\1' | dd of=core bs=1 seek=44 conv=notrunc status=none # e_phnum
+	overwrite core 44 '\0\1' # e_phnum
 	walk core
 	assert_field .process.pid "$(<pid)"
+}
+
+@test "a signal's frame that restores itself with a stack pointer of 0 is a circle" {
+	cp "$BATS_FILE_TMPDIR/mips/chain.core" core
+	# The page of trampolines moves to address 0, and a return address leads to code that returns there.
+	overwrite core 0xdc '\0\0\0\0'
+	overwrite core 0x7bdd6 '\x7f\xff'
+	walk core "$BATS_FILE_TMPDIR/mips/exe"
+	assert_field '.threads[0] | "\(.end), \([.frames[] | select(.method == "signal")] | length)"' "the walk goes in a circle, 1"
 }

@@ -98,7 +98,7 @@ assert_whole() {
 @test "a binary that claims 65,535 program headers has only the first read" {
 	build gcc chain.c -O1 -g -static
 	crash ./exe
-	printf '\377\377' | dd of=exe bs=1 seek=$(($(getconf LONG_BIT) == 64 ? 56 : 44)) conv=notrunc status=none
+	overwrite exe $(($(getconf LONG_BIT) == 64 ? 56 : 44)) '\377\377'
 	walk core exe
 	assert_warning 'exe has more program headers .* only 256 are read'
 	assert_field '[.threads[0].frames[].function] | index("main") > 0' true

@@ -54,8 +54,8 @@ chain() {
 
 @test "without section headers the tables are found through the program headers" {
 	build gcc chain.c -O2
-	printf '\0\0\0\0\0\0\0\0' | dd of=exe bs=1 seek=40 conv=notrunc status=none
-	printf '\0\0\0\0' | dd of=exe bs=1 seek=60 conv=notrunc status=none
+	overwrite exe 40 '\0\0\0\0\0\0\0\0'
+	overwrite exe 60 '\0\0\0\0'
 	crash ./exe
 	walk --unwind cfi core
 	assert_equal "$status" 0
